@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from stickiness.choice.mixture import Base, Mixture
+from stickiness.choice.mixture import Mixture
 from stickiness.choice.options import ClawOptions
+from stickiness.choice.prior import Base
 from stickiness.choice.sampling import RANKS
 from stickiness.choice.start import scattered_labels
 from stickiness.choice.summaries import peaks

@@ -1,32 +1,9 @@
 """A Dirichlet-process mixture of normals, sampled by Algorithm 7 of Neal (2000)."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from stickiness.choice.prior import Base, precision_roots
 from stickiness.threads import kernel
-
-
-@dataclass(frozen=True)
-class Base:
-    """G₀: a class's mean is N(0, mean_sd²) and, apart from it, its covariance is inverse Wishart.
-
-    That has three more degrees of freedom than dimensions, and its mean is diag(spread²).
-    """
-
-    mean_sd: np.ndarray
-    spread: np.ndarray
-
-    @property
-    def freedom(self) -> int:
-        return len(self.spread) + 3
-
-    def draw(self, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """Means, and the lower Cholesky factors of precisions."""
-        size = len(self.spread)
-        roots = _bartlett(np.full(count, self.freedom), size, rng)
-        means = self.mean_sd * rng.standard_normal((count, size))
-        return means, roots / (np.sqrt(2) * self.spread[:, None])
 
 
 class Mixture:
@@ -72,10 +49,11 @@ class Mixture:
         return np.sort(np.bincount(self.labels, minlength=count))[::-1][:count]
 
     def update(self, points: np.ndarray, rng: np.random.Generator) -> None:
-        """One sweep given the points: each class's parameters, the classes, and α."""
-        self._draw_parameters(points, rng)
+        """One sweep given the points: G₀'s scale, each class's parameters, the classes, and α."""
+        scale = self.base.draw_scale(self.precisions, rng)
+        self._draw_parameters(points, scale, rng)
         if self.alpha:
-            self._draw_classes(points, rng)
+            self._draw_classes(points, scale, rng)
         if self.alpha_prior:
             self._draw_alpha(*self.alpha_prior, rng)
 
@@ -106,7 +84,9 @@ class Mixture:
         fresh = np.linalg.norm(sticks) * rng.normal(0, self.base.mean_sd)
         return weights @ np.vstack([self.means, fresh])
 
-    def _draw_parameters(self, points: np.ndarray, rng: np.random.Generator) -> None:
+    def _draw_parameters(
+        self, points: np.ndarray, scale: np.ndarray, rng: np.random.Generator
+    ) -> None:
         sizes, members, precisions, base = self.sizes, self.members, self.precisions, self.base
         root = np.linalg.cholesky(
             np.linalg.inv(sizes[:, None, None] * precisions + np.diag(base.mean_sd**-2.0))
@@ -115,13 +95,14 @@ class Mixture:
         self.means = np.matvec(root, pull + rng.standard_normal(pull.shape))
 
         gaps = points - self.means[self.labels]
-        scatter = (members[:, None, :] * gaps.T) @ gaps + np.diag(2 * base.spread**2)
-        scale = np.linalg.cholesky(np.linalg.inv(scatter))
-        self.roots = scale @ _bartlett(base.freedom + sizes, points.shape[1], rng)
+        scatter = (members[:, None, :] * gaps.T) @ gaps
+        self.roots = precision_roots(base.freedom + sizes, scale + scatter, rng)
 
-    def _draw_classes(self, points: np.ndarray, rng: np.random.Generator) -> None:
+    def _draw_classes(
+        self, points: np.ndarray, scale: np.ndarray, rng: np.random.Generator
+    ) -> None:
         count, known = len(points), len(self.means)
-        means, roots = self.base.draw(count, rng)  # a new class on offer to each point
+        means, roots = self.base.draw(count, scale, rng)  # a new class on offer to each point
         means, roots = np.vstack([self.means, means]), np.vstack([self.roots, roots])
         heights = log_determinants(roots)
         sizes, labels = np.bincount(self.labels, minlength=known + count), self.labels.copy()
@@ -145,15 +126,6 @@ class Mixture:
 
 def log_determinants(triangles: np.ndarray) -> np.ndarray:
     return np.log(np.diagonal(triangles, axis1=-2, axis2=-1)).sum(axis=-1)
-
-
-def _bartlett(freedom: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
-    """Lower Cholesky factors of standard Wishart matrices."""
-    roots, diagonal = np.zeros((len(freedom), size, size)), np.arange(size)
-    below = diagonal[:, None] > diagonal
-    roots[:, below] = rng.standard_normal((len(freedom), size * (size - 1) // 2))
-    roots[:, diagonal, diagonal] = np.sqrt(rng.chisquare(freedom[:, None] - diagonal))
-    return roots
 
 
 @kernel

@@ -42,7 +42,10 @@ class ModelOptions(Options):
         0.5, ge=0.01, le=100, description="Prior guess at the s.d. of coefficients within a class."
     )
     store_sd: float = Field(
-        1, ge=0.01, le=100, description="Prior guess at the s.d. of households' store effects."
+        1,
+        ge=0.01,
+        le=100,
+        description="Rough s.d. of households' store effects, which is then learnt.",
     )
     alpha_shape: float = Field(2, ge=0.1, le=100, description="Shape of the gamma prior on α.")
     alpha_rate: float = Field(2, ge=0.1, le=100, description="Rate of the gamma prior on α.")

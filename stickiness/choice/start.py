@@ -4,9 +4,10 @@ import numpy as np
 
 from stickiness.choice.design import Design
 from stickiness.choice.likelihood import Likelihood, Point
-from stickiness.choice.mixture import Base, Mixture
+from stickiness.choice.mixture import Mixture
 from stickiness.choice.newton import inverse_roots, solve
 from stickiness.choice.options import FitOptions
+from stickiness.choice.prior import Base
 
 FIRST_CLASSES = 8  # surplus classes empty quickly, but missing ones are slow to appear
 
@@ -43,7 +44,7 @@ def first_blocks(
     spread = design.units * np.where(is_store, options.store_sd, options.class_sd)
     blocks: list[Block] = []
     for places in (np.flatnonzero(design.flexible), np.flatnonzero(~design.flexible)):
-        base = Base(mean_sd[places], spread[places])
+        base = Base(mean_sd[places], spread[places], int(is_store[places].sum()))
         if not blocks and options.tastes == "flexible":
             labels = scattered_labels(w[:, places] / design.units[places], FIRST_CLASSES, rng)
             prior = options.alpha_shape, options.alpha_rate

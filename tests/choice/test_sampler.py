@@ -12,6 +12,7 @@ from stickiness.choice.convergence import diagnose
 from stickiness.choice.design import Design
 from stickiness.choice.likelihood import Likelihood, shares
 from stickiness.choice.options import FitOptions
+from stickiness.choice.prior import Base
 from stickiness.choice.table import draw_counts
 
 HOUSEHOLDS = 8
@@ -33,6 +34,8 @@ def features(alpha, labels, gamma, class_mean, class_variance, store_mean, store
         "class covariance": np.arcsinh(class_variance[0, 1] * 10) ** 2,
         "store mean squared": store_mean @ store_mean,
         "store variance": np.log(store_variance[0, 0]),
+        "store level": np.log(store_variance.sum()),
+        "store difference": np.log([1, -1] @ store_variance @ [1, -1]),
         "w": w.mean(),
         "w spread": np.log(w.var(axis=0)).mean(),
     }
@@ -53,7 +56,10 @@ def prior(design):
     """Independent draws, by the Chinese restaurant process and SciPy's inverse Wishart."""
     rng, draws, count = np.random.default_rng(1), [], 4000
     tight = stats.invwishart(6, 2 * 0.5**2 * np.eye(3)).rvs((count, HOUSEHOLDS), rng)
-    loose = stats.invwishart(5, 2 * 0.6**2 * np.eye(2)).rvs(count, rng)
+    # The store effects' scale has one random size along their sum, and another across it.
+    sizes = 4 * 0.6**2 * np.array([2, 1]) * rng.chisquare(1, (count, 2))
+    roots = np.array([[1, 1], [1, -1]]) * np.sqrt(sizes / 2)[:, None]
+    loose = roots @ stats.invwishart(5, np.eye(2)).rvs(count, rng) @ roots.mT
     for covariances, store_covariance in zip(tight, loose, strict=True):
         alpha, labels = rng.gamma(2, 1 / 2), [0]
         for seated in range(1, HOUSEHOLDS):
@@ -108,7 +114,7 @@ def test_a_bug_in_the_class_update_is_caught(design, prior, monkeypatch):
 def test_moves_between_classes_keep_the_prior_on_partitions():
     """With no data, two classes of 7 points have sizes k and 7 - k with chance ∝ 1 / (k(7 - k))."""
     rng, sizes = np.random.default_rng(3), []
-    classes = mixture.Mixture(mixture.Base(np.ones(1), np.ones(1)), np.arange(7) % 2)
+    classes = mixture.Mixture(Base(np.ones(1), np.ones(1)), np.arange(7) % 2)
     for _ in range(6000):
         classes.labels = (classes.log_weights(rng) + rng.gumbel(size=(7, 2))).argmax(axis=1)
         sizes.append(classes.sizes.min())
