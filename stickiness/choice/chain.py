@@ -1,16 +1,18 @@
 """One Markov chain for the hierarchy w_i ~ N(its class's mean + shifts_i γ, its class's S⁻¹).
 
-A sweep has three steps:
+A sweep has four steps:
 
 1. Classes, means, covariances and α are drawn given the households.
 2. Each household draws w by a Newton step with noise, scaled by P = H + S, and may change class as
    it does so. H is its information, learnt in the warm-up.
 3. γ and all the means move at once, and carry each w with them by P⁻¹S: as far as it would move
    if its likelihood were normal.
+4. Where covariates' coefficients follow one normal, their spread changes, and stretches the
+   households with it. Step 1 alone would take thousands of sweeps if each household says little.
 
 Steps 2 and 3 draw classes and means with the households nearly integrated out, which mixes well
-whether their data are weak or strong. Both are corrected by Metropolis-Hastings, so a poor H costs
-speed but not accuracy.
+whether their data are weak or strong. Steps 2 to 4 are corrected by Metropolis-Hastings, so a poor
+H costs speed but not accuracy.
 """
 
 import numpy as np
@@ -18,7 +20,7 @@ from scipy.special import softmax
 
 from stickiness.choice.design import Design
 from stickiness.choice.likelihood import Likelihood, Point
-from stickiness.choice.mixture import log_determinants
+from stickiness.choice.mixture import Mixture, log_determinants
 from stickiness.choice.newton import NewtonStep, inverse_roots, laplace, solve
 from stickiness.choice.options import FitOptions
 from stickiness.choice.start import first_blocks, first_point
@@ -37,6 +39,11 @@ class Chain:
         self.gamma = np.zeros(len(design.terms))
         self.gamma_sd = options.prior_sd * design.term_units
         self.own_step, self.joint_step = NewtonStep(len(design.households)), NewtonStep(1)
+        self.stretches = [
+            (places[: law.base.covariates], law, NewtonStep(1))
+            for places, law in self.blocks
+            if law.base.free and law.base.covariates
+        ]
 
     def sweep(self, adapt: bool = False) -> None:
         gaps = self.point.w - self.design.shift(self.gamma)
@@ -47,6 +54,8 @@ class Chain:
             precisions[:, places[:, None], places] = mixture.precisions
         roots = self._move_each(precisions, adapt)
         self._move_all(precisions[self.classes.labels], roots, adapt)
+        for stretch in self.stretches:
+            self._stretch(*stretch, adapt)
 
     def learn_information(self, weight: float) -> None:
         """Move H by `weight` towards the observed information here."""
@@ -136,6 +145,31 @@ class Chain:
             self.point, self.gamma = new, (here + move)[split:]
             for places, mixture in self.blocks:
                 mixture.means = (here + move)[slots[: len(mixture.means), places]]
+
+    def _stretch(self, places: np.ndarray, law: Mixture, step: NewtonStep, adapt: bool) -> None:
+        """Step 4: with w = mean + σ z, move σ and hold z still (Yu and Meng, 2011)."""
+        old, count = self.point, len(places)
+        here = np.diag(law.precisions[0])[:count] ** -0.5
+        z = ((old.w - self.design.shift(self.gamma))[:, places] - law.means[0, :count]) / here
+        curvature = np.einsum("ij,ijk,ik->jk", z, self.information[:, places[:, None], places], z)
+        curvature += np.diag(law.base.spread[:count] ** -2.0)
+        root = np.linalg.inv(np.linalg.cholesky(curvature))[None]
+
+        def survey(point: Point, spreads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            value, slope = law.base.spread_prior(spreads)
+            slope += np.sum(point.gradient[:, places] * z, axis=0)
+            return np.array([value + point.value.sum()]), solve(root, slope)
+
+        value, direction = survey(old, here)
+        there, w = here + step.propose(direction, root, self.rng)[0], old.w.copy()
+        w[:, places] += (there - here) * z
+        new = self.likelihood(w)
+        new_value, way_back = survey(new, there)
+        if step.accept(new_value - value, way_back, curvature, self.rng, adapt)[0] and all(
+            there > 0
+        ):
+            self.point = new
+            law.roots[0, :count] *= (here / there)[:, None]
 
 
 def _chances(log_masses: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -36,7 +36,10 @@ class ModelOptions(Options):
         10, ge=0.01, le=100, description="Prior s.d. of demographic effects and mean store effects."
     )
     class_mean_sd: float = Field(
-        3, ge=0.01, le=100, description="Prior s.d. of a class's mean coefficients."
+        3,
+        ge=0.01,
+        le=100,
+        description="Prior s.d. of a class's mean, and rough s.d. of normal tastes.",
     )
     class_sd: float = Field(
         0.5, ge=0.01, le=100, description="Prior guess at the s.d. of coefficients within a class."

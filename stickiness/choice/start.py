@@ -41,11 +41,13 @@ def first_blocks(
     """The flexible coefficients' law, then the others' normal law if there are others."""
     is_store = np.arange(design.size) >= len(design.covariates)
     mean_sd = design.units * np.where(is_store, options.prior_sd, options.class_mean_sd)
-    spread = design.units * np.where(is_store, options.store_sd, options.class_sd)
     blocks: list[Block] = []
     for places in (np.flatnonzero(design.flexible), np.flatnonzero(~design.flexible)):
-        base = Base(mean_sd[places], spread[places], int(is_store[places].sum()))
-        if not blocks and options.tastes == "flexible":
+        mixed = not blocks and options.tastes == "flexible"
+        covariate_sd = options.class_sd if mixed else options.class_mean_sd
+        spread = design.units * np.where(is_store, options.store_sd, covariate_sd)
+        base = Base(mean_sd[places], spread[places], int(is_store[places].sum()), free=not mixed)
+        if mixed:
             labels = scattered_labels(w[:, places] / design.units[places], FIRST_CLASSES, rng)
             prior = options.alpha_shape, options.alpha_rate
             blocks.append((places, Mixture(base, labels, prior[0] / prior[1], prior)))

@@ -1,9 +1,11 @@
 """Geweke's (2004) test: alternate a sweep with new data, and the draws must follow the prior."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 from stickiness import choice
 from stickiness.choice import mixture
@@ -51,17 +53,24 @@ def design():
     return Design(trips, PRIORS, counts=True)
 
 
-@pytest.fixture(scope="module")
-def prior(design):
+@cache
+def prior(tastes):
     """Independent draws, by the Chinese restaurant process and SciPy's inverse Wishart."""
     rng, draws, count = np.random.default_rng(1), [], 4000
-    tight = stats.invwishart(6, 2 * 0.5**2 * np.eye(3)).rvs((count, HOUSEHOLDS), rng)
-    # The store effects' scale has one random size along their sum, and another across it.
-    sizes = 4 * 0.6**2 * np.array([2, 1]) * rng.chisquare(1, (count, 2))
-    roots = np.array([[1, 1], [1, -1]]) * np.sqrt(sizes / 2)[:, None]
-    loose = roots @ stats.invwishart(5, np.eye(2)).rvs(count, rng) @ roots.mT
-    for covariances, store_covariance in zip(tight, loose, strict=True):
-        alpha, labels = rng.gamma(2, 1 / 2), [0]
+
+    def with_random_scale(axes, widths):
+        """Huang and Wand's covariances, whose scale has one random size along each axis."""
+        size = len(axes)
+        roots = axes * 2 * widths * np.sqrt(rng.chisquare(1, (count, 1, size)))
+        return roots @ stats.invwishart(size + 3, np.eye(size)).rvs(count, rng) @ roots.mT
+
+    if tastes == "flexible":
+        within = stats.invwishart(6, 2 * 0.5**2 * np.eye(3)).rvs((count, HOUSEHOLDS), rng)
+    else:
+        within = with_random_scale(np.eye(3), 0.6)[:, None]
+    stores = with_random_scale(np.array([[1, 1], [1, -1]]) / np.sqrt(2), 0.6 * np.sqrt([2, 1]))
+    for covariances, store_covariance in zip(within, stores, strict=True):
+        alpha, labels = rng.gamma(2, 1 / 2) * (tastes == "flexible"), [0]
         for seated in range(1, HOUSEHOLDS):
             alone = rng.random() < alpha / (alpha + seated)
             labels.append(max(labels) + 1 if alone else labels[rng.integers(seated)])
@@ -77,9 +86,9 @@ def prior(design):
     return pd.DataFrame(draws)
 
 
-def z_scores(design, prior, sweeps, seed=2):
+def z_scores(design, tastes, sweeps, seed=2):
     rng, draws = np.random.default_rng(seed), []
-    chain = Chain(design, PRIORS, rng)
+    chain = Chain(design, PRIORS.model_copy(update={"tastes": tastes}), rng)
     chain.own_step.reach[:] = chain.joint_step.reach[:] = 0.8
     (_, classes), (_, stores) = chain.blocks
     for _ in range(sweeps):
@@ -92,23 +101,29 @@ def z_scores(design, prior, sweeps, seed=2):
         state = classes.means[own], np.linalg.inv(classes.precisions[own])
         state += stores.means[0], stores.covariance, chain.point.w
         draws.append(features(classes.alpha, classes.labels, chain.gamma, *state))
-    draws = pd.DataFrame(draws[100:])
-    size = diagnose(draws.to_numpy()[None])[1]
-    return (draws.mean() - prior.mean()) / np.sqrt(draws.var() / size + prior.var() / len(prior))
+    draws, wanted = pd.DataFrame(draws[100:]), prior(tastes)
+    error = np.sqrt(draws.var() / diagnose(draws.to_numpy()[None])[1] + wanted.var() / len(wanted))
+    return (draws.mean() - wanted.mean()) / error
 
 
-def test_the_sampler_keeps_the_joint_distribution(design, prior):
-    assert z_scores(design, prior, 4000).abs().max() < 3.5
+@pytest.mark.parametrize("tastes", ["flexible", "normal"])
+def test_the_sampler_keeps_the_joint_distribution(design, tastes):
+    assert z_scores(design, tastes, 4000).abs().max() < 3.5
 
 
-def test_a_bug_in_the_class_update_is_caught(design, prior, monkeypatch):
+def test_a_bug_in_the_stretch_is_caught(design, monkeypatch):
+    monkeypatch.setattr(Base, "spread_prior", lambda base, spreads: (0.0, 0 * spreads))
+    assert z_scores(design, "normal", 1500).abs().max() > 5
+
+
+def test_a_bug_in_the_class_update_is_caught(design, monkeypatch):
     right = mixture.open_and_close
 
     def doubled_alpha(*arguments):
         right(*arguments[:6], 2 * arguments[6], *arguments[7:])
 
     monkeypatch.setattr(mixture, "open_and_close", doubled_alpha)
-    assert z_scores(design, prior, 1500)["classes"] > 5
+    assert z_scores(design, "flexible", 1500)["classes"] > 5
 
 
 def test_moves_between_classes_keep_the_prior_on_partitions():
@@ -151,3 +166,35 @@ def test_the_likelihood_and_its_gradient(kind):
 
 def test_the_claw_has_five_peaks():
     assert choice.claw(steps=1000).peaks == pytest.approx([-1, -0.5, 0, 0.5, 1], abs=0.1)
+
+
+def test_the_store_effects_level_is_not_shrunk_to_their_differences():
+    """In small samples a fixed scale would leave the level's variance too low, and raise theirs."""
+    rng, ratios, truth = np.random.default_rng(5), [], 0.05 * np.eye(4) + 9
+    for _ in range(20):
+        points = rng.multivariate_normal(np.zeros(4), truth, 30)
+        law, draws = mixture.Mixture(Base(np.full(4, 10.0), np.ones(4), stores=4), np.zeros(30)), []
+        for _ in range(120):
+            law.update(points, rng)
+            draws.append(law.covariance)
+        axes = np.array([[1, 1, 1, 1], [1, -1, 0, 0]])
+        found, seen = np.mean(draws[20:], axis=0), np.cov(points.T)
+        ratios.append(np.diag(axes @ found @ axes.T) / np.diag(axes @ seen @ axes.T))
+    assert np.mean(ratios, axis=0) == pytest.approx([1, 1], abs=0.25)
+
+
+def test_chains_agree_on_the_spread_of_tastes_when_each_household_says_little():
+    rng = np.random.default_rng(6)
+    keys = pd.MultiIndex.from_product([range(1500), range(2), ["x", "y"]])
+    trips = keys.to_frame(index=False, name=["household", "time", "store"])
+    log_prices = rng.normal(0, 0.04, (1500, 2, 2))
+    odds = rng.normal(-2, 8, (1500, 1)) * (log_prices[..., 0] - log_prices[..., 1])
+    first = rng.binomial(10, special.expit(odds))
+    trips["trips"], trips["price"] = (
+        np.dstack([first, 10 - first]).ravel(),
+        np.exp(log_prices.ravel()),
+    )
+    lengths = {"chains": 3, "warmup": 30, "max_draws": 40, "progress": False}
+    fit = choice.fit(trips, likelihood="choice", tastes="normal", **lengths)
+    spreads = fit.variable("beta").std("household").mean("draw")
+    assert spreads.to_numpy().ravel() == pytest.approx([8] * 3, abs=1.5)
