@@ -1,6 +1,6 @@
 """Over repeated simulations, how often the store-choice model's 90% sets hold the truth.
 
-Panels are smaller than the report's, and chains shorter, so that a hundred fit in a few minutes.
+Each fit has two short chains, so that two hundred panels take about twenty minutes.
 """
 
 import sys
@@ -15,7 +15,7 @@ from stickiness import choice
 from stickiness.choice.summaries import covers, peaks
 
 REPEATS = 100
-SETTINGS = {"chains": 2, "max_draws": 150, "progress": False}
+SETTINGS = {"chains": 2, "progress": False}
 SETS = {
     "gamma": "γ",
     "beta_mean": "the mean of β",
@@ -25,41 +25,38 @@ SETS = {
 }
 
 
-def repeat(seed):
-    set_num_threads(1)
-    truth = choice.simulate(200, 24, 4, traits=4, later_months=8, seed=seed)
-    fit = choice.fit(truth.trips, seed, warmup=80, **SETTINGS)
-    normal = choice.fit(truth.trips, seed, tastes="normal", warmup=30, **SETTINGS)
-    result = {
+def coverage(fit, truth):
+    shares = {
         f"90% sets cover {label}": covers(fit.summary(name), truth.truth[name]).mean()
         for name, label in SETS.items()
     }
     cost, true_cost = (choice.compensating_variation(model, rises=0.2) for model in (fit, truth))
-    result["90% sets cover the cost of a 20% rise"] = covers(cost, true_cost["mean"]).mean()
+    return shares | {
+        "90% sets cover the cost of a 20% rise": covers(cost, true_cost["mean"]).mean()
+    }
+
+
+def full_size(seed):
+    set_num_threads(1)
+    truth = choice.simulate(seed=seed)
+    return coverage(choice.fit(truth.trips, seed, max_draws=200, **SETTINGS), truth)
+
+
+def small(seed):
+    set_num_threads(1)
+    truth = choice.simulate(200, 24, 4, traits=4, later_months=8, seed=seed)
+    fit = choice.fit(truth.trips, seed, warmup=80, max_draws=150, **SETTINGS)
+    normal = choice.fit(truth.trips, seed, tastes="normal", warmup=30, max_draws=150, **SETTINGS)
     found = peaks(fit.density("price"))
     gaps = choice.held_out_scores({"flexible": fit, "normal": normal}, truth.later)["gap"]
-    return result | {
+    return coverage(fit, truth) | {
         "Finds just the planted modes": len(found) == 3 and np.allclose(found, truth.modes, atol=1),
         "Flexible predicts better than normal": gaps["normal"] < 0,
         "Hausman test rejects equal means": choice.hausman(fit, normal)["p_value"].iloc[0] < 0.05,
     }
 
 
-def covariance_at_full_size(seed):
-    """Coverage of Σ_θ in the report's panel of 650 households and 6 stores."""
-    set_num_threads(1)
-    truth = choice.simulate(seed=seed)
-    fit = choice.fit(truth.trips, seed, warmup=70, **SETTINGS | {"max_draws": 120})
-    return covers(fit.summary("theta_covariance"), truth.truth["theta_covariance"]).mean()
-
-
-def full_size():
-    seeds = range(1, REPEATS // 2 + 1)
-    return pd.Series(Parallel(get_num_threads())(map(delayed(covariance_at_full_size), seeds)))
-
-
 def main():
-    results = Parallel(get_num_threads())(delayed(repeat)(seed) for seed in range(1, REPEATS + 1))
     targets = {
         "90%": (0.85, 0.95),
         "Finds": (0.5, None),
@@ -67,12 +64,11 @@ def main():
         "Hausman": (None, 0.1),
     }
     table = Table(f"In {REPEATS} simulations", "Standard error", "Share")
-    for name, values in pd.DataFrame(results, dtype=float).items():
-        least, most = targets[name.split()[0]]
-        table.add(name, values.sem(), values.mean(), least=least, most=most)
-    shares = full_size()
-    name = f"90% sets cover Σ_θ, in {len(shares)} panels of the report's size"
-    table.add(name, shares.sem(), shares.mean(), least=0.85, most=0.95)
+    for panel, repeat in ("650 households", full_size), ("200 households", small):
+        results = Parallel(get_num_threads())(map(delayed(repeat), range(1, REPEATS + 1)))
+        for name, values in pd.DataFrame(results, dtype=float).items():
+            least, most = targets[name.split()[0]]
+            table.add(f"{panel}: {name}", values.sem(), values.mean(), least=least, most=most)
     return table.show()
 
 

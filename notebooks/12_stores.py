@@ -85,6 +85,9 @@ chapter.say(
 # In the *normal* model it follows one normal. A household whose indicators are all zero has the
 # price coefficient in $\beta_i$; for others, $\gamma$ shifts it.
 #
+# The common level of a household's store effects counts trips, while their differences are log
+# odds. So the prior on $\Sigma_\theta$ learns a scale for each, in the manner of @huang2013.
+#
 # By default one set of coefficients drives both the shares and the number of trips. That gives one
 # coherent posterior, and it is a restriction: @burda2012 draw the shares from a logit with
 # coefficients of its own, as `likelihood = "separate"` does. Distance is fixed for a household and
