@@ -165,9 +165,8 @@ class Chain:
         w[:, places] += (there - here) * z
         new = self.likelihood(w)
         new_value, way_back = survey(new, there)
-        if step.accept(new_value - value, way_back, curvature, self.rng, adapt)[0] and all(
-            there > 0
-        ):
+        taken = step.accept(new_value - value, way_back, curvature, self.rng, adapt)[0]
+        if taken and all(there > 0):
             self.point = new
             law.roots[0, :count] *= (here / there)[:, None]
 
