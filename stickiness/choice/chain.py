@@ -97,10 +97,8 @@ class Chain:
         with np.errstate(divide="ignore"):
             gain = new_value - value + np.log(back[everyone, own] / there[everyone, tried])
         gain += log_determinants(new_roots) - log_determinants(roots)
-        way_back, curvature = (
-            solve(roots, slopes[everyone, own]),
-            self.information + precisions[own],
-        )
+        way_back = solve(roots, slopes[everyone, own])
+        curvature = self.information + precisions[own]
         taken = self.own_step.accept(gain, way_back, curvature, self.rng, adapt)
         self.point, self.classes.labels = new.where(taken, old), np.where(taken, tried, own)
         return np.where(taken[:, None, None], new_roots, roots)

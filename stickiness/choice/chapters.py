@@ -23,11 +23,11 @@ QUICK_HOUSEHOLDS = 200
 def studied(chapter: "Chapter") -> Study:
     """The user's trips, or the simulation."""
     files = chapter.parameter("trips")
-    reading: dict[str, Any] = {"households": QUICK_HOUSEHOLDS} if chapter.quick else {}
+    options: dict[str, Any] = {"households": QUICK_HOUSEHOLDS} if chapter.quick else {}
     if files:
-        reading = chapter.options(TripOptions) | chapter.options(FileOptions)
-        reading["anonymise"] = chapter.parameter("anonymise")
-    return chapter.shared(prepare, files, chapter.parameter("held_out"), chapter.seed, **reading)
+        options = chapter.options(TripOptions) | chapter.options(FileOptions)
+        options["anonymise"] = chapter.parameter("anonymise")
+    return chapter.shared(prepare, files, chapter.parameter("held_out"), chapter.seed, **options)
 
 
 def journey_trips(chapter: "Chapter") -> pd.DataFrame:

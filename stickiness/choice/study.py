@@ -38,17 +38,12 @@ class Study:
 
 
 def prepare(
-    files: list[str],
-    held_out: float,
-    seed: int,
-    anonymise: bool = False,
-    households: int = 650,
-    **options: Any,
+    files: list[str], held_out: float, seed: int, anonymise: bool = False, **options: Any
 ) -> Study:
-    """Read `files` with `options` or, if there are none, simulate the Houston-shaped panel."""
+    """Read `files` or, if there are none, simulate the Houston-shaped panel, with `options`."""
     if not files:
         later = max(1, round(MONTHS * held_out / (1 - held_out)))
-        truth = simulate(households, MONTHS, later_months=later, seed=seed)
+        truth = simulate(months=MONTHS, later_months=later, seed=seed, **options)
         return Study(truth.trips, "simulated data", held_out, truth)
     trips = read_trips(files, **options)
     if not anonymise:

@@ -190,10 +190,8 @@ def test_chains_agree_on_the_spread_of_tastes_when_each_household_says_little():
     log_prices = rng.normal(0, 0.04, (1500, 2, 2))
     odds = rng.normal(-2, 8, (1500, 1)) * (log_prices[..., 0] - log_prices[..., 1])
     first = rng.binomial(10, special.expit(odds))
-    trips["trips"], trips["price"] = (
-        np.dstack([first, 10 - first]).ravel(),
-        np.exp(log_prices.ravel()),
-    )
+    trips["trips"] = np.dstack([first, 10 - first]).ravel()
+    trips["price"] = np.exp(log_prices.ravel())
     lengths = {"chains": 3, "warmup": 30, "max_draws": 40, "progress": False}
     fit = choice.fit(trips, likelihood="choice", tastes="normal", **lengths)
     spreads = fit.variable("beta").std("household").mean("draw")
