@@ -62,9 +62,9 @@ chapter.say(
 # %% [markdown]
 # ## All households
 #
-# We solve @eq-compensation for every household and month under each posterior draw of the models
-# of @sec-stores. Where a household's price coefficient is not negative at every store, more income
-# need not help it and we record no solution. Means are over the rest, and the share with no
+# We solve @eq-compensation for every household and month under a sample of posterior draws from the
+# models of @sec-stores. Where a household's price coefficient is not negative at every store, more
+# income need not help it and we record no solution. Means are over the rest, and the share with no
 # solution stands beside them.
 
 # %%
