@@ -23,6 +23,7 @@ dependencies:
   - h5py
   - filelock
   - joblib
+  - lazy-loader
   - pydantic
   - pyyaml
   - tabulate

@@ -13,8 +13,9 @@ from threadpoolctl import threadpool_limits
 
 import stickiness as st
 from stickiness.panel.simulate import simulate_prices
-from stickiness.periods import annealing, exact, mixture
-from stickiness.periods.values import ranked, runs, z_score
+from stickiness.periods import exact
+from stickiness.periods.statistics import ranked, runs, z_score
+from stickiness.periods.thesis import annealing, gaussians
 from stickiness.threads import in_chunks, kernel
 from tests.periods.peers import brainiak_periods, sklearn_mixture
 
@@ -40,7 +41,7 @@ def segments(first, last, prices):
 def mixtures(first, last, periods):
     for period in periods[first:last]:
         values, counts = runs(ranked(period))
-        mixture.fit_mixture(values, counts, mixture.first_guess(values, counts, 6))
+        gaussians.fit_mixture(values, counts, gaussians.first_guess(values, counts, 6))
 
 
 def ruptures_segments(price):

@@ -13,7 +13,8 @@ from hmmlearn.hmm import GaussianHMM
 from threadpoolctl import threadpool_limits
 
 import stickiness as st
-from stickiness.regular import LABELS, METHODS, scoreboard, simulate_prices
+from stickiness.paper import scoreboard
+from stickiness.regular import LABELS, METHODS, simulate_prices
 
 SERIES, SEED = 18_500, 900
 

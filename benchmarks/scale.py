@@ -18,7 +18,7 @@ import numpy as np
 from _table import Table
 
 from stickiness import read_prices
-from stickiness.archive import analyze_files
+from stickiness.files import analyze_files
 from stickiness.panel.simulate import simulate_prices
 
 WEEKS, LINES_A_PRICE, BYTES_A_ROW = 181, 86.6, 38

@@ -14,15 +14,15 @@ max_series = 2000
 import pandas as pd
 
 import stickiness as st
-from stickiness.clusters import comovement
-from stickiness.describe import new_years, overview, series_summary
-from stickiness.indices import index_table
+from stickiness.facts.clusters import comovement
+from stickiness.facts.describe import new_years, overview, series_summary
+from stickiness.facts.indices import index_table
 from stickiness.panel import ledger
 from stickiness.panel.series import require
 from stickiness.plots import basic
 from stickiness.plots.clusters import correlations
 from stickiness.report.chapter import Chapter
-from stickiness.report.text import count, listing, literal, number, sampled
+from stickiness.report.prose import count, listing, literal, number, sampled
 
 chapter = Chapter(globals())
 panel, sample, unit = chapter.panel, chapter.sample, chapter.unit

@@ -15,17 +15,18 @@ import numpy as np
 import pandas as pd
 
 import stickiness as st
-from stickiness.panel.series import PER_YEAR
+from stickiness.panel import calendar_of
 from stickiness.panel.simulate import simulate_prices
-from stickiness.periods import examples, summaries
+from stickiness.paper import examples, period_tables
 from stickiness.periods.options import RULES
 from stickiness.plots import basic
 from stickiness.plots.periods import gallery
 from stickiness.report.chapter import Chapter
-from stickiness.report.text import count, number
+from stickiness.report.prose import count, number
 
 chapter = Chapter(globals())
 unit, fits, lead = chapter.unit, chapter.analyses, chapter.analysis()
+per_year = calendar_of(chapter.panel).per_year
 default, thesis = fits.values()
 
 # %% [markdown]
@@ -109,7 +110,7 @@ chapter.figure(
     alt="Histograms of the number of periods and of their durations, under each set of rules.",
     thesis="5.1, 5.9",
 )
-table = pd.DataFrame({name: summaries.durations(fit) for name, fit in fits.items()}).T
+table = pd.DataFrame({name: period_tables.durations(fit) for name, fit in fits.items()}).T
 chapter.table(
     "durations",
     table.rename_axis("Rules"),
@@ -146,7 +147,7 @@ median = f"Median {unit}s"
 year = f", and {ours['A year or more (%)']:.0f}% last a year or more"
 chapter.answer(
     f"Under the {ours.name.lower()}, the median period lasts {count(ours[median], unit)}"
-    f"{year if len(chapter.calendar) > PER_YEAR[unit] else ''}. Under the {other.name.lower()} the "
+    f"{year if len(chapter.calendar) > per_year else ''}. Under the {other.name.lower()} the "
     f"median is {count(other[median], unit)}.",
     {
         f"Median period ({unit}s)": ours[median],
@@ -174,7 +175,7 @@ chapter.say(
 
 # %% tags=["solution"]
 lengths = {
-    weeks: summaries.durations(chapter.analysis(rules="default", shortest_period=weeks))
+    weeks: period_tables.durations(chapter.analysis(rules="default", shortest_period=weeks))
     for weeks in (4, 8, 13)
 }
 chapter.table(

@@ -16,13 +16,13 @@ import numpy as np
 import pandas as pd
 
 import stickiness as st
-from stickiness.periods import examples, summaries
+from stickiness.paper import examples, period_tables
 from stickiness.periods.options import RULES
-from stickiness.periods.states import hidden_states
+from stickiness.periods.thesis.states import hidden_states
 from stickiness.plots import basic
 from stickiness.plots import periods as plots
 from stickiness.report.chapter import Chapter
-from stickiness.report.text import number
+from stickiness.report.prose import number
 
 chapter = Chapter(globals())
 unit, fits, lead = chapter.unit, chapter.analyses, chapter.analysis()
@@ -147,7 +147,7 @@ chapter.figure(
     alt="Bars of the share of periods with each number of modes, under each set of rules.",
     thesis="5.6",
 )
-table = pd.DataFrame({name: summaries.modes(fit) for name, fit in fits.items()}).T
+table = pd.DataFrame({name: period_tables.modes(fit) for name, fit in fits.items()}).T
 chapter.table("modes", table.rename_axis("Rules"), "Modal prices.", formats=".1f")
 
 # %% [markdown]
@@ -155,7 +155,7 @@ chapter.table("modes", table.rename_axis("Rules"), "Modal prices.", formats=".1f
 # order.
 
 # %%
-fractions = {name: summaries.modal_fractions(fit) for name, fit in fits.items()}
+fractions = {name: period_tables.modal_fractions(fit) for name, fit in fits.items()}
 chapter.figure(
     "modal-fractions",
     basic.histograms(

@@ -12,12 +12,12 @@ import pandas as pd
 
 import stickiness as st
 from stickiness.panel.simulate import simulate_prices
-from stickiness.periods import examples, summaries
+from stickiness.paper import examples, period_tables
 from stickiness.periods.options import RULES
 from stickiness.plots import basic
 from stickiness.plots.periods import gallery
 from stickiness.report.chapter import Chapter
-from stickiness.report.text import number
+from stickiness.report.prose import number
 
 chapter = Chapter(globals())
 unit, fits, lead = chapter.unit, chapter.analyses, chapter.analysis()
@@ -54,7 +54,7 @@ chapter.say(
 # No move is counted across a gap in the data, or from one period into the next.
 
 # %%
-moves = summaries.transition_matrix(lead)
+moves = period_tables.transition_matrix(lead)
 chapter.figure(
     "transitions",
     basic.heatmap(moves, f"Next {unit}", f"This {unit}", "Probability", cmap="Blues", vmin=0),
@@ -128,7 +128,7 @@ chapter.figure(
 # mean stands in.
 
 # %%
-variations = {name: summaries.variations(fit) for name, fit in fits.items()}
+variations = {name: period_tables.variations(fit) for name, fit in fits.items()}
 units = dict(zip(fits, ["log points", "z-scores"], strict=True))
 chapter.figure(
     "variation",
@@ -153,7 +153,7 @@ findings = [
     f"Under the {RULES[rules].lower()}, the median series has an entropy rate of {rate:.2f} bits a "
     f"{unit}, where a fixed price has 0 and a coin toss has 1."
 ]
-steadier = summaries.reference_is_steadier(lead)
+steadier = period_tables.reference_is_steadier(lead)
 if steadier.notna().all():
     findings.append(
         f"Among series with several periods, the reference price varies less than the mean in "

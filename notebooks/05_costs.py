@@ -14,11 +14,11 @@ max_series = 2000
 import numpy as np
 import pandas as pd
 
-from stickiness import costs
+from stickiness.facts import costs
+from stickiness.facts.options import CostOptions
 from stickiness.plots import costs as plots
 from stickiness.report.chapter import Chapter
-from stickiness.report.parameters import CostOptions
-from stickiness.report.text import compare, count, number, sampled
+from stickiness.report.prose import compare, count, number, sampled
 
 chapter = Chapter(globals(), CostOptions)
 unit = chapter.unit

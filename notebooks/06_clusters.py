@@ -11,12 +11,12 @@ max_series = 2000
 import numpy as np
 import pandas as pd
 
-from stickiness import clusters
+from stickiness.facts import clusters
 from stickiness.plots import basic
 from stickiness.plots import clusters as plots
 from stickiness.plots.periods import gallery
 from stickiness.report.chapter import Chapter
-from stickiness.report.text import count, number, sampled
+from stickiness.report.prose import count, number, sampled
 
 chapter = Chapter(globals())
 drawn = chapter.drawn

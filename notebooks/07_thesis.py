@@ -15,18 +15,19 @@ max_series = 2000
 import pandas as pd
 
 import stickiness as st
-from stickiness.clusters import comovement
-from stickiness.components import draw_series
-from stickiness.panel.series import PER_YEAR
+from stickiness.facts.clusters import comovement
+from stickiness.facts.components import draw_series
+from stickiness.panel import calendar_of
 from stickiness.panel.simulate import simulate_prices
-from stickiness.periods import recovery, robustness, summaries
+from stickiness.paper import period_tables, recovery, robustness
 from stickiness.periods.options import PeriodOptions
 from stickiness.plots import periods as plots
 from stickiness.report.chapter import Chapter
-from stickiness.report.text import number, sampled
+from stickiness.report.prose import number, sampled
 
 chapter = Chapter(globals())
 unit, fits, settings = chapter.unit, chapter.analyses, chapter.options(PeriodOptions)
+per_year = calendar_of(chapter.panel).per_year
 default, thesis = fits.values()
 size = 50 if chapter.quick else 1000
 findings, headline = [], {}
@@ -40,7 +41,7 @@ findings, headline = [], {}
 
 # %%
 quoted = {
-    f"Median duration ({unit}s)": f"{27 * PER_YEAR[unit] / PER_YEAR['week']:.0f}",
+    f"Median duration ({unit}s)": f"{27 * per_year / (365.25 / 7):.0f}",
     "Periods of a year or more (%)": "nearly 15",
     "Periods with a mode (%)": "11.2",
     "Of those, one or two modes (%)": "most",
@@ -49,11 +50,11 @@ quoted = {
 }
 beside = pd.DataFrame({"Quoted from the thesis": quoted})
 for name, fit in fits.items():
-    steadier = summaries.reference_is_steadier(fit).drop("same")
+    steadier = period_tables.reference_is_steadier(fit).drop("same")
     beside[name] = [
         fit.periods["duration"].median(),
-        summaries.durations(fit)["A year or more (%)"],
-        *summaries.modes(fit).iloc[:2],
+        period_tables.durations(fit)["A year or more (%)"],
+        *period_tables.modes(fit).iloc[:2],
         100 * (steadier / steadier.sum())["less"],
         100 * (fit.series["entropy_norm"] > 6).mean(),
     ]

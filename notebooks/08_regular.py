@@ -14,13 +14,14 @@ import pandas as pd
 
 import stickiness as st
 from stickiness.panel.series import key_columns, require, series_name
-from stickiness.periods.examples import at_quantiles
+from stickiness.paper import scoreboard
+from stickiness.paper.examples import at_quantiles
 from stickiness.plots import basic
 from stickiness.plots import regular as plots
-from stickiness.regular import LABELS, learn_rates, price_facts, scoreboard, simulate_prices
+from stickiness.regular import LABELS, learn_rates, price_facts, simulate_prices
 from stickiness.regular.economies import NAMES
 from stickiness.report.chapter import Chapter
-from stickiness.report.text import compare, listing, literal, number, sampled
+from stickiness.report.prose import compare, listing, literal, number, sampled
 
 chapter = Chapter(globals())
 unit, drawn, found = chapter.unit, chapter.drawn, chapter.regular

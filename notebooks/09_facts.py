@@ -13,7 +13,10 @@ max_series = 2000
 import numpy as np
 import pandas as pd
 
-from stickiness.panel.series import PER_YEAR, require
+from stickiness.facts import reference
+from stickiness.facts.options import FactOptions
+from stickiness.panel import calendar_of
+from stickiness.panel.series import require
 from stickiness.plots import basic
 from stickiness.plots import regular as plots
 from stickiness.regular import (
@@ -21,16 +24,15 @@ from stickiness.regular import (
     fact_intervals,
     hazard,
     price_facts,
-    reference,
     simulate_prices,
 )
 from stickiness.regular.economies import NAMES
-from stickiness.regular.options import FactOptions
 from stickiness.report.chapter import Chapter
-from stickiness.report.text import number, sampled
+from stickiness.report.prose import number, sampled
 
 chapter = Chapter(globals())
 unit, drawn, settings = chapter.unit, chapter.drawn, chapter.options(FactOptions)
+per_year = calendar_of(chapter.panel).per_year
 lead = regular_method or "model"
 prices = {"posted": drawn.assign(regular_price=drawn["price"]), **chapter.regular}
 shown = list(dict.fromkeys(["posted", lead, "kehoe_midrigan", "v_shaped_b"]))
@@ -95,7 +97,7 @@ chapter.figure(
 
 # %%
 lasts = estimates["duration"]
-quoted = [3 * PER_YEAR[unit] / PER_YEAR["week"], 8 * PER_YEAR[unit] / PER_YEAR["month"], 0.25, 0.4]
+quoted = [3 * per_year / (365.25 / 7), 8 * per_year / 12, 0.25, 0.4]
 beside = {"Quoted: all of Dominick's": [*quoted, np.nan, np.nan]}
 for method, rows in chapter.regular.items():
     beside[LABELS[method]] = [lasts["posted"], lasts[method], *reference.temporary_prices(rows)]
@@ -127,9 +129,7 @@ with chapter.if_possible():
     if any(len(curve) > 1 for curve in curves.values()):
         chapter.figure(
             "hazard",
-            basic.lines(
-                pd.DataFrame(curves).loc[: int(PER_YEAR[unit])], f"Age ({unit}s)", "Hazard (%)"
-            ),
+            basic.lines(pd.DataFrame(curves).loc[: int(per_year)], f"Age ({unit}s)", "Hazard (%)"),
             "The hazard of a change, unweighted, at the ages up to a year that 30 or more prices "
             f"reach.{sampled(drawn, chapter.sample)}",
             alt="Lines of the hazard against the age of a price, for posted and regular prices.",

@@ -12,11 +12,12 @@ weight_by_revenue = False
 import numpy as np
 import pandas as pd
 
+from stickiness.facts import money
 from stickiness.plots import basic
-from stickiness.regular import LABELS, Economy, money, price_facts
+from stickiness.regular import LABELS, Economy, price_facts
 from stickiness.regular.economies import KURTOSIS, NAMES
 from stickiness.report.chapter import Chapter
-from stickiness.report.text import number, sampled
+from stickiness.report.prose import number, sampled
 
 chapter = Chapter(globals())
 unit, drawn, lead = chapter.unit, chapter.drawn, regular_method or "model"

@@ -19,7 +19,7 @@ from stickiness.choice.probability import log_floored
 from stickiness.plots import choice as plots
 from stickiness.plots import choice_claw
 from stickiness.report.chapter import Chapter
-from stickiness.report.text import count, listing, number
+from stickiness.report.prose import count, listing, number
 
 chapter = Chapter(globals(), ClawOptions)
 computed = "computed from the model"

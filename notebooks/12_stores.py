@@ -32,10 +32,10 @@ from stickiness.choice.chapters import (
 )
 from stickiness.choice.options import ChoiceOptions, ModelOptions
 from stickiness.choice.summaries import covers, heading, peaks, readable
-from stickiness.panel import EXAMPLES
+from stickiness.files import EXAMPLES
 from stickiness.plots import choice as plots
 from stickiness.report.chapter import Chapter
-from stickiness.report.text import compare, count, listing, literal, number
+from stickiness.report.prose import compare, count, listing, literal, number
 
 chapter = Chapter(globals(), ChoiceOptions)
 

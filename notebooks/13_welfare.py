@@ -19,7 +19,7 @@ from stickiness.choice.summaries import heading
 from stickiness.choice.welfare import EVERYONE, busiest, monthly_spending
 from stickiness.plots import choice as plots
 from stickiness.report.chapter import Chapter
-from stickiness.report.text import literal, number
+from stickiness.report.prose import literal, number
 
 chapter = Chapter(globals(), ChoiceOptions, WelfareOptions)
 

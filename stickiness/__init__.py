@@ -1,19 +1,5 @@
 """How sticky are supermarket prices, and how do shoppers respond to them?"""
 
-from stickiness.lazy import lazy
+import lazy_loader
 
-_HOMES = {
-    "InputError": "errors",
-    "NotEnoughData": "errors",
-    "analyze": "analysis",
-    "price_index": "indices",
-    "read_prices": "panel",
-    "regular_prices": "regular",
-    **dict.fromkeys(["choice", "clusters", "costs", "indices", "panel", "periods", "regular"], ""),
-}
-__all__ = list(_HOMES)
-__getattr__ = lazy(__name__, _HOMES)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

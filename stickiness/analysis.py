@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from stickiness.options import takes
 from stickiness.panel.options import SampleOptions
 from stickiness.panel.sample import select_series
 from stickiness.periods import Analysis, estimate
@@ -16,6 +17,7 @@ class AnalysisOptions(MethodOptions, SampleOptions):
     """The parameters of `analyze`."""
 
 
+@takes(AnalysisOptions)
 def analyze(panel: pd.DataFrame, *, rates: Any = None, **options: Any) -> Analysis:
     """Price-setting periods, modal prices and stickiness of each series with enough coverage.
 

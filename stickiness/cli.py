@@ -70,7 +70,7 @@ def analyze(args: Namespace) -> None:
     from stickiness.report.parameters import AnalyzeParameters
 
     settings = _checked(args).of(AnalyzeParameters)
-    from stickiness.archive import analyze_files
+    from stickiness.files import analyze_files
 
     print(analyze_files(args.files, args.out, **settings))
 

@@ -1,7 +1,10 @@
 """The errors that users can act on. The command line prints them without a traceback."""
 
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+from stickiness.book import PACKAGE
 
 
 class InputError(ValueError):
@@ -14,6 +17,15 @@ class NotEnoughData(InputError):
 
 class BuildError(RuntimeError):
     """A chapter or its rendering failed. The message names the chapter and the cause."""
+
+
+class Notice(UserWarning):
+    """Something about valid input that changes how a result should be read."""
+
+
+def notice(message: str) -> None:
+    """Warn, as from the user's own call."""
+    warnings.warn(message, Notice, skip_file_prefixes=(str(PACKAGE),))
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

@@ -1,6 +1,8 @@
 """The base of every group of parameters: declared once, checked once."""
 
-from collections.abc import Mapping
+import inspect
+import textwrap
+from collections.abc import Callable, Mapping
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
@@ -39,6 +41,29 @@ class Options(BaseModel):
     def of(self, group: type["Options"]) -> dict[str, Any]:
         """The values that belong to `group`, as keyword arguments."""
         return {name: getattr(self, name) for name in group.model_fields}
+
+
+def takes[F: Callable[..., Any]](group: type[Options]) -> Callable[[F], F]:
+    """Show a function's `**options` to `?` and Tab as the keywords of `group`, with meanings."""
+
+    def document(function: F) -> F:
+        signature = inspect.signature(function)
+        own = [each for each in signature.parameters.values() if each.kind != each.VAR_KEYWORD]
+        fields = {n: f for n, f in group.model_fields.items() if n not in signature.parameters}
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        added = [
+            inspect.Parameter(name, keyword, default=field.default, annotation=field.annotation)
+            for name, field in fields.items()
+        ]
+        meanings = [
+            textwrap.fill(f"{name} ({allowed(f)}): {f.description}", 96, subsequent_indent="    ")
+            for name, f in group.model_fields.items()
+        ]
+        function.__doc__ = "\n".join([inspect.getdoc(function) or "", "", "Keywords:", *meanings])
+        function.__signature__ = signature.replace(parameters=own + added)  # type: ignore[attr-defined]
+        return function
+
+    return document
 
 
 def allowed(field: FieldInfo) -> str:

@@ -37,8 +37,8 @@ def in_chunks(work: Callable[..., Any], count: int, *args: Any, chunk: int = 256
 def _drop_stale_kernels() -> None:
     """numba recompiles a kernel when its own file changes, but not when one that it calls does."""
     for sources in ["periods"], ["regular", "periods"], ["choice"]:
-        edited = max(path.stat().st_mtime for x in sources for path in PACKAGE.glob(f"{x}/*.py"))
-        for index in PACKAGE.glob(f"{sources[0]}/__pycache__/*.nbi"):
+        edited = max(path.stat().st_mtime for x in sources for path in PACKAGE.glob(f"{x}/**/*.py"))
+        for index in PACKAGE.glob(f"{sources[0]}/**/*.nbi"):
             with suppress(OSError):  # another process got there first
                 if index.stat().st_mtime < edited:
                     index.unlink()

@@ -12,7 +12,7 @@ from statsmodels.genmod.generalized_linear_model import GLM
 from stickiness.choice.design import Design, Rows
 from stickiness.choice.options import ModelOptions
 from stickiness.choice.reading import read_trips
-from stickiness.panel.sources import Source
+from stickiness.files.sources import Source
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -11,7 +11,7 @@ from stickiness.choice.options import ModelOptions, TripOptions
 from stickiness.choice.result import Fit
 from stickiness.choice.study import Study, prepare
 from stickiness.choice.summaries import heading
-from stickiness.panel.options import FileOptions
+from stickiness.files.options import FileOptions
 
 if TYPE_CHECKING:
     from stickiness.report.chapter import Chapter

@@ -7,7 +7,7 @@ from stickiness.choice.reading import read_trips
 from stickiness.choice.result import Fit
 from stickiness.choice.sampling import designs_for, sample
 from stickiness.errors import InputError
-from stickiness.panel.sources import Source
+from stickiness.files.sources import Source
 
 
 def fit(trips: Source, seed: int = 0, progress: bool = True, **options: Any) -> Fit:

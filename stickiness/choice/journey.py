@@ -3,7 +3,7 @@
 import pandas as pd
 
 from stickiness.choice.reading import read_trips
-from stickiness.panel.sources import input_files
+from stickiness.files.sources import input_files
 
 
 def complete_journey() -> pd.DataFrame:

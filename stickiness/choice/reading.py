@@ -11,10 +11,10 @@ from stickiness.choice.geography import PLACE, nearest_outlets
 from stickiness.choice.options import TripOptions
 from stickiness.choice.purchases import monthly_trips
 from stickiness.errors import InputError, unknown
-from stickiness.panel.headers import NoHeader
-from stickiness.panel.layouts import SPELLINGS as USUAL
-from stickiness.panel.sources import Item, Source, items
-from stickiness.panel.table import read_table
+from stickiness.files.prices.layouts import SPELLINGS as USUAL
+from stickiness.files.sources import Item, Source, items
+from stickiness.files.tables.headers import NoHeader
+from stickiness.files.tables.named import read_table
 
 SPELLINGS = {
     "household": "household household_id household_key household_code household_cd hh_id hhid hh "

@@ -1,14 +1,5 @@
-"""Reading, checking and simulating price data."""
+"""What a panel is: its calendar, its series and its ledger."""
 
-from stickiness.lazy import lazy
+import lazy_loader
 
-_HOMES = {
-    "EXAMPLES": "sources",
-    "input_files": "sources",
-    "ledger": "accounts",
-    "read_prices": "read",
-    "read_table": "table",
-    "select_series": "sample",
-}
-__all__ = list(_HOMES)
-__getattr__ = lazy(__name__, _HOMES)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,15 +6,19 @@ import numpy as np
 import pandas as pd
 
 from stickiness.errors import NotEnoughData
+from stickiness.options import takes
 from stickiness.panel.accounts import record
+from stickiness.panel.calendars import Calendar
 from stickiness.panel.options import SampleOptions
 from stickiness.panel.series import index_series
 
 
+@takes(SampleOptions)
 def select_series(panel: pd.DataFrame, **options: Any) -> pd.DataFrame:
     """The rows of the series that have a price in `min_coverage` of their own life.
 
-    A life runs from a series' first price to its last. The result's ledger counts what is left out.
+    A life runs from a series' first price to its last, less the times at which nobody has a price.
+    The result's ledger counts what is left out.
     """
     settings = SampleOptions.parse(options)
     sample = covered(panel, settings)
@@ -26,12 +30,12 @@ def select_series(panel: pd.DataFrame, **options: Any) -> pd.DataFrame:
 def covered(panel: pd.DataFrame, settings: SampleOptions) -> pd.DataFrame:
     """`select_series`, for a part of the data in which no series need qualify."""
     if settings.pool_stores:
-        from stickiness.panel.combine import pool  # loads DuckDB
+        from stickiness.files.prices.combine import pool  # loads DuckDB
 
         panel = pool(panel)
     index = index_series(panel)
     count = np.diff(index.offsets)
-    life = index.step[index.offsets[1:] - 1] - index.step[index.offsets[:-1]] + 1
+    life = index.visit[index.offsets[1:] - 1] - index.visit[index.offsets[:-1]] + 1
     short, sparse = count < settings.min_prices, count / life < settings.min_coverage
     kept = ~short & ~sparse
     sample = index.rows if kept.all() else index.rows[np.repeat(kept, count)].reset_index(drop=True)
@@ -40,15 +44,14 @@ def covered(panel: pd.DataFrame, settings: SampleOptions) -> pd.DataFrame:
         f"priced in under {100 * settings.min_coverage:g}% of its life": sparse & ~short,
     }
     lost = [["dropped", why, int(count[x].sum()), int(x.sum())] for why, x in reasons.items()]
-    sample = record(panel, sample, lost, had=(len(panel), len(index)))
-    sample.attrs["unit"] = index.unit
-    return sample
+    return record(index.rows, sample, lost, had=(len(panel), len(index)))
 
 
 def none_covered(settings: SampleOptions, unit: str) -> NotEnoughData:
     return NotEnoughData(
         f"No series has {settings.min_prices} or more prices that cover {settings.min_coverage:.0%}"
-        f" of its {unit}s. Lower min_coverage, set pool_stores=true or choose a longer frequency."
+        f" of its {Calendar.named(unit).noun}s. Lower min_coverage, set pool_stores=true or "
+        "choose a longer frequency."
     )
 
 

@@ -1,28 +1,31 @@
 """A panel as the flat arrays that compiled code reads."""
 
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from stickiness.errors import InputError, NotEnoughData
+from stickiness.panel.calendars import Calendar, place
 from stickiness.threads import in_chunks
-
-PER_YEAR = {"day": 365.25, "week": 365.25 / 7, "month": 12.0}
 
 
 @dataclass(frozen=True)
 class SeriesIndex:
-    """Series `i` is `rows[offsets[i]:offsets[i + 1]]`, in time order. A gap is a jump in `step`."""
+    """Series `i` is `rows[offsets[i]:offsets[i + 1]]`, in time order.
+
+    `step` measures time, for durations and windows. `visit` leaves out the times at which nobody
+    has a price, so a gap is a jump in `visit`.
+    """
 
     rows: pd.DataFrame
     keys: pd.DataFrame  # one row a series: product, and store if there is one
     offsets: np.ndarray
     step: np.ndarray  # each row's position in `times`
-    times: pd.Index  # every day, week or month from the first to the last
-    unit: str  # "day", "week" or "month"
+    times: pd.Index  # every step of the calendar from the first to the last
+    calendar: Calendar
     order: np.ndarray | None = None  # each row's position in the panel, unless that is its own
 
     def __len__(self) -> int:
@@ -33,15 +36,32 @@ class SeriesIndex:
         """The number of each row's series."""
         return np.repeat(np.arange(len(self)), np.diff(self.offsets))
 
+    @cached_property
+    def open(self) -> np.ndarray:
+        """Whether anybody has a price at each of `times`."""
+        return ~self.calendar.is_closed(self.times) | (np.bincount(self.step) > 0)
+
+    @cached_property
+    def visit(self) -> np.ndarray:
+        """Each row's position among the open times."""
+        return self.step if self.open.all() else (self.open.cumsum() - 1)[self.step]
+
+    @cached_property
+    def follows(self) -> np.ndarray:
+        """Whether each row comes after the one before it in its series, with no gap."""
+        follows = np.diff(self.visit, prepend=0) == 1
+        follows[self.offsets[:-1]] = False
+        return follows
+
     def values(self, column: str) -> np.ndarray:
         """A fresh float array of one column."""
         require(self.rows, column)
         return self.rows[column].to_numpy(float, copy=True)
 
     def matrix(self, column: str) -> np.ndarray:
-        """One column as series × time, with NaN where nothing was seen."""
-        wide = np.full((len(self), len(self.times)), np.nan)
-        wide[self.series, self.step] = self.values(column)
+        """One column as series × open time, with NaN where nothing was seen."""
+        wide = np.full((len(self), self.open.sum()), np.nan)
+        wide[self.series, self.visit] = self.values(column)
         return wide
 
 
@@ -63,24 +83,6 @@ def series_name(row: pd.Series) -> str:
     return f"{product}, store {row['store']}" if "store" in row else str(product)
 
 
-def calendar(time: pd.Series, unit: str | None = None) -> tuple[np.ndarray, pd.Index, str]:
-    """Each time's step, the full calendar and its unit: the coarsest that fits, or else `unit`."""
-    if pd.api.types.is_integer_dtype(time) and not time.hasnans:
-        weeks = time.to_numpy(np.int64)
-        numbers = pd.RangeIndex(weeks.min(), weeks.max() + 1)
-        return weeks - numbers.start, numbers, unit or "week"
-    codes, seen = pd.factorize(time, sort=True)
-    if not isinstance(seen, pd.DatetimeIndex) or codes.min() < 0:
-        raise InputError("time must hold dates or week numbers. Pass the data through read_prices.")
-    calendars = {"month": "MS", "week": "7D", "day": "D"}
-    for name in [unit, *calendars] if unit else calendars:
-        times = pd.date_range(seen[0], seen[-1], freq=calendars[name], unit=seen.unit)
-        position = times.get_indexer(seen)
-        if position.min() >= 0:
-            return position[codes].astype(np.int64), times, name
-    raise InputError("time holds times of day. Pass the data through read_prices.")
-
-
 def index_series(panel: pd.DataFrame) -> SeriesIndex:
     """Index a panel from `read_prices`, or any selection of its rows in any order."""
     if not isinstance(panel, pd.DataFrame) or not {"product", "time", "price"} <= set(panel):
@@ -91,8 +93,8 @@ def index_series(panel: pd.DataFrame) -> SeriesIndex:
     if price.dtype.kind not in "iuf" or not 0 < price.min() <= price.max() < np.inf:
         raise InputError("Prices must be positive numbers. Pass the data through read_prices.")
     names = key_columns(panel)
-    step, times, unit = calendar(panel["time"], panel.attrs.get("unit"))
-    rows = panel.reset_index(drop=True)
+    calendar, times, step = place(panel)
+    rows = calendar.mark(panel.reset_index(drop=True))
     # Rows mostly come series by series, so only the first of each run needs its keys hashed.
     columns = [rows[name].array for name in names]
     opens = np.concatenate([[True], *in_chunks(_differ, len(rows) - 1, columns, chunk=2**19)])
@@ -108,7 +110,7 @@ def index_series(panel: pd.DataFrame) -> SeriesIndex:
         rows, step = rows.take(order).reset_index(drop=True), step[order]
         offsets = np.concatenate([[0], np.cumsum(np.bincount(series))])
         keys = keys[~runs.duplicated()]
-    return SeriesIndex(rows, keys.reset_index(drop=True), offsets, step, times, unit, order)
+    return SeriesIndex(rows, keys.reset_index(drop=True), offsets, step, times, calendar, order)
 
 
 def _differ(start: int, stop: int, columns: list[Any]) -> np.ndarray:

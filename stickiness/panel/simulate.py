@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from stickiness.errors import InputError
+from stickiness.panel.calendars import Calendar
 
 
 def simulate_prices(
@@ -71,5 +72,5 @@ def simulate_prices(
     panel = pd.DataFrame(columns, copy=False)
     if missing:
         panel = panel[rng.random(len(panel)) >= missing].reset_index(drop=True)
-    panel.attrs = {"unit": "week", "source": "simulated data"}
-    return panel
+    panel.attrs = {"source": "simulated data"}
+    return Calendar.named("week").mark(panel)

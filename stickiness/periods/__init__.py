@@ -1,12 +1,5 @@
 """Price-setting periods, modal prices and measures of stickiness."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from stickiness.lazy import lazy
-
-if TYPE_CHECKING:
-    from stickiness.periods.pipeline import estimate
-    from stickiness.periods.result import Analysis
-
-__all__ = ["Analysis", "estimate"]
-__getattr__ = lazy(__name__, {"Analysis": "result", "estimate": "pipeline"})
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

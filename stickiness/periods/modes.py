@@ -7,8 +7,7 @@ most frequent first, and `order` with each row's label, which stays 0 if its pri
 import numpy as np
 
 from stickiness.periods.entropy import entropy
-from stickiness.periods.mixture import first_guess, fit_mixture
-from stickiness.periods.values import (
+from stickiness.periods.statistics import (
     ROUNDING,
     jitter,
     logarithms,
@@ -17,6 +16,7 @@ from stickiness.periods.values import (
     runs,
     smallest_coin,
 )
+from stickiness.periods.thesis.gaussians import first_guess, fit_mixture
 from stickiness.threads import kernel
 
 WIDEST_NOISE = 0.03  # prices further apart than this never differ by "a cent or so"

@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stickiness.panel.series import PER_YEAR, SeriesIndex, index_series
-from stickiness.periods import annealing, entropy, levels, modes
+from stickiness.options import takes
+from stickiness.panel.series import SeriesIndex, index_series
+from stickiness.periods import entropy, modes
+from stickiness.periods.default import segmentation
 from stickiness.periods.options import PeriodOptions
 from stickiness.periods.result import Analysis
-from stickiness.periods.values import ROUNDING
+from stickiness.periods.statistics import ROUNDING
+from stickiness.periods.thesis import annealing
 from stickiness.threads import in_chunks
 
 CENT = 0.01
@@ -57,6 +60,7 @@ class Modes:
     entropy_rate: np.ndarray
 
 
+@takes(PeriodOptions)
 def estimate(panel: pd.DataFrame, **options: Any) -> Analysis:
     """Price-setting periods, modal prices and stickiness of every series in a panel.
 
@@ -75,10 +79,16 @@ def segment(index: SeriesIndex, settings: PeriodOptions) -> Segmentation:
         rule = price, offsets, settings.max_periods, settings.period_penalty
         in_chunks(annealing.annealed_periods, len(index), *rule, opens, at_cap, chunk=8)
     else:
-        shortest = steps_in(settings.shortest_period, index.unit)
-        data = price, _steps(index), offsets
+        shortest = index.calendar.steps(settings.shortest_period, least=2)
+        data = price, index.step, offsets
         in_chunks(
-            levels.exact_periods, len(index), *data, shortest, settings.break_penalty, opens, at_cap
+            segmentation.exact_periods,
+            len(index),
+            *data,
+            shortest,
+            settings.break_penalty,
+            opens,
+            at_cap,
         )
     return Segmentation(index, price, opens, at_cap)
 
@@ -94,12 +104,7 @@ def measure(cut: Segmentation, settings: PeriodOptions) -> Analysis:
         reference_price=np.repeat(found.reference, sizes),
     )
     series = _series_table(cut, periods, found, settings)
-    return Analysis(series, periods, prices, cut.index.unit, settings.rules)
-
-
-def steps_in(weeks: int, unit: str) -> int:
-    """A number of weeks as days, weeks or months, and never under two."""
-    return max(2, round(weeks * PER_YEAR[unit] / PER_YEAR["week"]))
+    return Analysis(series, periods, prices, cut.index.calendar, settings.rules)
 
 
 def _modes(cut: Segmentation, settings: PeriodOptions) -> Modes:
@@ -111,7 +116,7 @@ def _modes(cut: Segmentation, settings: PeriodOptions) -> Modes:
     middle, scatter, rates = np.empty((3, len(cut)))
     rule = cut.price, cut.edges, tolerance[cut.series], settings.mode_weight
     in_chunks(modes.charged_modes, len(cut), *rule, prices, order, middle, scatter, chunk=2048)
-    chain = order, _steps(cut.index), cut.edges, settings.max_modes + 1
+    chain = order, cut.index.visit, cut.edges, settings.max_modes + 1
     in_chunks(entropy.observed_rates, len(cut), *chain, scatter, rates, chunk=2048)
     reference = np.where(np.isnan(prices[:, 0]), middle, prices[:, 0])
     return Modes(order, prices, reference, _divergences(cut, coin[cut.series]), rates)
@@ -129,7 +134,7 @@ def _mixture_modes(cut: Segmentation, settings: PeriodOptions) -> Modes:
     prices = mean[cut.series, None] + spread[cut.series, None] * prices
 
     rates, states = np.zeros((2, len(cut)))
-    chain = order, _steps(cut.index), cut.edges, settings.max_modes + 1
+    chain = order, cut.index.visit, cut.edges, settings.max_modes + 1
     in_chunks(entropy.stationary_rates, len(cut), *chain, passed, rates, states, chunk=2048)
     most_states = np.maximum.reduceat(states, cut.firsts)[cut.series]
     fill = np.log2(np.where(most_states > 0, most_states, np.diff(cut.edges)))
@@ -209,8 +214,3 @@ def _moments(cut: Segmentation) -> tuple[np.ndarray, np.ndarray]:
 
 def _means(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
     return np.add.reduceat(values, edges[:-1]) / np.diff(edges)
-
-
-def _steps(index: SeriesIndex) -> np.ndarray:
-    """The steps as one kind of array, so that each kernel is compiled once."""
-    return np.require(index.step, np.int64, ["C", "W"])

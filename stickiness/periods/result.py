@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from stickiness.errors import InputError, unknown
+from stickiness.panel.calendars import Calendar
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -18,15 +19,20 @@ class Analysis:
     series: pd.DataFrame
     periods: pd.DataFrame
     prices: pd.DataFrame
-    unit: str  # of durations: "day", "week" or "month"
+    calendar: Calendar
     rules: str = "default"
+
+    @property
+    def unit(self) -> str:
+        """The step in which durations are counted."""
+        return self.calendar.unit
 
     def summary(self) -> pd.Series:
         """The main figures."""
         series, periods = self.series, self.periods
         figures = {
             "Median periods a series": series["n_periods"].median(),
-            f"Median duration ({self.unit}s)": periods["duration"].median(),
+            f"Median duration ({self.calendar.noun}s)": periods["duration"].median(),
             "Series at the cap on periods (%)": 100 * series["at_cap"].mean(),
             "Periods with a modal price (%)": 100 * (periods["n_modes"] > 0).mean(),
             "Median entropy rate (bits)": periods["entropy_rate"].median(),

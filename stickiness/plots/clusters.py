@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from stickiness.clusters import Comovement
+from stickiness.facts.clusters import Comovement
 from stickiness.plots.basic import draw_heatmap, draw_histogram, shared_legend
 from stickiness.plots.theme import BLUE, GREY, INK, ORANGE, canvas, themed
 

@@ -14,8 +14,8 @@ from stickiness.plots.basic import shared_legend
 from stickiness.plots.periods import ORDERS, draw_series
 from stickiness.plots.regular import draw_regular
 from stickiness.plots.theme import canvas, png, themed
+from stickiness.regular.joint.model import learn_rates
 from stickiness.regular.methods import regular_prices
-from stickiness.regular.model import learn_rates
 from stickiness.regular.options import LABELS, METHODS
 
 # The useful part of each parameter's range, and its step.
@@ -73,7 +73,7 @@ def explore(panel: pd.DataFrame) -> widgets.VBox:
         except InputError as error:
             status.value = str(error)
             return
-        picture.value = png(_both(fit.prices, regular, index.unit))
+        picture.value = png(_both(fit.prices, regular, index.calendar.noun))
         changes = regular["regular_price"].diff().abs().gt(0).sum()
         status.value = f"Periods: {len(fit.periods)}. Changes of regular price: {changes}."
 

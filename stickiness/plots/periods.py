@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from stickiness.errors import NotEnoughData
-from stickiness.panel.series import calendar, series_name
+from stickiness.panel.calendars import place
+from stickiness.panel.series import series_name
 from stickiness.plots.basic import shared_legend
 from stickiness.plots.theme import BLUE, GREEN, GREY, INK, ORANGE, canvas, label, themed
 
@@ -26,7 +27,7 @@ def draw_path(
     ax: Axes, rows: pd.DataFrame, unit: str, column: str = "price", **line: object
 ) -> None:
     """One series' `column` against time, broken at its gaps."""
-    path = rows.set_index("time")[column].reindex(calendar(rows["time"], unit)[1])
+    path = rows.set_index("time")[column].reindex(_open_times(rows))
     style: dict = {"color": GREY, "linewidth": 0.6, "drawstyle": "steps-mid", **line}
     ax.plot(path.index, path.to_numpy(float), **style)
     ax.set(xlabel=unit.capitalize(), ylabel=PRICE)
@@ -74,7 +75,7 @@ def gallery(panels: Mapping[str, pd.DataFrame], unit: str, columns: int = 2) -> 
 
 def series_figure(analysis: "Analysis", product: object = None, store: object = None) -> Figure:
     rows = analysis.prices_of(product, store)
-    return gallery({series_name(rows.iloc[0]): rows}, analysis.unit)
+    return gallery({series_name(rows.iloc[0]): rows}, analysis.calendar.noun)
 
 
 @themed
@@ -111,3 +112,9 @@ def sensitivity(table: pd.DataFrame, outcomes: Mapping[str, str]) -> Figure:
         ax.set(xlabel=name, ylabel=outcome)
         ax.set_ylim(bottom=0)
     return figure
+
+
+def _open_times(rows: pd.DataFrame) -> pd.Index:
+    """A line breaks at a gap, and not where the shop was closed."""
+    calendar, times, _ = place(rows)
+    return times[~calendar.is_closed(times)]

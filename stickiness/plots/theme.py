@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import wraps
 from io import BytesIO
-from typing import Any, ParamSpec
+from typing import Any
 
 import matplotlib as mpl
 import seaborn as sns
@@ -12,8 +12,6 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.rcsetup import cycler
 from PIL import Image
-
-P = ParamSpec("P")
 
 PALETTE = sns.color_palette("colorblind").as_hex()
 BLUE, ORANGE, GREEN, RED, PURPLE = PALETTE[:5]
@@ -41,7 +39,7 @@ STYLE: dict[Any, Any] = {
 }
 
 
-def themed(draw: Callable[P, Figure]) -> Callable[P, Figure]:
+def themed[**P](draw: Callable[P, Figure]) -> Callable[P, Figure]:
     """Draw under the theme, and leave the user's own matplotlib settings alone."""
 
     @wraps(draw)

@@ -1,19 +1,5 @@
 """Regular prices and sales: the published filters, a joint model, and facts about changes."""
 
-from stickiness.lazy import lazy
+import lazy_loader
 
-_HOMES = {
-    "Economy": "economies",
-    "LABELS": "options",
-    "METHODS": "options",
-    "Rates": "rates",
-    "TRAINING_ROWS": "model",
-    "fact_intervals": "facts",
-    "hazard": "changes",
-    "price_facts": "facts",
-    "learn_rates": "model",
-    "regular_prices": "methods",
-    "simulate_prices": "simulate",
-}
-__all__ = list(_HOMES)
-__getattr__ = lazy(__name__, _HOMES)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

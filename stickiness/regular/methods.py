@@ -8,13 +8,13 @@ import pandas as pd
 from stickiness.errors import InputError, unknown
 from stickiness.panel.series import SeriesIndex
 from stickiness.periods.options import PeriodOptions
-from stickiness.regular import breaks, filters, model
+from stickiness.regular import breaks, filters
+from stickiness.regular.joint import model
+from stickiness.regular.joint.rates import Rates
 from stickiness.regular.options import METHODS, MethodOptions
-from stickiness.regular.prices import QUARTER, ROUNDING, index_prices, quarters
-from stickiness.regular.rates import Rates
+from stickiness.regular.prices import ROUNDING, index_prices, quarter, quarters
 from stickiness.threads import in_chunks
 
-KEHOE_MIDRIGAN = {"day": 77, "week": 11, "month": 5}  # the other filters look at a quarter
 FILTER_THRESHOLD = 0.02  # a filter cannot tell noise from a shallow sale
 ADDED = ["regular_price", "on_sale", "sale_probability", "change_probability"]
 
@@ -57,7 +57,7 @@ def regular_prices(
 def _filter(
     method: str, index: SeriesIndex, price: np.ndarray, settings: MethodOptions
 ) -> np.ndarray:
-    usual = (KEHOE_MIDRIGAN if method == "kehoe_midrigan" else QUARTER)[index.unit]
+    usual = index.calendar.steps(11, least=5) if method == "kehoe_midrigan" else quarter(index)
     window = settings.regular_window or usual
     regular = np.empty(len(price))
 

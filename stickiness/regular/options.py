@@ -1,4 +1,4 @@
-"""Parameters for regular prices and the facts about them."""
+"""Parameters for regular prices."""
 
 from typing import Literal, get_args
 
@@ -56,18 +56,3 @@ class RegularOptions(Options):
 
 class MethodOptions(RegularOptions, PeriodOptions):
     """The parameters of `regular_prices`. Only the method "periods" reads those of periods."""
-
-
-class FactOptions(Options):
-    weight_by_revenue: bool = Field(
-        False, description="Weight each series by its revenue in the facts about price changes."
-    )
-    fact_draws: int = Field(
-        500, ge=20, le=100_000, description="Bootstrap draws for the facts about price changes."
-    )
-
-
-class MoneyOptions(Options):
-    money_shock: float = Field(
-        0.01, ge=0.001, le=0.5, description="The permanent rise in money, in log points."
-    )

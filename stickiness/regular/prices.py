@@ -6,7 +6,6 @@ import pandas as pd
 from stickiness.panel.series import SeriesIndex, index_series
 from stickiness.threads import in_chunks, kernel
 
-QUARTER = {"day": 91, "week": 13, "month": 3}
 ROUNDING = 1e-6  # prices that differ by a smaller share differ only in arithmetic
 MEMORY = 32  # how many earlier prices to compare with
 
@@ -22,15 +21,20 @@ def index_prices(panel: pd.DataFrame) -> tuple[SeriesIndex, np.ndarray]:
     return index, price
 
 
+def quarter(index: SeriesIndex) -> int:
+    """Thirteen weeks in the panel's steps, and never too few to hold a dip."""
+    return index.calendar.steps(13, least=3)
+
+
 def quarters(index: SeriesIndex, window: int | None) -> np.ndarray:
     """Each row's calendar quarter, or its block of `window` steps, whenever the panel starts."""
     times = index.times
     if not isinstance(times, pd.DatetimeIndex):
-        block = (times.to_numpy() - 1) // (window or QUARTER["week"])
-    elif window is None or index.unit == "month":
-        block = (12 * times.year + times.month - 1) // (window or 3)
+        block = (times.to_numpy() - 1) // (window or index.calendar.steps(13))
+    elif window is None or index.calendar.months:
+        block = (12 * times.year + times.month - 1) // ((window or 0) * index.calendar.months or 3)
     else:
-        block = (times - pd.Timestamp(0)).days // (window * (7 if index.unit == "week" else 1))
+        block = (times - pd.Timestamp(0)).days // (window * index.calendar.days)
     return np.asarray(block, np.int64)[index.step]
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 from pydantic import Field
 
 from stickiness.options import Options
+from stickiness.panel.calendars import Calendar
 from stickiness.regular.economies import Economy
 
 # Each kind of sale: its share of weeks, and its shortest and longest run.
@@ -78,7 +79,7 @@ def simulate_prices(*, seed: int = 0, **design: Any) -> pd.DataFrame:
             "true_regular": regular[seen],
         }
     )
-    return panel if plan.stores > 1 else panel.drop(columns="store")
+    return Calendar.named("week").mark(panel if plan.stores > 1 else panel.drop(columns="store"))
 
 
 def _discounts(plan: Design, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -16,20 +16,21 @@ from IPython.display import DisplayHandle, display
 from matplotlib.figure import Figure
 
 import stickiness as st
-from stickiness.components import draw_series
 from stickiness.errors import NotEnoughData
-from stickiness.export import csv_text
+from stickiness.facts.components import draw_series
+from stickiness.files.export import csv_text
+from stickiness.files.options import ReadOptions
 from stickiness.options import Options
-from stickiness.panel.options import ReadOptions, SampleOptions
+from stickiness.panel.calendars import calendar_of, place
+from stickiness.panel.options import SampleOptions
 from stickiness.panel.sample import select_series
-from stickiness.panel.series import calendar
 from stickiness.periods.options import RULES, PeriodOptions
 from stickiness.plots.theme import png
 from stickiness.regular.options import METHODS, MethodOptions
 from stickiness.report.parameters import Parameters
+from stickiness.report.prose import literal
 from stickiness.report.shared import call_key, once
 from stickiness.report.tables import latex_table, markdown_table
-from stickiness.report.text import literal
 
 if TYPE_CHECKING:
     from stickiness.periods import Analysis
@@ -88,13 +89,13 @@ class Chapter:
 
     @cached_property
     def calendar(self) -> pd.Index:
-        """Every day, week or month from the panel's first to its last."""
-        return calendar(self.panel["time"], self.unit)[1]
+        """Every time from the panel's first to its last."""
+        return place(self.panel)[1]
 
     @property
     def unit(self) -> str:
-        """'day', 'week' or 'month'."""
-        return self.panel.attrs["unit"]
+        """The calendar's step, in prose."""
+        return calendar_of(self.panel).noun
 
     def analysis(self, **changes: Any) -> "Analysis":
         """Periods, modal prices and stickiness of the sample, with some parameters changed."""

@@ -13,7 +13,7 @@ from stickiness.report.inputs import Inputs
 from stickiness.report.notebook import Executed, facts
 from stickiness.report.pages import page
 from stickiness.report.parameters import Parameters
-from stickiness.report.text import listing, literal, number
+from stickiness.report.prose import listing, literal, number
 
 
 @dataclass(frozen=True)

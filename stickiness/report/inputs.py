@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from stickiness.book import PACKAGE
-from stickiness.panel import EXAMPLES, input_files
+from stickiness.files import EXAMPLES, input_files
 from stickiness.report.contents import Source, chapters
 from stickiness.report.parameters import FILE_PARAMETERS, Parameters
 

@@ -8,13 +8,15 @@ from typing import Any, get_args, get_origin
 import yaml
 from pydantic import Field
 
-from stickiness.archive.options import ArchiveOptions
 from stickiness.choice.options import ChoiceOptions, ClawOptions, WelfareOptions
 from stickiness.errors import InputError
+from stickiness.facts.options import CostOptions, FactOptions, MoneyOptions
+from stickiness.files.archive.options import ArchiveOptions
+from stickiness.files.options import ReadOptions
 from stickiness.options import Options, allowed
-from stickiness.panel.options import ReadOptions, SampleOptions
+from stickiness.panel.options import SampleOptions
 from stickiness.periods.options import PeriodOptions
-from stickiness.regular.options import FactOptions, MoneyOptions, RegularOptions
+from stickiness.regular.options import RegularOptions
 
 
 class RunOptions(Options):
@@ -29,14 +31,6 @@ class RunOptions(Options):
     variance_share: float = Field(
         0.95, gt=0, le=1, description="Share of variance that the principal components keep."
     )
-
-
-class CostOptions(Options):
-    max_lag: int = Field(6, ge=0, le=52, description="Longest lag between costs and prices.")
-    train_share: float = Field(
-        0.8, ge=0.1, le=0.95, description="Share of the calendar that the ridge regression fits."
-    )
-    ridge_penalty: float = Field(1.0, ge=1e-6, description="Weight on the squared coefficients.")
 
 
 class Parameters(

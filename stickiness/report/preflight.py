@@ -5,8 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from stickiness.choice.options import TripOptions
-from stickiness.panel import read_prices, select_series
-from stickiness.panel.options import FileOptions, ReadOptions, SampleOptions
+from stickiness.files import read_prices
+from stickiness.files.options import FileOptions, ReadOptions
+from stickiness.panel import select_series
+from stickiness.panel.options import SampleOptions
 from stickiness.report.contents import Source
 from stickiness.report.parameters import Parameters
 from stickiness.report.shared import call_key, once

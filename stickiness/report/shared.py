@@ -3,12 +3,9 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import joblib
 from filelock import FileLock
-
-T = TypeVar("T")
 
 # Names the build's private scratch folder. It holds users' rows, so it goes when the build ends.
 FOLDER_VARIABLE = "STICKINESS_SHARED"
@@ -19,7 +16,7 @@ def call_key(function: Callable[..., object], *args: object, **keywords: object)
     return [function.__module__, function.__qualname__, args, keywords]
 
 
-def once(key: object, compute: Callable[[], T], folder: str | Path | None = None) -> T:
+def once[T](key: object, compute: Callable[[], T], folder: str | Path | None = None) -> T:
     """`compute()`, or what another chapter of this build has already computed for `key`."""
     folder = folder or os.environ.get(FOLDER_VARIABLE)
     if folder is None:

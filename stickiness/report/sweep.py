@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from stickiness.errors import InputError
-from stickiness.export import write_csv
+from stickiness.files.export import write_csv
 from stickiness.plots.sweep import sweep_panels
 from stickiness.plots.theme import png
 from stickiness.report.contents import chapters, find

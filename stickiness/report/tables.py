@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from tabulate import tabulate
 
-from stickiness.report.text import literal, number
+from stickiness.report.prose import literal, number
 
 Formats = Mapping[str, str] | str | None  # one format for all columns, or one a column
 

@@ -20,4 +20,4 @@ def archive(tmp_path_factory):
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr("stickiness.archive.batches.PRICES_PER_GIGABYTE", 40)
+    monkeypatch.setattr("stickiness.files.archive.batches.PRICES_PER_GIGABYTE", 40)

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 import stickiness as st
-from stickiness.archive import analyze_files
-from stickiness.export import csv_text
-from stickiness.panel import input_files, ledger, select_series
+from stickiness.files import analyze_files, input_files
+from stickiness.files.export import csv_text
+from stickiness.panel import ledger, select_series
 
 
 def contents(folder):
@@ -73,7 +73,7 @@ def test_a_failure_leaves_old_results_whole(archive, tmp_path, monkeypatch):
         if "modal_order" in frame:
             raise OSError("No space left on device")
 
-    monkeypatch.setattr("stickiness.archive.output.write_csv", fill_the_disk)
+    monkeypatch.setattr("stickiness.files.archive.output.write_csv", fill_the_disk)
     with pytest.raises(OSError, match="No space"):
         analyze_files(archive, tmp_path)
     assert contents(tmp_path) == before

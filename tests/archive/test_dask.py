@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from stickiness import InputError
-from stickiness.archive import analyze_files
+from stickiness.files import analyze_files
 
 distributed = pytest.importorskip("distributed")
 from distributed.diagnostics.plugin import SchedulerPlugin  # noqa: E402
@@ -62,7 +62,7 @@ def test_results_equal_the_local_ones_after_losing_a_worker(
 
 
 def test_a_cluster_with_no_workers(archive, tmp_path, monkeypatch):
-    monkeypatch.setattr("stickiness.archive.workers.PATIENCE", 1)
+    monkeypatch.setattr("stickiness.files.archive.workers.PATIENCE", 1)
     settings = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(n_workers=0, **settings) as local:
         address = local.scheduler_address

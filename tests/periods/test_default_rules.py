@@ -6,12 +6,13 @@ import pytest
 
 import stickiness as st
 from stickiness.panel.simulate import simulate_prices
-from stickiness.periods.recovery import score
+from stickiness.paper.recovery import score
 
 
 def series(prices, time=None, product="a"):
     time = np.arange(1, len(prices) + 1) if time is None else time
-    return pd.DataFrame({"product": product, "time": time, "price": prices})
+    rows = pd.DataFrame({"product": product, "time": time, "price": prices})
+    return st.panel.Calendar.named("week").mark(rows)
 
 
 def test_a_constant_series_has_one_period_one_mode_and_no_entropy():

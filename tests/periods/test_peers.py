@@ -9,9 +9,11 @@ import ruptures
 from scipy.stats import entropy
 
 import stickiness as st
-from stickiness.periods import annealing, exact, mixture, summaries
+from stickiness.paper import period_tables
+from stickiness.periods import exact
 from stickiness.periods.closing import closing
-from stickiness.periods.values import runs, z_score
+from stickiness.periods.statistics import runs, z_score
+from stickiness.periods.thesis import annealing, gaussians
 from tests.periods.peers import brainiak_labels, brainiak_periods, sklearn_mixture
 
 
@@ -66,10 +68,10 @@ def test_the_mixture_agrees_with_scikit_learn_from_the_same_start(juice):
     for rows in juice[::45]:
         scores = np.sort(z_score(rows["price"].to_numpy())[0][:40])
         values, counts = runs(scores)
-        start = mixture.first_guess(values, counts, 6)
+        start = gaussians.first_guess(values, counts, 6)
         peer = sklearn_mixture(scores, start.repeat(counts.astype(int), axis=0))
         theirs = peer.weights_, peer.means_.ravel(), peer.covariances_.ravel()
-        np.testing.assert_allclose(mixture.fit_mixture(values, counts, start), theirs, atol=1e-6)
+        np.testing.assert_allclose(gaussians.fit_mixture(values, counts, start), theirs, atol=1e-6)
 
 
 @pytest.mark.parametrize("window", [2, 5, 13])
@@ -109,4 +111,4 @@ def test_the_pooled_transitions_stop_at_gaps_and_periods(juice):
     later = rows.assign(time=rows["time"] - pd.Timedelta(weeks=1))
     pairs = rows.merge(later, on=["product", "store", "period", "time"])
     expected = pd.crosstab(pairs["label_x"], pairs["label_y"], normalize="index")
-    np.testing.assert_allclose(summaries.transition_matrix(fit), expected)
+    np.testing.assert_allclose(period_tables.transition_matrix(fit), expected)

@@ -7,8 +7,9 @@ import pytest
 from sklearn.metrics import f1_score, matthews_corrcoef
 
 import stickiness as st
-from stickiness.regular import learn_rates, scoreboard, simulate_prices
-from stickiness.regular.clues import odds_from_clues
+from stickiness.paper import scoreboard
+from stickiness.regular import learn_rates, simulate_prices
+from stickiness.regular.joint.clues import odds_from_clues
 from stickiness.regular.prices import index_prices
 
 

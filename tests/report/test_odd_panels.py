@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stickiness.regular import money, scoreboard, simulate_prices
+from stickiness.facts import money
+from stickiness.paper import scoreboard
+from stickiness.regular import simulate_prices
 from stickiness.report import chapter
 from stickiness.report.contents import chapters
 from stickiness.report.notebook import read_notebook, tagged

@@ -10,7 +10,7 @@ min_coverage = 0.8
 from stickiness.panel.series import require
 from stickiness.plots.basic import bars
 from stickiness.report.chapter import Chapter
-from stickiness.report.text import literal
+from stickiness.report.prose import literal
 
 chapter = Chapter(globals())
 means = chapter.sample.groupby("product")["price"].mean()

@@ -1,0 +1,16 @@
+from . import choice as choice
+from . import facts as facts
+from . import files as files
+from . import panel as panel
+from . import periods as periods
+from . import regular as regular
+from .analysis import analyze as analyze
+from .errors import InputError as InputError
+from .errors import NotEnoughData as NotEnoughData
+from .errors import Notice as Notice
+from .facts import clusters as clusters
+from .facts import costs as costs
+from .facts import indices as indices
+from .facts import price_index as price_index
+from .files import read_prices as read_prices
+from .regular import regular_prices as regular_prices

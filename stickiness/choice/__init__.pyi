@@ -1,0 +1,17 @@
+from .baselines import fit_baselines as fit_baselines
+from .comparison import hausman as hausman
+from .comparison import held_out_scores as held_out_scores
+from .comparison import predictive_check as predictive_check
+from .comparison import split_months as split_months
+from .density import claw as claw
+from .effects import marginal_effects as marginal_effects
+from .fitting import fit as fit
+from .journey import complete_journey as complete_journey
+from .probability import count_probability as count_probability
+from .reading import read_trips as read_trips
+from .result import Fit as Fit
+from .series import finite_form as finite_form
+from .series import moment_series as moment_series
+from .simulation import simulate as simulate
+from .storage import load as load
+from .welfare import compensating_variation as compensating_variation

@@ -1,0 +1,69 @@
+"""Summary statistics of a panel."""
+
+import numpy as np
+import pandas as pd
+
+from stickiness.panel.series import index_series
+
+
+def series_summary(panel: pd.DataFrame) -> pd.DataFrame:
+    """One row a series: its coverage, volume, price and cost levels, and markup.
+
+    A mean is total value over total quantity (Hua 2017, §3.5), or a plain mean with no quantity.
+    `mode_share` is the share of times at the most common price, in whole cents. `markup` is
+    mean price over mean cost, less one, over the times that have a cost.
+    """
+    index = index_series(panel)
+    series, price = index.series, index.values("price")
+    first, last = index.offsets[:-1], index.offsets[1:] - 1
+    weighted = "quantity" in panel and panel["quantity"].notna().any()
+    weight = np.nan_to_num(index.values("quantity")) if weighted else np.ones(len(price))
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        known = np.isfinite(values)
+        total = np.add.reduceat(np.where(known, values * weight, 0), first)
+        mass = np.add.reduceat(known * weight, first)
+        return total / np.where(mass > 0, mass, np.nan)
+
+    def spread(values: np.ndarray) -> np.ndarray:
+        return pd.Series(values).groupby(series).std(ddof=0).to_numpy()
+
+    at_price = pd.Series(price).groupby([series, (100 * price).round()], sort=False).size()
+    table = index.keys.assign(
+        observed=last - first + 1,
+        life=index.visit[last] - index.visit[first] + 1,
+        mean_price=mean(price),
+        price_sd=spread(price),
+        mode_share=at_price.groupby(level=0).max().to_numpy() / (last - first + 1),
+    )
+    if weighted:
+        table["volume"] = np.add.reduceat(weight, first)
+    if "cost" in panel and panel["cost"].notna().any():
+        cost = index.values("cost")
+        cost[cost <= 0] = np.nan
+        table["mean_cost"], table["cost_sd"] = mean(cost), spread(cost)
+        table["markup"] = mean(np.where(np.isnan(cost), np.nan, price)) / table["mean_cost"] - 1
+    return table
+
+
+def overview(summary: pd.DataFrame, unit: str) -> pd.DataFrame:
+    """Deciles and the median of each column of `series_summary`, one row a measure."""
+    names = {
+        "observed": f"{unit.capitalize()}s with a price",
+        "volume": "Units sold",
+        "mean_price": "Mean price",
+        "price_sd": "S.d. of price",
+        "mode_share": "Share of time at the mode",
+        "mean_cost": "Mean cost",
+        "cost_sd": "S.d. of cost",
+        "markup": "Markup over cost",
+    }
+    table = summary.filter(names).rename(columns=names).quantile([0.1, 0.5, 0.9]).T
+    return table.set_axis(["10th percentile", "Median", "90th percentile"], axis=1)
+
+
+def new_years(times: pd.Index) -> list[pd.Timestamp]:
+    """Each 1 January within a calendar. Week numbers have none."""
+    if not isinstance(times, pd.DatetimeIndex):
+        return []
+    return list(pd.date_range(times[0], times[-1], freq="YS"))

@@ -1,0 +1,77 @@
+"""Cut the summed data into batches that fit in memory, and analyse one."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from stickiness.analysis import AnalysisOptions, analyze
+from stickiness.errors import InputError
+from stickiness.files.prices.catalogue import Catalogue
+from stickiness.files.prices.combine import combine
+from stickiness.files.sql import Database, fresh, parquet, quoted, workspace
+from stickiness.panel.accounts import Entry
+from stickiness.panel.options import SampleOptions
+from stickiness.panel.sample import covered, draw_products
+
+TABLES = ["series", "periods", "prices"]
+PRICES_PER_GIGABYTE = 400_000
+
+Batch = Callable[[], pd.DataFrame]  # loads its panel, on whichever machine calls it
+
+
+class Parts(NamedTuple):
+    """What one batch gave."""
+
+    files: dict[str, Path]  # a Parquet file for each table, unless no series qualified
+    ledger: list[Entry]
+
+
+def cut(
+    db: Database, found: Catalogue, whole_products: bool, scratch: Path, gigabytes: float
+) -> list[Batch]:
+    """Runs of consecutive series, each with its sums in a folder of its own."""
+    series, room = found.series, int(PRICES_PER_GIGABYTE * gigabytes)
+    groups = series["prices"].groupby(series["product"] if whole_products else series.index)
+    if whole_products and (largest := groups.sum().max()) > 2 * room:
+        raise InputError(
+            f"One product has about {largest:,} prices, and these settings need it in one batch. "
+            f"Set memory={-(-largest // (2 * PRICES_PER_GIGABYTE))} or more."
+        )
+    before = series["prices"].cumsum() - groups.cumsum()
+    batch = before // room
+    db.register("batches", batch.rename_axis("series").reset_index(name="batch"))
+    folder = fresh(scratch)
+    db.execute("SET preserve_insertion_order = false")
+    db.execute(f"""COPY (FROM {found.cells} JOIN batches USING (series)) TO {quoted(folder)}
+        (FORMAT parquet, PARTITION_BY (batch), ROW_GROUP_SIZE 30000)""")
+    return [
+        partial(_load, folder / f"batch={number}", own, found.attrs, found.label, gigabytes)
+        for number, own in series.groupby(batch)
+    ]
+
+
+def _load(
+    folder: Path, series: pd.DataFrame, attrs: dict[str, Any], label: str, gigabytes: float
+) -> pd.DataFrame:
+    attrs = attrs | {"ledger": [["read", "", int(series["rows"].sum()), len(series)]]}
+    with workspace(folder.parent, gigabytes) as (db, _):
+        return combine(db, parquet(folder.iterdir()), series, attrs, label)
+
+
+def training_rows(batch: Batch, settings: AnalysisOptions, rows: int) -> pd.DataFrame:
+    """The batch's share of the rows from which the joint model learns its rates."""
+    return draw_products(covered(batch(), SampleOptions(**settings.of(SampleOptions))), rows)
+
+
+def analyze_batch(batch: Batch, settings: AnalysisOptions, rates: Any, scratch: Path) -> Parts:
+    """Write a batch's tables under new names, so that a second try cannot spoil the first."""
+    sample = covered(batch(), SampleOptions(**settings.of(SampleOptions)))
+    files = {} if sample.empty else {name: fresh(scratch) for name in TABLES}
+    if files:
+        result = analyze(sample, rates=rates, **settings.of(AnalysisOptions))
+        for name, path in files.items():
+            getattr(result, name).to_parquet(path, index=False)
+    return Parts(files, sample.attrs["ledger"][1:])

@@ -1,0 +1,1 @@
+"""Any table, in any format, with its numbers and dates as people write them."""

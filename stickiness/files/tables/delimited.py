@@ -1,0 +1,141 @@
+"""Delimited text. DuckDB reads a regular file where it lies; any other is first copied clean."""
+
+import codecs
+import csv
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from charset_normalizer import from_bytes
+
+from stickiness.errors import InputError
+from stickiness.files.sql import fresh, paths, quoted
+from stickiness.files.tables.headers import TITLE_ROWS, Check, NoHeader, find_header
+from stickiness.files.tables.spellings import TOTAL
+
+DELIMITERS = ",;\t| "
+BLOCK = 1 << 16  # the longest header, in bytes
+SAMPLE = 1 << 23  # the bytes that decide the encoding
+
+
+class TextTable:
+    """A text file whose columns are called c0, c1, … in SQL."""
+
+    def __init__(self, path: Path, label: str, check: Check, encoding: str, scratch: Path):
+        self.path, self.label, self.scratch = path, label, scratch
+        with path.open("rb") as file:
+            head = file.read(SAMPLE) + file.readline(BLOCK)
+        self.encoding = _encoding(head, label) if encoding == "auto" else encoding
+        with path.open(encoding=self.encoding, errors="replace") as file:
+            lines = [file.readline(BLOCK).lstrip("\ufeff") for _ in range(TITLE_ROWS)]
+        if "\0" in lines[0]:
+            raise NoHeader(f"{label} is not a table in a format that can be read.")
+        candidates = [
+            [] if mark == " " and re.search("[,;\t|]", line) else next(_split([line], mark), [])
+            for line in lines
+            for mark in DELIMITERS
+        ]
+        found = find_header(label, candidates, check)
+        self.titles, which = divmod(found, len(DELIMITERS))
+        self.delimiter = DELIMITERS[which]
+        self.header = [cell.strip() for cell in candidates[found]]
+        self.quoting = not (self.delimiter == "\t" and "upc_descr" in self.header)  # 12" PIZZA
+        # DuckDB would keep the quotes of `a, "b"`, and would count a title's lines differently.
+        self.regular = (
+            self.encoding == "utf-8"
+            and self.delimiter != " "
+            and not self.titles
+            and b' "' not in head
+        )
+
+    def direct(self, types: Mapping[int, str]) -> str:
+        """The file as it lies. Columns are text, unless `types` says otherwise."""
+        if not self.regular:
+            return self.numbered
+        names = {f"c{i}": types.get(i, "VARCHAR") for i in range(len(self.header))}
+        quote = quoted('"' * self.quoting)
+        return f"""read_csv({paths([self.path])}, auto_detect = false, header = true,
+            columns = {names}, delim = {quoted(self.delimiter)}, quote = {quote}, escape = {quote},
+            compression = 'none', hive_partitioning = false)"""
+
+    @cached_property
+    def numbered(self) -> str:
+        """A clean copy, all text, with each row's `line` in the original."""
+        copy = fresh(self.scratch, ".csv")
+        with (
+            self.path.open(encoding=self.encoding) as source,
+            copy.open("w", encoding="utf-8", newline="") as target,
+        ):
+            csv.writer(target, lineterminator="\n").writerows(self._rows(source))
+        names = {f"c{i}": "VARCHAR" for i in range(len(self.header))} | {"line": "BIGINT"}
+        return f"""read_csv({paths([copy])}, auto_detect = false, header = false, columns = {names},
+            delim = ',', quote = '"', escape = '"', hive_partitioning = false)"""
+
+    def _rows(self, source: Iterable[str]) -> Iterator[list]:
+        line, ended, width = 0, True, len(self.header)
+
+        def lines() -> Iterator[str]:
+            nonlocal line, ended
+            for line, text in enumerate(source, 1):
+                ended = text.endswith("\n")
+                if line > self.titles + 1:
+                    yield text.lstrip("\ufeff").rstrip("\x1a")
+
+        named = max(i for i, name in enumerate(self.header) if name) + 1
+        last = self.titles + 1  # the last line that was not blank
+        try:
+            for row in _split(lines(), self.delimiter, self.quoting, strict=True):
+                if not "".join(row).strip():
+                    continue
+                if len(row) < named and (ended or line > last + 1) and _is_note(row):
+                    row = [""] * width  # the ledger counts it as a row with no product
+                if len(row) < named or "".join(row[width:]).strip():
+                    cause = "Is a separator missing, or unquoted within a value?"
+                    raise InputError(
+                        f"{self.label}, row {line}: {len(row)} values under {width} columns. "
+                        + (cause if ended else "The file seems to be cut short.")
+                    )
+                last, row = line, (row + [""] * width)[:width]
+                if row[0].strip() != self.header[0] or [*map(str.strip, row)] != self.header:
+                    yield [*row, line]  # not the header again, as in files joined end to end
+        except csv.Error:
+            raise InputError(
+                f"{self.label}, row {line}: a quote is unmatched, or the file is cut short."
+            ) from None
+        except UnicodeError:
+            raise InputError(
+                f"{self.label}, after row {line}: the text is cut short or in another encoding. "
+                "Name it, as in encoding=cp1250."
+            ) from None
+
+
+def _is_note(row: list[str]) -> bool:
+    """Whether a short row is a comment, a total or a remark, and not a row that lost its values."""
+    remark = len(row) == 1 and re.fullmatch(r"[^;\t|]*[^\W\d]{2}:? [^;\t|]*", row[0])
+    return bool(remark or row[0].startswith("#") or re.match(TOTAL, row[0]))
+
+
+def _encoding(head: bytes, label: str) -> str:
+    usual = ["utf_8", "utf_16", "cp1252"]
+    whole = head + b"\0" * (len(head) % 2)  # a line of UTF-16 ends one byte after its line feed
+    if match := from_bytes(whole, cp_isolation=usual, threshold=1, language_threshold=2).best():
+        return codecs.lookup(match.encoding).name
+    raise NoHeader(
+        f"{label} is not a table in Unicode or Windows-1252 text. "
+        "If it is text, name its encoding, as in encoding=cp1250."
+    )
+
+
+def _split(
+    lines: Iterable[str], delimiter: str, quoting: bool = True, strict: bool = False
+) -> Iterator[list[str]]:
+    if delimiter == " ":
+        lines = map(str.strip, lines)
+    elif strict:  # strictness should catch an open quote, not a space after a closed one
+        lines = (re.sub(f'" +(?=[{delimiter}\n])', '"', x) if '" ' in x else x for x in lines)
+    style: Literal[0, 3] = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
+    return csv.reader(
+        lines, delimiter=delimiter, skipinitialspace=True, quoting=style, strict=strict
+    )

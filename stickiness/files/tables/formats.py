@@ -1,0 +1,166 @@
+"""From what the user names to tables that DuckDB can query."""
+
+import bz2
+import gzip
+import lzma
+import shutil
+import struct
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from python_calamine import CalamineError
+
+from stickiness.errors import InputError
+from stickiness.files.sources import Item, hidden
+from stickiness.files.sql import Database, fresh, paths, quoted
+from stickiness.files.tables.delimited import TextTable
+from stickiness.files.tables.headers import TITLE_ROWS, Check, NoHeader, find_header
+
+COMPRESSED: dict[bytes, Callable] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7z": lzma.open}
+WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+DAMAGE = (EOFError, ValueError, struct.error, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+STATA_ROWS = 1_000_000  # read at a time
+
+
+@dataclass(frozen=True)
+class TypedTable:
+    """A table whose columns already have types. In SQL they are c0, c1, … and `line`."""
+
+    label: str
+    header: list[str]
+    numbered: str
+    delimiter = ""
+
+    def direct(self, types: Mapping[int, str]) -> str:
+        return self.numbered
+
+
+Table = TextTable | TypedTable
+
+
+@dataclass(frozen=True)
+class Opener:
+    """Opens files, and the sheets and members within them, whose header passes `check`."""
+
+    db: Database
+    scratch: Path
+    check: Check
+    encoding: str
+
+    def tables(self, item: Item, label: str = "") -> Iterator[Table]:
+        if isinstance(item, pd.DataFrame):
+            named = any(name and name not in item for name in item.index.names)
+            yield self._frame(item.reset_index() if named else item, "The DataFrame", 1)
+            return
+        label = label or item.name
+        try:
+            yield from self._file(item, label)
+        except InputError:
+            raise
+        except (*DAMAGE, OSError, CalamineError, RuntimeError) as error:
+            cause = getattr(error, "strerror", None) or "it is damaged, locked or cut short"
+            raise InputError(f"{label} cannot be read: {cause}.") from error
+
+    def _file(self, path: Path, label: str) -> Iterator[Table]:
+        with path.open("rb") as file:
+            magic = file.read(4)
+        suffix = path.suffix.lower()
+        if unpack := COMPRESSED.get(magic[:2]) or COMPRESSED.get(magic[:3]):
+            yield from self._unpacked(unpack(path), path.stem, label)
+        elif magic == b"PAR1":
+            yield self._parquet(path, label)
+        elif suffix == ".dta":
+            with pd.read_stata(path, chunksize=STATA_ROWS) as chunks:
+                for number, chunk in enumerate(chunks):
+                    yield self._frame(chunk, label, number * STATA_ROWS + 1)
+        elif magic == b"\xd0\xcf\x11\xe0" or (magic[:2] == b"PK" and suffix in WORKBOOKS):
+            sheets = pd.read_excel(
+                path, None, header=None, dtype=object, na_filter=False, engine="calamine"
+            )
+            yield from _those_that_fit(
+                [self._sheet(cells, f"{label}, sheet {name!r}") for name, cells in sheets.items()]
+            )
+        elif magic in (b"PK\3\4", b"PK\5\6"):
+            with zipfile.ZipFile(path) as archive:
+                names = [x for x in archive.namelist() if not x.endswith("/") and not hidden(x)]
+                if not names:
+                    raise NoHeader(f"{label} is empty.")
+                yield from _those_that_fit(
+                    [self._unpacked(archive.open(x), x, f"{label}, {x}") for x in sorted(names)]
+                )
+        else:
+            yield TextTable(path, label, self.check, self.encoding, self.scratch)
+
+    def _unpacked(self, stream: object, name: str, label: str) -> Iterator[Table]:
+        copy = fresh(self.scratch, Path(name).suffix)
+        with stream as source, copy.open("wb") as target:  # type: ignore[attr-defined]
+            shutil.copyfileobj(source, target)
+        yield from self.tables(copy, label)
+
+    def _parquet(self, path: Path, label: str) -> Table:
+        zones = {field.name: getattr(field.type, "tz", None) for field in pq.read_schema(path)}
+        relation = f"read_parquet({paths([path])}, hive_types_autocast = false)"
+        header = self.db.sql(f"FROM {relation}").columns
+        find_header(label, [header], self.check)
+        columns = ", ".join(
+            f"timezone({quoted(zones[name])}, #{i + 1}) c{i}"
+            if zones.get(name)
+            else f"#{i + 1} c{i}"
+            for i, name in enumerate(header)
+        )
+        numbered = f"(SELECT {columns}, file_row_number + 1 AS line FROM {relation})"
+        return TypedTable(label, [name.strip() for name in header], numbered)
+
+    def _sheet(self, cells: pd.DataFrame, label: str) -> Iterator[Table]:
+        top = [[str(cell) for cell in row] for row in cells.head(TITLE_ROWS).to_numpy()]
+        found = find_header(label, top, self.check)
+        body = cells.iloc[found + 1 :].set_axis(top[found], axis=1)
+        yield self._frame(body.mask(body == ""), label, found + 2)
+
+    def _frame(self, frame: pd.DataFrame, label: str, first_line: int) -> Table:
+        header = [str(name).strip() for name in frame.columns]
+        find_header(label, [header], self.check)
+        columns = {f"c{i}": _array(frame.iloc[:, i]) for i in range(len(header))}
+        lines = pa.array(pd.RangeIndex(first_line, first_line + len(frame)).to_numpy())
+        self.db.register(
+            name := f"t{fresh(self.scratch).name}", pa.table(columns | {"line": lines})
+        )
+        return TypedTable(label, header, name)
+
+
+def _those_that_fit(parts: list[Iterator[Table]]) -> Iterator[Table]:
+    """Sheets and members with other columns are notes or lookups, unless none fits."""
+    faults = []
+    for part in parts:
+        try:
+            yield from part
+        except NoHeader as fault:
+            faults.append(fault)
+    if len(faults) == len(parts):
+        raise max(faults, key=lambda fault: len(str(fault)))
+
+
+def _array(column: pd.Series) -> pa.Array:
+    """A column of one type. Among text, a true number gets an exponent, which settles its mark."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.astype(object)
+    column = column.infer_objects()
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.start_time
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        column = column.dt.tz_localize(None)
+    if column.dtype == object:
+        column = column.map(_cell, na_action="ignore").astype("str")
+    return pa.array(column, from_pandas=True)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() else f"{value:.16e}"
+    return str(value)

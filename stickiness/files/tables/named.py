@@ -1,0 +1,89 @@
+"""Any table, read by the names of its columns, with the same care as prices."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from stickiness.errors import InputError
+from stickiness.files.options import FileOptions
+from stickiness.files.sources import Source, items
+from stickiness.files.sql import Database, fetch, workspace
+from stickiness.files.tables.dates import BadTime, read_times
+from stickiness.files.tables.formats import Opener, Table
+from stickiness.files.tables.headers import listing, position
+from stickiness.files.tables.scan import refuse_time, scan
+from stickiness.files.tables.spellings import TOTAL, code
+
+
+def read_table(
+    source: Source,
+    columns: Mapping[str, str | Sequence[str]],
+    *,
+    numbers: Collection[str] = (),
+    dates: Collection[str] = (),
+    optional: Collection[str] = (),
+    rest: bool = False,
+    **options: Any,
+) -> pd.DataFrame:
+    """Read files or frames into one frame. `columns` maps our names to the spellings accepted.
+
+    Columns are text unless among `numbers` (floats) or `dates` (dates, or whole numbers if the file
+    counts its periods). An `optional` column that is absent is left out. With `rest`, the other
+    columns follow under their own names: as numbers if they start as numbers, or else as text.
+    Blanks are missing values, and blank rows and totals are skipped. `options`: `FileOptions`.
+    """
+    settings = FileOptions.parse(options)
+
+    def find(header: list[str]) -> dict[str, int]:
+        found = {}
+        for ours, theirs in columns.items():
+            spellings = [theirs] if isinstance(theirs, str) else [*theirs]
+            if (where := position(header, spellings or [ours])) is not None:
+                found[ours] = where
+            elif ours not in optional:
+                names = " or ".join(spellings[:4] or [ours])
+                raise InputError(f"found no column for {ours} ({names}) among {listing(header)}.")
+        return found
+
+    def read(table: Table) -> pd.DataFrame:
+        found = find(table.header)
+        kinds = {x: "number" if x in numbers else "time" if x in dates else "text" for x in found}
+        for i, name in enumerate(table.header if rest else []):
+            if name and name not in found and i not in found.values():
+                found[name], kinds[name] = i, _kind(db, table, i)
+        formulas = {f"v{n}": f"{{{i}:{kinds[ours]}}}" for n, (ours, i) in enumerate(found.items())}
+        picks = ", ".join(
+            code(x) if "text" in formula else f"{x}::VARCHAR" if "time" in formula else x
+            for x, formula in formulas.items()
+        )
+
+        def query(rows: str) -> pd.DataFrame:
+            return fetch(db, f"SELECT {picks} FROM {rows}")
+
+        frame = scan(db, table, formulas, settings.decimal, query).set_axis(list(found), axis=1)
+        for ours in set(dates) & set(found):
+            clock = table.header[found[ours]].lower()
+            try:
+                times = read_times(frame[ours].dropna().unique(), clock, settings.date_order)
+            except BadTime as fault:
+                refuse_time(db, table, found[ours], fault)
+            frame[ours] = times.reindex(frame[ours]).to_numpy()
+        total = (
+            frame.select_dtypes("str").apply(lambda x: x.str.fullmatch(TOTAL + ":?")).any(axis=1)
+        )
+        incomplete = frame[[x for x in columns if x not in optional]].isna().any(axis=1)
+        return frame[~(total & incomplete)].dropna(how="all")
+
+    with workspace() as (db, folder):
+        opener = Opener(db, folder, find, settings.encoding)
+        frames = [read(table) for item in items(source) for table in opener.tables(item)]
+    return pd.concat(frames, ignore_index=True)
+
+
+def _kind(db: Database, table: Table, column: int) -> str:
+    """A column is of numbers if most of its first values are."""
+    like_number = rf"regexp_full_match(c{column}::VARCHAR, '[^\pL\d]*\d[\d.,\p{{Z}}]*(e.\d+)?\PL?')"
+    top = f"FROM {table.numbered} WHERE trim(c{column}::VARCHAR) NOT IN ('', 'NA') LIMIT 1000"
+    [(share,)] = db.sql(f"SELECT avg({like_number}::INT) FROM ({top})").fetchall()
+    return "number" if share is None or share > 0.9 else "text"

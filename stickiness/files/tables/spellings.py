@@ -1,0 +1,79 @@
+"""SQL that reads numbers, flags and identifiers as people write them, and never guesses."""
+
+from stickiness.files.sql import quoted
+
+MISSING = (
+    *["", ".", "-", "–", "—", "na", "n/a", "n.a.", "nan", "null", "none"],
+    *["#n/a", "#div/0!", "#value!", "#ref!", "#num!"],  # a spreadsheet's errors
+)
+TOTAL = r"(?i)(?:grand |sub)?totals?\b"
+YES = ["true", "t", "yes", "y", "x", "b", "c", "s", "g", "l", "sale", "ja", "oui", "wahr", "vrai"]
+NO = ["false", "f", "no", "n", "regular", "nein", "non", "falsch", "faux"]
+
+SPACE = r"[\s\x00\p{Z}\x{200b}\x{feff}]"
+_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪₫฿₱￥]|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|PLN|SEK|NOK|DKK|CZK|INR"
+_CURRENCY += r"|BRL|MXN|zł|kr\.?|Kč|Ft|元|円)"
+_MARKS = {"point": (r"\.", ","), "comma": (",", r"\.")}  # the decimal mark, and the other one
+
+
+def trimmed(text: str) -> str:
+    """Text with single plain spaces inside and none around, or NULL if that leaves nothing."""
+    return f"nullif(trim(regexp_replace({text}, '{SPACE}+', ' ', 'g')), '')"
+
+
+def code(text: str) -> str:
+    """An identifier: `trimmed`, and without the ".0" that it gains if it was once a float."""
+    return rf"regexp_replace({trimmed(text)}, '^(\d+)\.0$', '\1')"
+
+
+def is_missing(text: str) -> str:
+    return f"coalesce(lower({trimmed(text)}) IN {MISSING}, true)"
+
+
+def bare(text: str) -> str:
+    """A number without its currency, and with (5), 5- and −5 all as -5."""
+    text = f"regexp_replace(replace({text}, '−', '-'), '{_CURRENCY}', '')"
+    text = f"regexp_replace({text}, '^(?:{SPACE}|'')*([-+(]?){SPACE}*(.*?){SPACE}*$', '\\1\\2')"
+    return rf"regexp_replace({text}, '^\((.*?){SPACE}*\)$|^(.*\d)-$', '-\1\2')"
+
+
+def pattern(mark: str | None) -> str:
+    """Numbers with this decimal mark; with none, those that need no mark. Groups must be whole."""
+    decimal, other = _MARKS.get(mark or "", ("", ""))
+    group = rf"[{other}'’\p{{Z}}]"
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:(?:{group}\d\d)*{group}\d{{3}})+)"
+    fraction = rf"|{whole}?{decimal}\d+|{whole}{decimal}" if mark else ""
+    return quoted(rf"[-+]?(?:{whole}{fraction}|\d+(?:[.,]\d+)?[eE][-+]?\d+)")
+
+
+def number(text: str, mark: str | None) -> str:
+    """The number that `text` spells, or NULL."""
+    decimal, other = _MARKS.get(mark or "", ("", ""))
+    digits = f"regexp_replace(b, '[{other}''’\\p{{Z}}]', '', 'g')"
+    digits = f"replace(if(contains(lower(b), 'e'), b, {digits}), ',', '.')"
+    spelt = f"if(regexp_full_match(b, {pattern(mark)}), try_cast({digits} AS DOUBLE), NULL)"
+    usual = quoted(rf"-?\d+(?:{decimal}\d+)?" if mark else r"-?\d+")
+    return f"""CASE WHEN regexp_full_match({text}, {usual}) THEN replace({text}, ',', '.')::DOUBLE
+        ELSE list_transform([{bare(text)}], lambda b: {spelt})[1] END"""
+
+
+def flag(text: str) -> str:
+    """Whether `text` says yes, or NULL if it says neither yes nor no."""
+    word = f"lower({trimmed(text)})"
+    return f"""CASE WHEN {text} = '0' THEN false WHEN {text} = '1' THEN true
+        WHEN {is_missing(text)} OR {word} IN {tuple(NO)} THEN false WHEN {word} IN {tuple(YES)}
+        THEN true ELSE try_cast(replace({word}, ',', '.') AS DOUBLE) > 0 END"""
+
+
+def as_text(column: str, kind: str) -> str:
+    """Any column as text. A code that was stored as 123.0 is 123."""
+    if kind in ("FLOAT", "DOUBLE") or kind.startswith("DECIMAL"):
+        whole = f"try_cast({column} AS HUGEINT)"
+        return f"""CASE WHEN isnan({column}) THEN NULL WHEN {column} = {whole} THEN {whole}::VARCHAR
+            ELSE {column}::VARCHAR END"""
+    return f"{column}::VARCHAR"
+
+
+def as_number(column: str, kind: str) -> str:
+    """A numeric column as doubles. Single precision goes by way of text, so 1.99 stays 1.99."""
+    return f"nullif({column}{'::VARCHAR' * (kind == 'FLOAT')}::DOUBLE, 'nan'::DOUBLE)"

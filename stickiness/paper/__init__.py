@@ -1,0 +1,1 @@
+"""What only this paper's chapters need: examples, scoreboards and quoted figures."""

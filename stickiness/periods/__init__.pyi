@@ -1,0 +1,2 @@
+from .pipeline import estimate as estimate
+from .result import Analysis as Analysis

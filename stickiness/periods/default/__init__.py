@@ -1,0 +1,1 @@
+"""Our rules for periods."""

@@ -1,0 +1,145 @@
+"""The default periods: take out the sales, then segment what is left exactly."""
+
+import numpy as np
+
+from stickiness.periods.closing import closing
+from stickiness.periods.exact import best_edges, least_errors, penalised_edges
+from stickiness.periods.statistics import jitter, logarithms, median, ranked, runs, smallest_coin
+from stickiness.threads import kernel
+
+SHALLOWEST_SALE = 0.03  # in log points; more where prices are noisy or only a few coins
+SALE_STEPS = 8  # a series' sales are learned from dips under this many steps, even in monthly data
+LEAST_PENALTY = 1e-6  # so that a clean step of a twentieth of one per cent is still found
+
+
+@kernel
+def exact_periods(
+    first: int,
+    last: int,
+    price: np.ndarray,
+    step: np.ndarray,
+    offsets: np.ndarray,
+    shortest: int,
+    break_penalty: float,
+    opens: np.ndarray,
+    at_cap: np.ndarray,
+) -> None:
+    """Mark in `opens` each row that begins a period, for series `first` to `last`.
+
+    The periods minimise squared error + penalty × periods. A series may have one period, and one
+    more for each `shortest` steps of its life; `at_cap` says that it reached that many.
+    """
+    for series in range(first, last):
+        start, stop = offsets[series], offsets[series + 1]
+        level, noise = price_level(price[start:stop], step[start:stop], shortest)
+        # A short series' noise is poorly measured, so it needs more evidence for a break.
+        evidence = np.log(stop - start) + 40 / (stop - start)
+        penalty = max(break_penalty * noise * evidence, LEAST_PENALTY)
+        values, counts = runs(level)
+        edges = penalised_edges(values, counts, penalty)
+        cap = 1 + (step[stop - 1] - step[start] + 1) // shortest
+        at_cap[series] = len(edges) - 1 >= max(cap, 2)
+        if len(edges) - 1 > cap:
+            best = least_errors(values, counts, cap)
+            chosen = 0
+            for breaks in range(cap):
+                if best[breaks, -1] + penalty * (breaks - chosen) < best[chosen, -1]:
+                    chosen = breaks
+            edges = best_edges(values, counts, best, chosen + 1)
+        row = start
+        for period in range(len(edges) - 1):
+            opens[row] = True
+            for run in range(edges[period], edges[period + 1]):
+                row += int(counts[run])
+
+
+@kernel
+def price_level(price: np.ndarray, step: np.ndarray, shortest: int) -> tuple[np.ndarray, float]:
+    """One series' log price without its passing moves, and the variance of the noise around it.
+
+    Lone peaks go first, since a closing would bridge two of them. Then sales are filled, and a
+    running median takes out whatever lasts no more than half of `shortest`. Clean steps pass
+    through all three unchanged.
+    """
+    logs = logarithms(price)
+    spread = jitter(logs)
+    three_coins = min(3.5 * smallest_coin(price) / median(price), 0.1)
+    depth = max(SHALLOWEST_SALE, 4 * spread, three_coins)
+    regular = _without_sales(_without_peaks(logs, depth), step, shortest, depth)
+    level = _running_median(regular, shortest // 2)
+    squares = 0.0
+    for t in range(len(logs)):
+        squares += min(abs(regular[t] - level[t]), depth) ** 2
+    return level, max(squares / len(logs), spread**2)
+
+
+@kernel
+def _without_peaks(logs: np.ndarray, depth: float) -> np.ndarray:
+    """Lower each price that stands alone, more than `depth` above the prices around it."""
+    result = np.empty(len(logs))
+    for t in range(len(logs)):
+        result[t] = logs[t]
+        beside = max(
+            logs[t - 1] if t > 0 else -np.inf, logs[t + 1] if t + 1 < len(logs) else -np.inf
+        )
+        if logs[t] > beside + depth:
+            around = ranked(logs[max(t - 2 * SALE_STEPS, 0) : t + 2 * SALE_STEPS + 1])
+            usual = around[len(around) * 3 // 4]  # above the sales, below the peaks
+            if logs[t] > usual + depth:
+                result[t] = max(usual, beside)
+    return result
+
+
+@kernel
+def _without_sales(logs: np.ndarray, step: np.ndarray, shortest: int, depth: float) -> np.ndarray:
+    """Fill each dip that is deeper than `depth` and shorter than `shortest`.
+
+    Among many sales, one will now and then run longer. So a dip as deep as the series' other sales
+    is also filled, up to the length that one sale in 100,000 would reach at their rate of ending.
+    """
+    closed = closing(logs, step, shortest)
+    probe = closing(logs, step, SALE_STEPS) if shortest < SALE_STEPS else closed
+    depths, on_sale, sales, brief = np.empty(len(logs)), 0, 0, 0
+    for t in range(len(logs)):
+        if probe[t] - logs[t] > depth:
+            depths[on_sale] = probe[t] - logs[t]
+            on_sale += 1
+            if t == 0 or probe[t - 1] - logs[t - 1] <= depth:
+                sales += 1
+                brief += closed[t] - logs[t] > depth
+
+    widest, usual = closed, np.inf
+    if brief > 0 and sales > 1:
+        longest = np.log(1e-5) / np.log((on_sale - sales + 0.5) / (on_sale + 1))
+        widest = closing(
+            logs, step, max(shortest, int(min(longest, 2 * max(shortest, SALE_STEPS))))
+        )
+        usual = median(depths[:on_sale])
+    result = np.empty(len(logs))
+    for t in range(len(logs)):
+        if widest[t] - closed[t] > max(0.7 * usual, depth):
+            result[t] = widest[t]
+        else:
+            result[t] = closed[t] if closed[t] - logs[t] > depth else logs[t]
+    return result
+
+
+@kernel
+def _running_median(values: np.ndarray, reach: int) -> np.ndarray:
+    """The median of each value and `reach` on each side. Windows lie inside the series."""
+    reach = min(reach, (len(values) - 1) // 2)
+    window, result = ranked(values[: 2 * reach + 1]), np.empty(len(values))
+    for t in range(len(values)):
+        if reach < t < len(values) - reach:
+            leaving, coming, place = values[t - reach - 1], values[t + reach], 0
+            while window[place] != leaving:
+                place += 1
+            while place > 0 and window[place - 1] > coming:
+                window[place] = window[place - 1]
+                place -= 1
+            while place < 2 * reach and window[place + 1] < coming:
+                window[place] = window[place + 1]
+                place += 1
+            window[place] = coming
+        result[t] = window[reach]
+    return result

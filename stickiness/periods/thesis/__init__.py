@@ -1,0 +1,1 @@
+"""The rules of Hua (2017), as written."""

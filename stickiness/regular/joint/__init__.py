@@ -1,0 +1,1 @@
+"""The joint model of regular prices and sales."""

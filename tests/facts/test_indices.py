@@ -1,0 +1,82 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import stickiness as st
+from stickiness.facts.indices import FORMULAS
+
+
+def random_panel(seed, products=12, weeks=6):
+    rng = np.random.default_rng(seed)
+    keys = pd.MultiIndex.from_product([list("abcdefghijkl")[:products], range(1, weeks + 1)])
+    panel = keys.to_frame(index=False, name=["product", "time"])
+    panel["price"], panel["quantity"] = rng.lognormal(size=(2, len(panel)))
+    return panel[rng.random(len(panel)) < 0.8]
+
+
+def bilateral(panel, formula, s, t):
+    """The textbook formulas, one pair of times at a time."""
+    both = panel[panel.time == s].merge(panel[panel.time == t], on="product")
+    p0, q0, p1, q1 = both.price_x, both.quantity_x, both.price_y, both.quantity_y
+    laspeyres, paasche = (p1 @ q0) / (p0 @ q0), (p1 @ q1) / (p0 @ q1)
+    shares = (p0 * q0 / (p0 @ q0) + p1 * q1 / (p1 @ q1)) / 2
+    return {
+        "laspeyres": laspeyres,
+        "paasche": paasche,
+        "fisher": np.sqrt(laspeyres * paasche),
+        "jevons": np.prod(p1 / p0) ** (1 / len(both)),
+        "tornqvist": np.prod((p1 / p0) ** shares),
+    }[formula]
+
+
+@pytest.mark.parametrize("formula", FORMULAS[:-1])
+def test_direct_and_chained_indices_match_the_textbook_on_an_unbalanced_panel(formula):
+    panel = random_panel(1)
+    direct = [bilateral(panel, formula, 3, t) for t in range(1, 7)]
+    assert st.price_index(panel, formula, base=3)["index"].tolist() == pytest.approx(direct)
+    links = np.cumprod([1] + [bilateral(panel, formula, t, t + 1) for t in range(1, 6)])
+    chained = st.price_index(panel, formula, chained=True, base=3)["index"]
+    assert chained.tolist() == pytest.approx(links / links[2])
+
+
+def test_geks_is_the_geometric_mean_of_fisher_paths():
+    panel, weeks = random_panel(2), range(1, 7)
+    fisher = np.array([[bilateral(panel, "fisher", s, t) for t in weeks] for s in weeks])
+    expected = [np.prod(fisher[0] * fisher[:, t]) ** (1 / 6) for t in range(6)]
+    assert st.price_index(panel, "geks")["index"].tolist() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("formula", FORMULAS)
+@pytest.mark.parametrize("seed", range(3))
+def test_prices_that_all_move_alike_give_that_move(formula, seed):
+    panel = random_panel(seed)
+    panel["price"] = panel.groupby("product").price.transform("first") * 1.1**panel.time
+    index = st.price_index(panel.sample(frac=1, random_state=seed), formula)["index"]
+    assert index.tolist() == pytest.approx(1.1 ** np.arange(6))
+
+
+def test_a_sale_and_its_hangover_make_the_chain_drift_but_not_geks():
+    panel = pd.DataFrame({"product": list("aaaabbbb"), "time": [1, 2, 3, 4] * 2})
+    panel["price"] = [1, 0.5, 1, 1, 1, 1, 1, 1]
+    panel["quantity"] = [10, 500, 1, 10, 100, 100, 100, 100]
+    assert st.price_index(panel, "fisher", chained=True)["index"].iloc[-1] < 0.98
+    assert st.price_index(panel, "geks")["index"].iloc[-1] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("options", [{}, {"chained": True}, {"formula": "geks"}])
+def test_no_overlap_names_the_two_times(options):
+    time = pd.to_datetime(["2020-01-01", "2020-02-01"])
+    panel = pd.DataFrame({"product": ["a", "b"], "time": time, "price": 1.0, "quantity": 1.0})
+    with pytest.raises(st.InputError, match="2020-01-01 and 2020-02-01"):
+        st.price_index(panel, **options)
+
+
+def test_bad_requests_get_the_remedy():
+    panel = random_panel(0)
+    with pytest.raises(st.InputError, match="Did you mean 'fisher'"):
+        st.price_index(panel, "fischer")
+    with pytest.raises(st.InputError, match="from 1 to 6"):
+        st.price_index(panel, base=9)
+    with pytest.raises(st.NotEnoughData, match="quantity"):
+        st.price_index(panel.drop(columns="quantity"))
+    assert len(st.price_index(panel.drop(columns="quantity"), "jevons")) == 6
