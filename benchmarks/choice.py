@@ -21,9 +21,9 @@ from _table import Table
 from threadpoolctl import threadpool_limits
 
 from stickiness import choice
-from stickiness.choice.chain import Chain
-from stickiness.choice.convergence import diagnose
 from stickiness.choice.options import FitOptions
+from stickiness.choice.sampler.chain import Chain
+from stickiness.choice.sampler.convergence import diagnose
 
 HOUSEHOLDS, TRIPS, STORES, SWEEPS = 650, 100, 6, 4000
 

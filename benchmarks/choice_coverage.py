@@ -12,7 +12,7 @@ from joblib import Parallel, delayed
 from numba import get_num_threads, set_num_threads
 
 from stickiness import choice
-from stickiness.choice.summaries import covers, peaks
+from stickiness.choice.posterior.summaries import covers, peaks
 
 REPEATS = 100
 SETTINGS = {"chains": 2, "progress": False}

@@ -14,8 +14,8 @@ import pandas as pd
 from scipy import stats
 
 from stickiness import choice
+from stickiness.choice.model.probability import log_floored
 from stickiness.choice.options import ClawOptions
-from stickiness.choice.probability import log_floored
 from stickiness.plots import choice as plots
 from stickiness.plots import choice_claw
 from stickiness.report.chapter import Chapter

@@ -31,7 +31,7 @@ from stickiness.choice.chapters import (
     studied,
 )
 from stickiness.choice.options import ChoiceOptions, ModelOptions
-from stickiness.choice.summaries import covers, heading, peaks, readable
+from stickiness.choice.posterior.summaries import covers, heading, peaks, readable
 from stickiness.files import EXAMPLES
 from stickiness.plots import choice as plots
 from stickiness.report.chapter import Chapter

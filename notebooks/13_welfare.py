@@ -15,8 +15,8 @@ from scipy import optimize, special
 from stickiness import choice
 from stickiness.choice.chapters import caveat, fitted, shortened, studied
 from stickiness.choice.options import ChoiceOptions, WelfareOptions
-from stickiness.choice.summaries import heading
-from stickiness.choice.welfare import EVERYONE, busiest, monthly_spending
+from stickiness.choice.posterior.summaries import heading
+from stickiness.choice.posterior.welfare import EVERYONE, busiest, monthly_spending
 from stickiness.plots import choice as plots
 from stickiness.report.chapter import Chapter
 from stickiness.report.prose import literal, number

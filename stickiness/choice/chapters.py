@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from stickiness.choice.fitting import fit
-from stickiness.choice.journey import complete_journey
 from stickiness.choice.options import ModelOptions, TripOptions
-from stickiness.choice.result import Fit
+from stickiness.choice.posterior.fitted import Fit
+from stickiness.choice.posterior.summaries import heading
 from stickiness.choice.study import Study, prepare
-from stickiness.choice.summaries import heading
 from stickiness.files.options import FileOptions
+from stickiness.files.trips.example_trips import complete_journey
 
 if TYPE_CHECKING:
     from stickiness.report.chapter import Chapter

@@ -3,13 +3,15 @@
 from typing import Any
 
 from stickiness.choice.options import FitOptions
-from stickiness.choice.reading import read_trips
-from stickiness.choice.result import Fit
-from stickiness.choice.sampling import designs_for, sample
+from stickiness.choice.posterior.fitted import Fit
+from stickiness.choice.sampler.sampling import designs_for, sample
 from stickiness.errors import InputError
 from stickiness.files.sources import Source
+from stickiness.files.trips.reading import read_trips
+from stickiness.options import takes
 
 
+@takes(FitOptions)
 def fit(trips: Source, seed: int = 0, progress: bool = True, **options: Any) -> Fit:
     """Draw from the posterior until the chains converge, or reach `max_draws` each.
 

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from stickiness.files.trips.options import TripOptions
 from stickiness.options import Options
 
 
@@ -57,20 +58,6 @@ class ModelOptions(Options):
 class FitOptions(ModelOptions):
     tastes: Literal["flexible", "normal"] = Field(
         "flexible", description="Law of β: a Dirichlet-process mixture, or one normal."
-    )
-
-
-class TripOptions(Options):
-    """How files become a panel of trips."""
-
-    trip_columns: dict[str, str] = Field(
-        {}, description="Your names for our columns in files of trips or purchase lines."
-    )
-    choice_sets: Literal["auto", "busiest", "own"] = Field(
-        "auto", description="For purchase lines: the busiest stores, or each household's own."
-    )
-    most_stores: int = Field(
-        6, ge=2, le=100, description="For purchase lines: stores to keep, the rest being one."
     )
 
 

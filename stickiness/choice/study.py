@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from stickiness.choice.comparison import split_months
-from stickiness.choice.reading import read_trips
-from stickiness.choice.simulation import Simulation, simulate
+from stickiness.choice.model.simulation import Simulation, simulate
+from stickiness.choice.posterior.comparison import split_months
 from stickiness.errors import unknown
+from stickiness.files.trips.reading import read_trips
 
 MONTHS = 24
 

@@ -11,13 +11,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from scipy import ndimage
 
-from stickiness.choice.summaries import NOT_CONVERGED, smooth_density
+from stickiness.choice.posterior.summaries import NOT_CONVERGED, smooth_density
 from stickiness.errors import NotEnoughData
 from stickiness.plots.basic import DASHES, draw_lines
 from stickiness.plots.theme import BLUE, GREY, INK, PALETTE, RED, canvas, label, themed
 
 if TYPE_CHECKING:
-    from stickiness.choice.result import Fit
+    from stickiness.choice.posterior.fitted import Fit
 
 MARKERS = "os^Dv"
 SHOWN = 3  # coefficients: price, distance and their product, where there is a distance

@@ -10,7 +10,7 @@ from stickiness.plots.choice import draw_sizes
 from stickiness.plots.theme import GREY, INK, canvas, themed
 
 if TYPE_CHECKING:
-    from stickiness.choice.density import Claw
+    from stickiness.choice.sampler.claw import Claw
 
 
 @themed

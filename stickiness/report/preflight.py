@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from stickiness.choice.options import TripOptions
 from stickiness.files import read_prices
 from stickiness.files.options import FileOptions, ReadOptions
+from stickiness.files.trips.options import TripOptions
 from stickiness.panel import select_series
 from stickiness.panel.options import SampleOptions
 from stickiness.report.contents import Source

@@ -8,8 +8,8 @@ import pytest
 import xarray as xr
 
 from stickiness import InputError, NotEnoughData, choice
+from stickiness.choice.posterior.summaries import covers, peaks, readable
 from stickiness.choice.study import prepare
-from stickiness.choice.summaries import covers, peaks, readable
 from tests.choice.intensity import expected_intensity
 
 SHORT = {"chains": 2, "warmup": 20, "max_draws": 20, "progress": False}

@@ -3,8 +3,8 @@ import pytest
 from scipy import integrate, special, stats
 
 from stickiness import InputError, choice
-from stickiness.choice.probability import log_floored
-from stickiness.choice.table import draw_counts, probabilities
+from stickiness.choice.model.lookup import draw_counts, probabilities
+from stickiness.choice.model.probability import log_floored
 from tests.choice.intensity import expected_intensity
 
 

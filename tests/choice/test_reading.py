@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from stickiness import InputError, choice
-from stickiness.choice.geography import arc_distance
+from stickiness.files.trips.geography import arc_distance
 
 
 @pytest.fixture(scope="module")

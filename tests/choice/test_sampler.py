@@ -8,14 +8,14 @@ import pytest
 from scipy import special, stats
 
 from stickiness import choice
-from stickiness.choice import mixture
-from stickiness.choice.chain import Chain
-from stickiness.choice.convergence import diagnose
-from stickiness.choice.design import Design
-from stickiness.choice.likelihood import Likelihood, shares
+from stickiness.choice.model.design import Design
+from stickiness.choice.model.likelihood import Likelihood, shares
+from stickiness.choice.model.lookup import draw_counts
+from stickiness.choice.model.prior import Base
 from stickiness.choice.options import FitOptions
-from stickiness.choice.prior import Base
-from stickiness.choice.table import draw_counts
+from stickiness.choice.sampler import mixture
+from stickiness.choice.sampler.chain import Chain
+from stickiness.choice.sampler.convergence import diagnose
 
 HOUSEHOLDS = 8
 PRIORS = FitOptions(prior_sd=0.7, class_mean_sd=0.6, class_sd=0.5, store_sd=0.6)

@@ -5,7 +5,7 @@ import pytest
 from scipy import optimize, special
 
 from stickiness import InputError, choice
-from stickiness.choice.welfare import monthly_spending
+from stickiness.choice.posterior.welfare import monthly_spending
 from tests.choice.intensity import expected_intensity
 
 

@@ -10,12 +10,12 @@ import xarray as xr
 from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
-from stickiness.choice.chain import Chain
-from stickiness.choice.convergence import has_converged
-from stickiness.choice.design import Design
-from stickiness.choice.likelihood import shares
+from stickiness.choice.model.design import Design
+from stickiness.choice.model.likelihood import shares
+from stickiness.choice.model.lookup import tabulate
 from stickiness.choice.options import FitOptions
-from stickiness.choice.table import tabulate
+from stickiness.choice.sampler.chain import Chain
+from stickiness.choice.sampler.convergence import has_converged
 
 BATCH = 20  # sweeps between reports of progress, and chances to interrupt
 LESSONS = 6  # times that the warm-up measures each household's information

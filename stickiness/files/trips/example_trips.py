@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from stickiness.choice.reading import read_trips
 from stickiness.files.sources import input_files
+from stickiness.files.trips.reading import read_trips
 
 
 def complete_journey() -> pd.DataFrame:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from stickiness.choice.design import Design
-from stickiness.choice.likelihood import Likelihood, Point
-from stickiness.choice.mixture import Mixture
-from stickiness.choice.newton import inverse_roots, solve
+from stickiness.choice.model.design import Design
+from stickiness.choice.model.likelihood import Likelihood, Point
+from stickiness.choice.model.prior import Base
 from stickiness.choice.options import FitOptions
-from stickiness.choice.prior import Base
+from stickiness.choice.sampler.mixture import Mixture
+from stickiness.choice.sampler.newton import inverse_roots, solve
 
 FIRST_CLASSES = 8  # surplus classes empty quickly, but missing ones are slow to appear
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from stickiness.choice.probability import checked
+from stickiness.choice.model.probability import checked
 from stickiness.errors import InputError
 
 LONGEST = 2000  # the recursion is quadratic

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from stickiness.choice.checks import REQUIRED, check_trips, note, refuse
-from stickiness.choice.geography import PLACE, nearest_outlets
-from stickiness.choice.options import TripOptions
-from stickiness.choice.purchases import monthly_trips
 from stickiness.errors import InputError, unknown
 from stickiness.files.prices.layouts import SPELLINGS as USUAL
 from stickiness.files.sources import Item, Source, items
 from stickiness.files.tables.headers import NoHeader
 from stickiness.files.tables.named import read_table
+from stickiness.files.trips.geography import PLACE, nearest_outlets
+from stickiness.files.trips.options import TripOptions
+from stickiness.files.trips.purchases import monthly_trips
+from stickiness.panel.trips import REQUIRED, check_trips, note, refuse
 
 SPELLINGS = {
     "household": "household household_id household_key household_code household_cd hh_id hhid hh "

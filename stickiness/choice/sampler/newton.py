@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from stickiness.choice.table import fast_kernel, inlined
+from stickiness.choice.model.lookup import fast_kernel, inlined
 
 ACCEPTANCE = 0.6  # the rate that the warm-up aims at
 OVERSHOOT = 1.3  # the largest ε

@@ -18,12 +18,12 @@ H costs speed but not accuracy.
 import numpy as np
 from scipy.special import softmax
 
-from stickiness.choice.design import Design
-from stickiness.choice.likelihood import Likelihood, Point
-from stickiness.choice.mixture import Mixture, log_determinants
-from stickiness.choice.newton import NewtonStep, inverse_roots, laplace, solve
+from stickiness.choice.model.design import Design
+from stickiness.choice.model.likelihood import Likelihood, Point
 from stickiness.choice.options import FitOptions
-from stickiness.choice.start import first_blocks, first_point
+from stickiness.choice.sampler.mixture import Mixture, log_determinants
+from stickiness.choice.sampler.newton import NewtonStep, inverse_roots, laplace, solve
+from stickiness.choice.sampler.start import first_blocks, first_point
 
 RESTLESS = 0.9  # the most that a household's chance of trying another class can be
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from stickiness.choice.likelihood import shares
-from stickiness.choice.result import Fit
-from stickiness.choice.simulation import Simulation
-from stickiness.choice.summaries import flagged, summarise
+from stickiness.choice.model.likelihood import shares
+from stickiness.choice.model.simulation import Simulation
+from stickiness.choice.posterior.fitted import Fit
+from stickiness.choice.posterior.summaries import flagged, summarise
 from stickiness.errors import NotEnoughData
 
 

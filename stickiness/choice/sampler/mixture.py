@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stickiness.choice.prior import Base, precision_roots
+from stickiness.choice.model.prior import Base, precision_roots
 from stickiness.threads import kernel
 
 

@@ -11,8 +11,8 @@ import pandas as pd
 import xarray as xr
 
 from stickiness.choice.options import FitOptions
-from stickiness.choice.result import Fit
-from stickiness.choice.sampling import designs_for
+from stickiness.choice.posterior.fitted import Fit
+from stickiness.choice.sampler.sampling import designs_for
 from stickiness.errors import InputError
 
 FORMAT = 1

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from stickiness.choice.mixture import Mixture
+from stickiness.choice.model.prior import Base
 from stickiness.choice.options import ClawOptions
-from stickiness.choice.prior import Base
-from stickiness.choice.sampling import RANKS
-from stickiness.choice.start import scattered_labels
-from stickiness.choice.summaries import peaks
+from stickiness.choice.posterior.summaries import peaks
+from stickiness.choice.sampler.mixture import Mixture
+from stickiness.choice.sampler.sampling import RANKS
+from stickiness.choice.sampler.start import scattered_labels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from stickiness.choice.checks import KEYS, note, refuse
-from stickiness.choice.options import TripOptions
 from stickiness.errors import InputError
+from stickiness.files.trips.options import TripOptions
+from stickiness.panel.trips import KEYS, note, refuse
 
 OTHER = "Other stores"
 OWN = ["1st store", "2nd store", "3rd store"]

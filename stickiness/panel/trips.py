@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from stickiness.choice.table import MOST_TRIPS
 from stickiness.errors import InputError
 
+MOST_TRIPS = 1000  # a household's, in a period
 KEYS = ["household", "time", "store"]
 REQUIRED = [*KEYS, "trips", "price"]
 KNOWN = [*REQUIRED, "distance", "spending"]

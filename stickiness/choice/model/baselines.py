@@ -9,10 +9,11 @@ from scipy import optimize, stats
 from statsmodels.genmod import families
 from statsmodels.genmod.generalized_linear_model import GLM
 
-from stickiness.choice.design import Design, Rows
+from stickiness.choice.model.design import Design, Rows
 from stickiness.choice.options import ModelOptions
-from stickiness.choice.reading import read_trips
 from stickiness.files.sources import Source
+from stickiness.files.trips.reading import read_trips
+from stickiness.options import takes
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -33,6 +34,7 @@ class Baseline:
         return f"Dispersion {self.dispersion:.3g}\n{self.coefficients.round(3).to_string()}"
 
 
+@takes(ModelOptions)
 def fit_baselines(trips: Source, **options: Any) -> dict[str, Baseline]:
     """Poisson and negative binomial regressions on the model's terms, by maximum likelihood.
 

@@ -12,10 +12,10 @@ import numba
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from stickiness.choice.probability import log_moment, log_total
+from stickiness.choice.model.probability import log_moment, log_total
+from stickiness.panel.trips import MOST_TRIPS
 from stickiness.threads import kernel
 
-MOST_TRIPS = 1000  # a household's, in a month
 POWERS = 6  # of the share
 START, STEP, CELLS = -5.0, 0.08, 158  # locations from -148 to 2,080; flat beyond
 _SHARES = (1 - np.cos(np.pi * np.arange(POWERS) / (POWERS - 1))) / 2  # Chebyshev points

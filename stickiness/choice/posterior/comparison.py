@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, special, stats
 
-from stickiness.choice.baselines import Baseline
-from stickiness.choice.checks import check_trips
-from stickiness.choice.convergence import diagnose
-from stickiness.choice.design import Rows
-from stickiness.choice.likelihood import Likelihood
-from stickiness.choice.result import Fit
-from stickiness.choice.summaries import flagged
-from stickiness.choice.table import probabilities
+from stickiness.choice.model.baselines import Baseline
+from stickiness.choice.model.design import Rows
+from stickiness.choice.model.likelihood import Likelihood
+from stickiness.choice.model.lookup import probabilities
+from stickiness.choice.posterior.fitted import Fit
+from stickiness.choice.posterior.summaries import flagged
+from stickiness.choice.sampler.convergence import diagnose
 from stickiness.errors import InputError, NotEnoughData
+from stickiness.panel.trips import check_trips
 
 Models = Mapping[str, Fit | Baseline]
 

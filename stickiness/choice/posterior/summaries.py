@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage, signal
 
-from stickiness.choice.convergence import diagnose
+from stickiness.choice.sampler.convergence import diagnose
 
 NOT_CONVERGED = "not converged"
 

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from stickiness.choice.convergence import has_converged, worst
-from stickiness.choice.design import Design, Rows
-from stickiness.choice.likelihood import shares
+from stickiness.choice.model.design import Design, Rows
+from stickiness.choice.model.likelihood import shares
 from stickiness.choice.options import FitOptions
-from stickiness.choice.sampling import SHARE_BLOCK
-from stickiness.choice.summaries import diagnosed, flagged, smooth_density, summarise
+from stickiness.choice.posterior.summaries import diagnosed, flagged, smooth_density, summarise
+from stickiness.choice.sampler.convergence import has_converged, worst
+from stickiness.choice.sampler.sampling import SHARE_BLOCK
 from stickiness.errors import unknown
 
 if TYPE_CHECKING:
@@ -113,7 +113,7 @@ class Fit:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the draws, the options and the panel itself to a netCDF file, for `load`."""
-        from stickiness.choice.storage import save
+        from stickiness.choice.posterior.storage import save
 
         save(self, path)
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stickiness.choice.design import Rows
-from stickiness.choice.table import fast_kernel, inlined, locate, look_up, tabulate
+from stickiness.choice.model.design import Rows
+from stickiness.choice.model.lookup import fast_kernel, inlined, locate, look_up, tabulate
 
 _NONE = np.empty(0)
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from stickiness.choice.design import Design
-from stickiness.choice.geography import nearest_outlets
-from stickiness.choice.likelihood import shares
+from stickiness.choice.model.design import Design
+from stickiness.choice.model.likelihood import shares
+from stickiness.choice.model.lookup import draw_counts
 from stickiness.choice.options import ModelOptions
-from stickiness.choice.result import State
-from stickiness.choice.table import draw_counts
+from stickiness.choice.posterior.fitted import State
 from stickiness.errors import InputError
+from stickiness.files.trips.geography import nearest_outlets
 
 # The weights of their basket's 15 categories, from bread to yoghurt.
 BASKET = np.array([804, 405, 533, 960, 741, 450, 528, 323, 663, 1437, 339, 387, 1724, 326, 379])

@@ -10,13 +10,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from stickiness.choice.design import Design, Rows
-from stickiness.choice.likelihood import shares
+from stickiness.choice.model.design import Design, Rows
+from stickiness.choice.model.likelihood import shares
+from stickiness.choice.model.lookup import fast_kernel
+from stickiness.choice.model.simulation import Simulation
 from stickiness.choice.options import WelfareOptions
-from stickiness.choice.result import Fit
-from stickiness.choice.simulation import Simulation
-from stickiness.choice.summaries import flagged, summarise
-from stickiness.choice.table import fast_kernel
+from stickiness.choice.posterior.fitted import Fit
+from stickiness.choice.posterior.summaries import flagged, summarise
 from stickiness.errors import unknown
 from stickiness.threads import in_chunks
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from stickiness.choice.checks import KNOWN, check_estimable, numbers, refuse
 from stickiness.choice.options import ModelOptions
 from stickiness.errors import InputError, unknown
+from stickiness.panel.trips import KNOWN, check_estimable, numbers, refuse
 
 MOST_LEVELS = 12  # of a trait given as text
 MOST_CELLS = 20_000_000  # households × coefficients²: a chain holds several such arrays
