@@ -9,6 +9,7 @@ import pandas as pd
 from stickiness.choice.model.simulation import Simulation, simulate
 from stickiness.choice.posterior.comparison import split_months
 from stickiness.errors import unknown
+from stickiness.files.anonymous import anonymise_trips
 from stickiness.files.trips.reading import read_trips
 
 MONTHS = 24
@@ -48,14 +49,5 @@ def prepare(
     trips = read_trips(files, **options)
     if not anonymise:
         return Study(trips, "your trips", held_out)
-    text = trips.drop(columns="time").select_dtypes(exclude=["number", "bool"])
-    aliases = {str(name): _aliases(trips, str(name)) for name in text}
-    hidden = trips.assign(**{name: trips[name].map(new) for name, new in aliases.items()})
-    return Study(read_trips(hidden), "your trips", held_out, aliases=aliases["store"])
-
-
-def _aliases(trips: pd.DataFrame, column: str) -> dict[str, str]:
-    """'Store 1' for the busiest, and so on."""
-    ranked = trips.groupby(column)["trips"].sum().sort_values(ascending=False, kind="stable").index
-    word, width = column.capitalize() if column == "store" else "Group", len(str(len(ranked)))
-    return {name: f"{word} {rank:0{width}}" for rank, name in enumerate(ranked, 1)}
+    hidden, stores = anonymise_trips(trips)
+    return Study(read_trips(hidden), "your trips", held_out, aliases=stores)

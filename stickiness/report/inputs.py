@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterable
 from hashlib import file_digest, sha256
 from importlib import metadata
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from stickiness.book import PACKAGE
-from stickiness.files import EXAMPLES, input_files
+from stickiness.files import input_files
+from stickiness.files.anonymous import anonymise_parameters, fingerprint
 from stickiness.report.contents import Source, chapters
 from stickiness.report.parameters import FILE_PARAMETERS, Parameters
 
@@ -34,14 +36,17 @@ class Inputs:
     """The inputs of one build, in a form that may be published: a file is known by its hash."""
 
     def __init__(self, parameters: Parameters) -> None:
-        self.parameters = parameters.model_dump(mode="json")
-        self.hashes = {
-            name: digest(input_files(self.parameters[name]))
-            for name in FILE_PARAMETERS
-            if self.parameters[name]
+        given = parameters.model_dump(mode="json")
+        files = {name: input_files(given[name]) for name in FILE_PARAMETERS if given[name]}
+        self.hashes = {name: digest(paths) for name, paths in files.items()}
+        self.parameters = anonymise_parameters(parameters) if parameters.anonymise else dict(given)
+        self._unseen = self.hashes | {  # what tells apart two values that are shown alike
+            name: fingerprint(value, chain(*files.values()))
+            for name, value in given.items()
+            if value != self.parameters[name] and name not in files
         }
-        for name in self.hashes:
-            self.parameters[name] = _without_folders(self.parameters[name], parameters.anonymise)
+        for name in files:
+            self.parameters[name] = _without_folders(self.parameters[name])
         self.versions = versions()
         self._notebooks = {source: digest([source.path]) for source in chapters()}
         self._package = digest(sorted(set(PACKAGE.rglob("*.py")) - {*PACKAGE.glob("sources/**/*")}))
@@ -49,7 +54,7 @@ class Inputs:
     def stamp(self, source: Source, uses: Iterable[str]) -> dict[str, Any]:
         """All that decides a chapter's results, given the parameters that it reads."""
         return {
-            **{name: [self.parameters.get(name), self.hashes.get(name)] for name in uses},
+            **{name: [self.parameters.get(name), self._unseen.get(name)] for name in uses},
             "its notebook": self._notebooks[source],
             "the package": self._package,
             "library versions": self.versions,
@@ -61,7 +66,5 @@ class Inputs:
         return [name for name in stamp if stamp[name] != now[name]]
 
 
-def _without_folders(files: str | list[str], anonymise: bool) -> str | list[str]:
-    if isinstance(files, list):
-        return [str(_without_folders(file, anonymise)) for file in files]
-    return "withheld" if anonymise and files not in EXAMPLES else Path(files).name
+def _without_folders(files: str | list[str]) -> str | list[str]:
+    return [Path(file).name for file in files] if isinstance(files, list) else Path(files).name

@@ -206,7 +206,8 @@ def test_an_anonymised_study_has_no_names(small, tmp_path):
     study = prepare([str(tmp_path / "t.csv")], 0.25, seed=0, anonymise=True)
     assert not any(word in study.trips.to_csv() for word in ("Chain", "Home"))
     visits = small.trips.groupby("store")["trips"].sum()
-    assert study.store(visits.idxmax()) == "Store 1"
+    hidden = study.trips.groupby("store")["trips"].sum()
+    assert hidden[study.store(visits.idxmax())] == visits.max()
 
 
 def test_no_household_is_stuck(fits):

@@ -7,10 +7,11 @@ from typing import Any
 import pandas as pd
 
 from stickiness.errors import InputError
+from stickiness.files.anonymous import anonymise_prices
 from stickiness.files.options import ReadOptions
 from stickiness.files.prices.cells import FAULTS, LABELS, Cells, locate
 from stickiness.files.prices.frequency import dated_periods, numbered_periods, own_unit
-from stickiness.files.prices.lookups import UNKNOWN, anonymise, label_series
+from stickiness.files.prices.lookups import UNKNOWN, label_series
 from stickiness.files.sources import Item
 from stickiness.files.sql import Database, fetch, parquet
 from stickiness.files.tables.dates import BadTime, read_times
@@ -52,7 +53,7 @@ def catalogue(
     _check_codes(found[keys], label)
     series = label_series(found.drop(columns=["low", "high"]), settings)
     if settings.anonymise:
-        series = anonymise(series, found[[*keys, "rows", "low", "high"]])
+        series = anonymise_prices(series, found[[*keys, "rows", "low", "high"]])
     order = _natural_order(series[keys])
     db.register("numbers", found.loc[order, keys].assign(series=range(len(order))))
 

@@ -1,7 +1,5 @@
-"""Names, categories and chains: from the data, from lookup files, or made anonymous."""
+"""Names, categories and chains: from the data, or from lookup files."""
 
-import hashlib
-import hmac
 from pathlib import Path
 
 import pandas as pd
@@ -62,22 +60,3 @@ def _look_up(series: pd.DataFrame, key: str, path: str, settings: ReadOptions) -
     if found.isna().all(axis=None):
         raise InputError(f"{file} lists no {key} of the data, such as {series[key].iloc[0]!r}.")
     return found
-
-
-def anonymise(series: pd.DataFrame, evidence: pd.DataFrame) -> pd.DataFrame:
-    """Number products, stores and chains in the order of a keyed hash, and drop the names.
-
-    The key is a digest of `evidence`: facts about every series that only the data's holder has.
-    """
-    facts = evidence.sort_values(list(evidence)).to_csv(index=False, lineterminator="\n")
-    secret = hashlib.sha256(facts.encode()).digest()
-    series = series.drop(columns="name", errors="ignore")
-    for column in {"product", "store", "chain"} & set(series):
-        codes = sorted(
-            series[column].unique(),
-            key=lambda code: hmac.digest(secret, f"{column} {code}".encode(), "sha256"),
-        )
-        width = len(str(len(codes)))
-        aliases = {code: f"{column[0].upper()}{i:0{width}}" for i, code in enumerate(codes, 1)}
-        series[column] = series[column].map(aliases).astype("str")
-    return series
