@@ -1,3 +1,3 @@
-from stickiness.cli import main
+from stickiness.cli import console
 
-raise SystemExit(main())
+console()

@@ -1,13 +1,17 @@
 """The `stickiness` command. Imports wait until a command runs, so that `--help` is instant."""
 
+import atexit
+import os
 import signal
 import sys
+import warnings
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from stickiness.errors import BuildError, InputError
+from stickiness.errors import BuildError, InputError, Notice
 
 
 def parser() -> ArgumentParser:
@@ -111,14 +115,46 @@ def _checked(args: Namespace) -> Any:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and give its exit status."""
     args = parser().parse_args(argv)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
     try:
-        args.run(args)
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning  # type: ignore[assignment]
+            args.run(args)
     except (InputError, BuildError, OSError) as error:
-        print(f"stickiness: {error}", file=sys.stderr)
+        _tell(error)
         return 2 if isinstance(error, InputError) else 1
     except KeyboardInterrupt as where:
-        print(f"stickiness: Interrupted{where}. Earlier results are untouched.", file=sys.stderr)
+        _tell(f"Interrupted{where}. Earlier results are untouched.")
         return 130
     return 0
+
+
+def console() -> None:
+    """`main` as a process of its own."""
+    for stop in signal.Signals:
+        # Clean up as after Ctrl-C, unless `nohup` has said to carry on.
+        if stop.name in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, signal.default_int_handler)
+    status = None
+
+    @atexit.register  # first, so it runs last
+    def leave() -> None:
+        """Skip Python's teardown, in which a native library's late thread aborts the process."""
+        if status is not None:
+            with suppress(OSError):
+                sys.stdout.flush()
+            os._exit(status)
+
+    status = main()
+
+
+def _show_warning(message: Any, category: Any, filename: str, lineno: int, *_: Any) -> None:
+    if issubclass(category, Notice):
+        _tell(f"Note: {message}")
+    else:
+        sys.stderr.write(warnings.formatwarning(message, category, filename, lineno))
+
+
+def _tell(message: object) -> None:
+    print(f"stickiness: {message}", file=sys.stderr)

@@ -7,15 +7,30 @@ and stays safe after a fork and inside Dask workers. `NUMBA_NUM_THREADS` sets th
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numba
 
 from stickiness.book import PACKAGE
 
-kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
+
+def compiler(**flags: Any) -> Callable[[Callable[..., Any]], Any]:
+    """`numba.njit` for a kernel. It keeps the machine code on disk, if any folder is writable."""
+    jit = partial(numba.njit, **{"nogil": True, "error_model": "numpy"} | flags)
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        try:
+            return jit(cache=True)(function)
+        except RuntimeError:  # a read-only install, and no home
+            return jit()(function)
+
+    return decorate
+
+
+kernel = compiler()
 # For data with no NaN: minima and maxima then vectorise.
-finite_kernel = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"nnan", "nsz"})
+finite_kernel = compiler(fastmath={"nnan", "nsz"})
 
 
 def in_chunks(work: Callable[..., Any], count: int, *args: Any, chunk: int = 256) -> list[Any]:

@@ -6,12 +6,12 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import duckdb
 import pandas as pd
 
 from stickiness.errors import InputError
+from stickiness.files.output.scratch import scratch_folder
 
 Database = duckdb.DuckDBPyConnection
 GIGABYTES = 4.0  # for reading a panel that is then held in memory
@@ -22,22 +22,24 @@ def workspace(
     within: Path | None = None, gigabytes: float = GIGABYTES
 ) -> Iterator[tuple[Database, Path]]:
     """A private database that takes half of `gigabytes`, and a folder that goes with it."""
-    with TemporaryDirectory(dir=within) as folder:
+    with scratch_folder(within) as folder:
         settings: dict = {
             "memory_limit": f"{gigabytes * 500:.0f}MB",
             "threads": max(1, min(os.cpu_count() or 1, int(2 * gigabytes))),  # each needs memory
-            "temp_directory": str(fresh(Path(folder))),
+            "temp_directory": str(fresh(folder)),
             "autoinstall_known_extensions": False,
         }
         with duckdb.connect(config=settings) as db:
             db.execute("SET enable_progress_bar = false")
             try:
-                yield db, Path(folder)
+                yield db, folder
             except duckdb.OutOfMemoryException:
                 raise InputError(
                     f"{gigabytes:g} GB of memory, or the free disk, is too little for these data. "
                     "Run `stickiness analyze` with -p memory=GB."
                 ) from None
+            except duckdb.IOException as error:  # such as a full disk
+                raise OSError(str(error).splitlines()[0]) from None
             except RuntimeError as error:  # how DuckDB reports Ctrl-C
                 raise error.__cause__ or error from None
 

@@ -1,6 +1,6 @@
 """Build the report: execute what changed, render, and replace the last report in one step."""
 
-import tempfile
+import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,15 +8,18 @@ from typing import Any
 import nbformat
 
 from stickiness.book import BOOK
+from stickiness.files.output.publisher import Publisher, publishing
+from stickiness.files.output.receipts import read_json
+from stickiness.files.output.scratch import scratch_folder
 from stickiness.report.contents import Source, chapters, find
 from stickiness.report.front import Paper
 from stickiness.report.inputs import Inputs, digest
 from stickiness.report.notebook import Executed
 from stickiness.report.pages import write_exhibits
 from stickiness.report.parameters import Parameters
-from stickiness.report.publish import RECORD, check_free, last_record, publish
 from stickiness.report.render import find_quarto, render
 
+RECORD = "run.json"
 NO_QUARTO = (
     "Quarto was not found, so these are plain pages and there is no PDF. For the full book, "
     "install Quarto 1.9 or later (quarto.org, or `conda install -c conda-forge quarto`) and rerun."
@@ -26,8 +29,17 @@ NO_QUARTO = (
 def build(parameters: Parameters, out: Path, only: Sequence[str] = ()) -> None:
     """Write the report under `out`. `only` names chapters to rerun, keeping the rest."""
     chosen = [find(name) for name in only]
-    check_free(out, [RECORD, "index.html", "report.pdf", *map(_notebook_file, chapters())])
-    inputs, last, quarto = Inputs(parameters), last_record(out), find_quarto()
+    inputs = Inputs(parameters)
+    names = [RECORD, "index.html", "report.pdf", *map(_notebook_file, chapters())]
+    with publishing(out, "report", inputs.privacy, names, inputs.files) as publisher:
+        _build(parameters, inputs, chosen, publisher)
+
+
+def _build(
+    parameters: Parameters, inputs: Inputs, chosen: list[Source], publisher: Publisher
+) -> None:
+    out, quarto = publisher.out, find_quarto()
+    last = read_json(out / RECORD)
     done = _kept(out, last, inputs)
     stale = [s for s in chapters() if s not in done or inputs.changes(s, done[s].record["stamp"])]
     due = [source for source in chapters() if source in (chosen or stale)]
@@ -38,18 +50,17 @@ def build(parameters: Parameters, out: Path, only: Sequence[str] = ()) -> None:
         "book": digest(_book_files()),
         "renderer": "quarto" if quarto else "nbconvert",
     }
-    whole = all((out / name).exists() for name in last["files"])
+    whole = all((out / name).exists() for name in last.get("files", []))
     if not due and whole and record.items() <= last.items():
         return print(f"Nothing has changed. The report is {out / 'index.html'}")
 
-    with tempfile.TemporaryDirectory(prefix="stickiness-") as folder:
-        scratch = Path(folder)
+    with scratch_folder() as scratch:
         if due:
             from stickiness.report.execute import Runner  # slow to import
 
             done |= {run.source: run for run in Runner(parameters, inputs, scratch).run(due)}
         paper = Paper([done[source] for source in chapters() if source in done], inputs)
-        site = _exhibits_and_notebooks(paper, scratch / "site")
+        site = _exhibits_and_notebooks(paper, publisher.draft)
         print("Rendering", flush=True)
         if quarto:
             editions = {"html": paper.pages(web=True), "typst": paper.pages(web=False)}
@@ -69,7 +80,10 @@ def build(parameters: Parameters, out: Path, only: Sequence[str] = ()) -> None:
             }
             for run in paper.chapters
         }
-        publish(site, out, record)
+        files = [path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file()]
+        record["files"] = [*sorted(files), RECORD]
+        (site / RECORD).write_text(json.dumps(record, indent=1))
+        publisher.publish()
     return print(f"The report is {out / 'index.html'}")
 
 

@@ -1,9 +1,9 @@
 """What a chapter's results depend on: code, data, parameters and library versions."""
 
+import hashlib
 import platform
 import re
 from collections.abc import Iterable
-from hashlib import file_digest, sha256
 from importlib import metadata
 from itertools import chain
 from pathlib import Path
@@ -12,17 +12,18 @@ from typing import Any
 from stickiness.book import PACKAGE
 from stickiness.files import input_files
 from stickiness.files.anonymous import anonymise_parameters, fingerprint
+from stickiness.files.output.publisher import Privacy
+from stickiness.files.output.receipts import sha256
 from stickiness.report.contents import Source, chapters
 from stickiness.report.parameters import FILE_PARAMETERS, Parameters
 
 
 def digest(paths: Iterable[Path]) -> str:
     """One SHA-256 of these files' contents. For a single file it is what `sha256sum` prints."""
-    digests = []
-    for path in paths:
-        with path.open("rb") as file:
-            digests.append(file_digest(file, "sha256").hexdigest())
-    return digests[0] if len(digests) == 1 else sha256("".join(digests).encode()).hexdigest()
+    digests = [sha256(path) for path in paths]
+    return (
+        digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
+    )
 
 
 def versions() -> dict[str, str]:
@@ -38,10 +39,12 @@ class Inputs:
     def __init__(self, parameters: Parameters) -> None:
         given = parameters.model_dump(mode="json")
         files = {name: input_files(given[name]) for name in FILE_PARAMETERS if given[name]}
+        self.files = list(chain(*files.values()))
+        self.privacy: Privacy = "anonymised" if parameters.anonymise else "named"
         self.hashes = {name: digest(paths) for name, paths in files.items()}
         self.parameters = anonymise_parameters(parameters) if parameters.anonymise else dict(given)
         self._unseen = self.hashes | {  # what tells apart two values that are shown alike
-            name: fingerprint(value, chain(*files.values()))
+            name: fingerprint(value, self.files)
             for name, value in given.items()
             if value != self.parameters[name] and name not in files
         }

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import nbformat
 
-from stickiness.errors import InputError
+from stickiness.files.output.publisher import publishing
 from stickiness.report.contents import chapters
 from stickiness.report.notebook import read_notebook, tagged
 
@@ -17,11 +17,9 @@ def write_student_edition(out: Path) -> None:
             cell.id = f"cell-{position}"
             if tagged(cell, "solution"):
                 cell.source, cell.metadata = "# Your answer", nbformat.NotebookNode()
-        files[out / f"{source.stem}.ipynb"] = nbformat.writes(notebook).encode()
-    for path, content in files.items():
-        if path.exists() and path.read_bytes() != content:
-            raise InputError(f"{path} exists and may hold someone's work. Choose another --out.")
-    out.mkdir(parents=True, exist_ok=True)
-    for path, content in files.items():
-        path.write_bytes(content)
+        files[f"{source.stem}.ipynb"] = nbformat.writes(notebook).encode()
+    with publishing(out, "student edition", "no data", files) as publisher:
+        for name, content in files.items():
+            (publisher.draft / name).write_bytes(content)
+        publisher.publish()
     print(f"Wrote {len(files)} notebooks to {out}")

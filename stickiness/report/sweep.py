@@ -1,6 +1,6 @@
 """Run chapters over a grid of parameters, and gather their headline results."""
 
-import tempfile
+import json
 from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
@@ -10,13 +10,14 @@ import pandas as pd
 
 from stickiness.errors import InputError
 from stickiness.files.export import write_csv
+from stickiness.files.output.publisher import publishing
+from stickiness.files.output.scratch import scratch_folder
 from stickiness.plots.sweep import sweep_panels
 from stickiness.plots.theme import png
-from stickiness.report.contents import chapters, find
+from stickiness.report.contents import Source, chapters, find
 from stickiness.report.execute import Runner
 from stickiness.report.inputs import Inputs
 from stickiness.report.parameters import Parameters, gather, split_pair
-from stickiness.report.publish import check_free, publish
 from stickiness.report.tables import latex_table
 
 MOST_POINTS = 200
@@ -38,33 +39,37 @@ def run_sweep(
         Parameters.parse({**fixed, **gather(None, map("{}={}".format, axes, values))})
         for values in product(*axes.values())
     ]
-    check_free(out, FILES, RECORD)
+    if len({point.anonymise for point in points}) > 1:
+        raise InputError("anonymise changes no result. Leave it out of the grid.")
+    first = Inputs(points[0])
+    with publishing(out, "sweep", first.privacy, FILES, first.files) as publisher:
+        table, draft = _headlines(points, list(axes), sources), publisher.draft
+        write_csv(table, draft / TABLE)
+        (draft / LATEX).write_bytes(latex_table(table).encode())
+        (draft / FIGURE).write_bytes(png(sweep_panels(table, list(axes))))
+        others = {name: value for name, value in first.parameters.items() if name not in axes}
+        record = {"grid": list(axes), "parameters": others, "versions": first.versions}
+        (draft / RECORD).write_text(json.dumps(record | {"files": FILES}, indent=1))
+        publisher.publish()
+    print(table.set_index(list(axes)).T.to_string(float_format="{:.3g}".format))
+    print(f"The table is {out / TABLE} and the figure is {out / FIGURE}")
 
-    with tempfile.TemporaryDirectory(prefix="stickiness-") as folder:
-        scratch, rows = Path(folder), []
+
+def _headlines(points: list[Parameters], axes: list[str], sources: list[Source]) -> pd.DataFrame:
+    """A row for each point: its place on the axes, then the chapters' headline results."""
+    rows = []
+    with scratch_folder() as scratch:
         for number, parameters in enumerate(points, 1):
             print(f"Point {number} of {len(points)}", flush=True)
             inputs = Inputs(parameters)
             runs = Runner(parameters, inputs, scratch).run(sources)
-            if unused := [
-                name for name in axes if all(name not in r.record["stamp"] for r in runs)
-            ]:
+            used = {name for run in runs for name in run.record["stamp"]}
+            if unused := [name for name in axes if name not in used]:
                 raise InputError(f"{unused[0]} has no effect on these chapters. Choose others.")
             row = {name: _cell(inputs.parameters[name]) for name in axes}
             rows.append(row | {name: x for run in runs for name, x in run.opening["headline"]})
-        table = pd.DataFrame(rows)
-        results = [name for name in table if name not in axes]
-        table[results] = table[results].astype(float)
-        site = scratch / "sweep"
-        site.mkdir()
-        write_csv(table, site / TABLE)
-        (site / LATEX).write_bytes(latex_table(table).encode())
-        (site / FIGURE).write_bytes(png(sweep_panels(table, list(axes))))
-        others = {name: value for name, value in inputs.parameters.items() if name not in axes}
-        record = {"grid": list(axes), "parameters": others, "versions": inputs.versions}
-        publish(site, out, record, RECORD)
-    print(table.set_index(list(axes)).T.to_string(float_format="{:.3g}".format))
-    print(f"The table is {out / TABLE} and the figure is {out / FIGURE}")
+    table = pd.DataFrame(rows)
+    return table.astype({name: float for name in table if name not in axes})
 
 
 def _cell(value: Any) -> Any:

@@ -40,10 +40,10 @@ def test_new_data_rerun_only_the_chapters_that_read_them(book, capsys):
     assert "product=sku" in capsys.readouterr().out
 
 
-def test_an_edited_notebook_or_a_damaged_result_is_rerun(book):
+def test_an_edited_notebook_or_a_missing_result_is_rerun(book):
     source = book.root / "notebooks" / "02_draw.py"
     source.write_text(source.read_text().replace("It is", "We get"))
-    (book.out / "notebooks" / "01_data.ipynb").write_text("{")
+    (book.out / "notebooks" / "01_data.ipynb").unlink()
     assert book.run() == 0
     assert executed(book) == ["data", "draw"]
     assert "We get 0." in page(book, "index")
@@ -88,10 +88,10 @@ def test_the_users_files_are_never_replaced(book, capsys):
     (book.out / "index.html").unlink()
     assert book.run() == 0
     assert mine.read_text() == "mine" and (book.out / "index.html").exists()
-    (book.out / "run.json").unlink()  # now nothing in the folder is known to be ours
+    (book.out / "tables" / "means.tex").write_text("my own layout")
     before = book.files()
-    assert book.run() == 2
-    assert "another --out" in capsys.readouterr().err
+    assert book.run("-p", "seed=1") == 2
+    assert "means.tex has been edited" in capsys.readouterr().err
     assert book.files() == before
 
 
@@ -116,3 +116,11 @@ def test_a_sweep_gathers_each_points_headline(book):
     assert lines[0] == '"seed","Twice the seed"'
     assert [tuple(map(float, line.split(","))) for line in lines[1:]] == [(1, 2), (5, 10)]
     assert (book.out / "sweep.png").exists() and (book.out / "index.html").exists()
+
+
+def test_a_parameter_in_the_users_words_is_withheld_and_still_causes_a_rerun(book):
+    assert book.run("--anonymise", "-p", "rise_store=Aldi") == 0
+    assert not any(b"Aldi" in content for content in book.files().values())
+    assert book.run("--anonymise", "-p", "rise_store=Aldi", "--column", "price=price") == 0
+    assert book.run("--anonymise", "-p", "rise_store=Aldi", "--column", "week=week") == 0
+    assert executed(book) == ["data"]

@@ -14,7 +14,7 @@ from scipy.interpolate import CubicSpline
 
 from stickiness.choice.model.probability import log_moment, log_total
 from stickiness.panel.trips import MOST_TRIPS
-from stickiness.threads import kernel
+from stickiness.threads import compiler, kernel
 
 POWERS = 6  # of the share
 START, STEP, CELLS = -5.0, 0.08, 158  # locations from -148 to 2,080; flat beyond
@@ -23,7 +23,7 @@ _GRID = np.meshgrid(2 * np.sinh(START + STEP * np.arange(CELLS + 1)), _SHARES, i
 
 # The sampler's inner loop gains a third from fused multiplies and reordered sums.
 _FAST: Any = {"error_model": "numpy", "fastmath": {"contract", "reassoc", "arcp"}}
-fast_kernel = numba.njit(cache=True, nogil=True, **_FAST)
+fast_kernel = compiler(**_FAST)
 inlined = numba.njit(forceinline=True, **_FAST)
 
 

@@ -4,17 +4,17 @@ import os
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 
 from stickiness.analysis import AnalysisOptions
 from stickiness.files.archive.batches import TABLES, Batch, analyze_batch, cut, training_rows
+from stickiness.files.archive.join import join
 from stickiness.files.archive.options import ArchiveOptions
-from stickiness.files.archive.output import check_folder, join, publish
 from stickiness.files.archive.workers import Run, workers
 from stickiness.files.options import ReadOptions
+from stickiness.files.output.publisher import Privacy, publishing
 from stickiness.files.prices.catalogue import catalogue
 from stickiness.files.prices.cells import summarise
 from stickiness.files.prices.read import read_prices
@@ -56,10 +56,9 @@ def analyze_files(sources: Source, out: str | os.PathLike, **options: Any) -> Wr
     files = {name: out / f"{name}.{settings.format}" for name in TABLES}
     names = [file.name for file in files.values()]
     inputs = input_files([*items(sources), *filter(None, [settings.products, settings.stores])])
-    check_folder(out, names, inputs)
-    out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".stickiness-", dir=out, ignore_cleanup_errors=True) as folder:
-        scratch = Path(folder).absolute()
+    privacy: Privacy = "anonymised" if settings.anonymise else "named"
+    with publishing(out, f"{settings.format} tables", privacy, names, inputs) as publisher:
+        scratch = publisher.scratch
         with workers(settings.scheduler, [scratch, *input_files(sources)]) as run:
             batches, attrs = _read(sources, settings, scratch, run)
             rates = _learn(batches, settings, run) if settings.regular_method == "model" else None
@@ -68,9 +67,8 @@ def analyze_files(sources: Source, out: str | os.PathLike, **options: Any) -> Wr
         if not any(parts.files for parts in results):
             raise none_covered(settings, attrs["unit"])
         for table, name in zip(TABLES, names, strict=True):
-            join([parts.files[table] for parts in results if parts.files], scratch / name)
-        check_folder(out, names, inputs)  # a long run gives time to put something there
-        publish([scratch / name for name in names], out)
+            join([parts.files[table] for parts in results if parts.files], publisher.draft / name)
+        publisher.publish()
     ledger = balanced([*attrs["ledger"], *(line for parts in results for line in parts.ledger)])
     return Written(attrs["layout"], attrs["unit"], attrs["columns"], ledger, files)
 

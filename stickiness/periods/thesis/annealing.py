@@ -8,20 +8,17 @@ instructions. Each forward probability is a mantissa with its own binary exponen
 underflow, however small the variance or long the series.
 """
 
-import numba
 import numpy as np
 from numpy import float32, int32
 
 from stickiness.periods.statistics import z_score
-from stickiness.threads import kernel
+from stickiness.threads import compiler, kernel
 
 FIRST_VARIANCE, COOLING, MOST_STEPS = 4.0, 0.98, 500
 LANES = 64
 IMPOSSIBLE = float32(-1e30)  # the exponent of a probability of zero
 
-_vector_kernel = numba.njit(
-    cache=True, nogil=True, error_model="numpy", fastmath={"contract", "nnan", "ninf", "nsz"}
-)
+_vector_kernel = compiler(fastmath={"contract", "nnan", "ninf", "nsz"})
 
 
 @kernel

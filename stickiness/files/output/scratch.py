@@ -1,0 +1,63 @@
+"""Folders for users' rows while a run needs them. They go when it ends, however it ends."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+PREFIX = ".stickiness-"
+LOCK, LOCKED = ".lock", ".locked"  # the second appears once the owner holds the first
+
+# Its input closes when the owner dies, even by `kill -9`. The owner's children may write for a
+# while longer, so it clears up more than once.
+JANITOR = """
+import sys
+sys.stdin.read()
+import shutil, time
+for _ in range(150):
+    shutil.rmtree(sys.argv[1], ignore_errors=True)
+    time.sleep(0.2)
+"""
+
+
+@contextmanager
+def scratch_folder(within: Path | None = None) -> Iterator[Path]:
+    """A private folder, by default among the system's temporary files."""
+    if within is None:
+        _clear_abandoned()
+    folder = Path(tempfile.mkdtemp(prefix=PREFIX, dir=within)).absolute()
+    with _janitor(folder):
+        try:
+            with FileLock(folder / LOCK):
+                (folder / LOCKED).touch()
+                yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def _janitor(folder: Path) -> Iterator[None]:
+    """A process of its own session, which a signal to ours or a closed terminal does not reach."""
+    with subprocess.Popen(
+        [sys.executable, "-I", "-S", "-c", JANITOR, folder],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as janitor:
+        try:
+            yield
+        finally:
+            janitor.kill()
+
+
+def _clear_abandoned() -> None:
+    """Remove what a power cut left, or anything else that stopped the janitor too."""
+    for marker in Path(tempfile.gettempdir()).glob(f"{PREFIX}*/{LOCKED}"):
+        with suppress(OSError), FileLock(marker.with_name(LOCK), timeout=0):
+            shutil.rmtree(marker.parent)
