@@ -7,8 +7,10 @@ import pandas as pd
 
 from stickiness.errors import NotEnoughData
 from stickiness.facts.components import fill_gaps, principal_components, z_scores
+from stickiness.facts.options import ComponentOptions
 from stickiness.panel.series import index_series, require
 
+VARIANCE_SHARE = ComponentOptions().variance_share
 FEWEST_SHARED = 4  # times that two series must share to have a correlation
 
 
@@ -22,6 +24,12 @@ class Comovement:
     n_components: int
     cohesion: pd.DataFrame  # one row a grouping: mean correlation within and between its groups
 
+    def __repr__(self) -> str:
+        return (
+            f"Correlations of {len(self.groups):,} series, with {self.n_components} principal "
+            f"components.\nMean correlation within and between groups:\n{self.cohesion.round(2)}"
+        )
+
     @property
     def pairs(self) -> np.ndarray:
         """Each pair's correlation, once."""
@@ -29,7 +37,9 @@ class Comovement:
         return pairs[np.isfinite(pairs)]
 
 
-def comovement(panel: pd.DataFrame, column: str, variance_share: float) -> Comovement:
+def comovement(
+    panel: pd.DataFrame, column: str = "price", variance_share: float = VARIANCE_SHARE
+) -> Comovement:
     """Correlate the series' `price`, `cost` or `markup`, and group them (Hua 2017, §5.5.1).
 
     A series joins the principal component nearest to it. Groups found that way are bound to look
@@ -76,7 +86,7 @@ def correlations(wide: np.ndarray) -> np.ndarray:
 
 
 def nearest_component(
-    wide: np.ndarray, variance_share: float
+    wide: np.ndarray, variance_share: float = VARIANCE_SHARE
 ) -> tuple[np.ndarray, np.ndarray, int]:
     """Each row's nearest component (from 1), all variance shares, and the number of components.
 

@@ -1,6 +1,8 @@
 """How costs and prices predict each other, and how fast a cost change reaches the price."""
 
+from collections.abc import Iterator
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,25 +11,22 @@ from scipy.linalg import solve
 from stickiness.errors import NotEnoughData
 from stickiness.facts.bootstrap import WildBootstrap
 from stickiness.facts.components import fill_gaps, principal_components, z_scores
+from stickiness.facts.options import LagOptions, RidgeOptions
+from stickiness.options import takes
 from stickiness.panel.series import index_series
 
 
-def lagged_ridge(
-    panel: pd.DataFrame,
-    *,
-    max_lag: int,
-    train_share: float,
-    ridge_penalty: float,
-    variance_share: float,
-) -> pd.DataFrame:
+@takes(RidgeOptions)
+def lagged_ridge(panel: pd.DataFrame, **options: Any) -> pd.DataFrame:
     """Errors from predicting all prices with all costs and their lags, and the reverse.
 
     W minimises ‖W X − Y‖² + ridge_penalty ‖W‖², where X stacks the predictors at lags 0 to k
     (Hua 2017, §4.5). Z-scores, components and W all come from the training times. The errors are
-    mean squares, in z-scores, over the values that were seen; `no_change` repeats the last.
+    mean squares, in z-scores, over the values that were seen. Two rivals use the target's own past
+    alone: `no_change` repeats its last value, and `own_lag` shrinks that by one fitted factor.
     """
-    index = index_series(panel)
-    train = int(train_share * index.open.sum())
+    settings, index = RidgeOptions.parse(options), index_series(panel)
+    train = int(settings.train_share * index.open.sum())
     scores = {name: z_scores(index.matrix(name), train) for name in ("price", "cost")}
     usable = np.isfinite(scores["price"]).any(axis=1) & np.isfinite(scores["cost"]).any(axis=1)
     if not all(np.isfinite(z[usable, train:]).any() for z in scores.values()):
@@ -35,41 +34,71 @@ def lagged_ridge(
     full = {name: fill_gaps(z[usable]) for name, z in scores.items()}
     reduced = {}
     for name, matrix in full.items():
-        loadings = principal_components(matrix[:, :train], variance_share)[0]
+        loadings = principal_components(matrix[:, :train], settings.variance_share)[0]
         reduced[name] = loadings @ (loadings.T @ matrix)  # the components, in the series' own axes
 
-    rows = []
+    rows, lags = [], min(settings.max_lag, train - 1) + 1
     bases = {"principal components": reduced, "all series": full}
     for (target, source), basis in product([("price", "cost"), ("cost", "price")], bases):
         seen = scores[target][usable]
-        no_change = np.nanmean((seen[:, train:] - full[target][:, train - 1 : -1]) ** 2)
+        rivals = _own_past_errors(seen, full[target], train)
         x, y = bases[basis][source], bases[basis][target][:, :train]
-        gram = x.T @ x
-        kernel = np.zeros_like(gram)
-        for lag in range(min(max_lag, train - 1) + 1):
-            # The dual form needs only XᵀX, and one more lag adds a shifted copy of the first.
-            kernel[lag:, lag:] += gram[: len(gram) - lag, : len(gram) - lag]
-            system = kernel[:train, :train] + ridge_penalty * np.eye(train)
-            squares = (solve(system, y.T, assume_a="sym").T @ kernel[:train] - seen) ** 2
-            errors = np.nanmean(squares[:, :train]), np.nanmean(squares[:, train:]), no_change
-            rows.append((target, basis, lag, *errors))
-    return pd.DataFrame(rows, columns=["target", "basis", "lags", "train", "test", "no_change"])
+        fits = _primal_fits if len(x) * lags < train else _dual_fits
+        for lag, fitted in enumerate(fits(x, y, lags, settings.ridge_penalty)):
+            squares = (fitted - seen) ** 2
+            errors = np.nanmean(squares[:, :train]), np.nanmean(squares[:, train:])
+            rows.append((target, basis, lag, *errors, *rivals))
+    columns = ["target", "basis", "lags", "train", "test", "no_change", "own_lag"]
+    return pd.DataFrame(rows, columns=columns)
 
 
+def _primal_fits(x: np.ndarray, y: np.ndarray, lags: int, penalty: float) -> Iterator[np.ndarray]:
+    """Fitted values with each number of lags, by solving for W: for few series and many times."""
+    stacked = np.vstack([np.pad(x, ((0, 0), (lag, 0)))[:, : x.shape[1]] for lag in range(lags)])
+    known = stacked[:, : y.shape[1]]
+    system, moments = known @ known.T + penalty * np.eye(len(known)), known @ y.T
+    for used in len(x) * np.arange(1, lags + 1):
+        yield solve(system[:used, :used], moments[:used], assume_a="sym").T @ stacked[:used]
+
+
+def _dual_fits(x: np.ndarray, y: np.ndarray, lags: int, penalty: float) -> Iterator[np.ndarray]:
+    """The same from XᵀX alone, for many series. One more lag adds a shifted copy of the first."""
+    train, gram = y.shape[1], x.T @ x
+    kernel = np.zeros_like(gram)
+    for lag in range(lags):
+        kernel[lag:, lag:] += gram[: len(gram) - lag, : len(gram) - lag]
+        system = kernel[:train, :train] + penalty * np.eye(train)
+        yield solve(system, y.T, assume_a="sym").T @ kernel[:train]
+
+
+def _own_past_errors(seen: np.ndarray, filled: np.ndarray, train: int) -> list[float]:
+    """Test errors of repeating the last value, and of an AR(1) that all series share."""
+    before, after = filled[:, : train - 1], filled[:, 1:train]
+    slope = (before * after).sum() / (before**2).sum()
+    last = filled[:, train - 1 : -1]
+    return [np.nanmean((seen[:, train:] - factor * last) ** 2) for factor in (1, slope)]
+
+
+@takes(LagOptions)
 def pass_through(
-    panel: pd.DataFrame, *, max_lag: int, seed: int = 0, level: float = 0.95
+    panel: pd.DataFrame,
+    column: str = "price",
+    *,
+    seed: int = 0,
+    level: float = 0.95,
+    **options: Any,
 ) -> pd.DataFrame:
-    """The elasticity of price to cost at each lag, and summed up to that lag.
+    """The elasticity of the price in `column` to cost at each lag, and summed up to that lag.
 
         Δ log pₜ = a + Σₖ βₖ Δ log cₜ₋ₖ + eₜ,   k = 0 … max_lag
 
     It is fitted by least squares on times whose lags were all seen. The intervals come from a wild
     cluster bootstrap by product, and are missing with fewer than five products.
     """
-    index = index_series(panel)
+    max_lag, index = LagOptions.parse(options).max_lag, index_series(panel)
     cost = index.matrix("cost")
     cost_change = np.diff(np.log(np.where(cost > 0, cost, np.nan)), axis=1)
-    price_change = np.diff(np.log(index.matrix("price")), axis=1)[:, max_lag:]
+    price_change = np.diff(np.log(index.matrix(column)), axis=1)[:, max_lag:]
     lags = np.arange(max_lag + 1)
     series, time = np.nonzero(np.isfinite(price_change))
     x = cost_change[series[:, None], time[:, None] + max_lag - lags]

@@ -8,6 +8,7 @@ import pandas as pd
 from stickiness.errors import NotEnoughData, unknown
 from stickiness.facts.changes import Changes, find_changes
 from stickiness.facts.options import FactOptions
+from stickiness.options import takes
 from stickiness.panel.series import require
 
 SMALL = {"below_1": 0.01, "below_2_5": 0.025, "below_5": 0.05}
@@ -15,6 +16,7 @@ GROUPINGS = ["series", "product", "category", "quarter"]
 FEWEST_PRODUCTS = 5
 
 
+@takes(FactOptions)
 def price_facts(
     panel: pd.DataFrame, column: str = "price", by: str | None = None, **options: Any
 ) -> pd.DataFrame:
@@ -31,6 +33,7 @@ def price_facts(
     return _facts(sums.groupby([keys[name] for name in keys], dropna=False).sum())
 
 
+@takes(FactOptions)
 def fact_intervals(
     panel: pd.DataFrame, column: str = "price", seed: int = 0, **options: Any
 ) -> pd.DataFrame:

@@ -1,19 +1,26 @@
 """Price indices of matched series."""
 
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from stickiness.errors import InputError, NotEnoughData, unknown
+from stickiness.errors import InputError, NotEnoughData, notice, unknown
 from stickiness.panel.sample import select_series
-from stickiness.panel.series import SeriesIndex, index_series
+from stickiness.panel.series import SeriesIndex, index_series, require
 
-FORMULAS = ["laspeyres", "paasche", "fisher", "tornqvist", "jevons", "geks"]
-NAMES = {name: name.capitalize() for name in FORMULAS} | {"tornqvist": "Törnqvist", "geks": "GEKS"}
+BILATERAL = ["laspeyres", "paasche", "fisher", "tornqvist", "jevons"]
+MULTILATERAL = {"geks": "fisher", "ccdi": "tornqvist", "geks_jevons": "jevons"}
+FORMULAS = [*BILATERAL, *MULTILATERAL]
+NAMES = {name: name.capitalize() for name in BILATERAL} | {"tornqvist": "Törnqvist"}
+NAMES |= {"geks": "GEKS", "ccdi": "CCDI", "geks_jevons": "GEKS-Jevons"}
+Splice = Literal["mean", "movement", "window", "half"]
+BLOCK = 2**17  # pairs of times compared at once: few enough to stay in the processor's cache
 
-# Σᵢ x[i, s] y[i, t] for each pair of times (s, t) that an index compares.
+# Σᵢ x[s, i] y[t, i] for each pair of times (s, t) that an index compares.
 Cross = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
@@ -23,6 +30,11 @@ def price_index(
     chained: bool = False,
     base: Any = None,
     pool_stores: bool = False,
+    *,
+    window: int | None = None,
+    splice: Splice = "mean",
+    by: str | list[str] | None = None,
+    column: str = "price",
 ) -> pd.DataFrame:
     """A price index, 1 at `base` (default: the first time), with the number of series `matched`.
 
@@ -31,85 +43,216 @@ def price_index(
         laspeyres  Σ pₜ qₛ / Σ pₛ qₛ         paasche  Σ pₜ qₜ / Σ pₛ qₜ
         fisher     √(laspeyres × paasche)   jevons   Π (pₜ / pₛ)^(1/n)
         tornqvist  Π (pₜ / pₛ)^((wₛ + wₜ)/2), for expenditure shares w
-        geks       Πₖ (fisher(s, k) × fisher(k, t))^(1/T), over the panel's T times
+        geks       Πₖ (fisher(s, k) × fisher(k, t))^(1/T), over T times k
 
-    `chained` multiplies the links between neighbouring times. GEKS is transitive, so chaining
-    leaves it unchanged. The first three are equations 3.1 and 3.2 of Hua (2017).
+    `ccdi` and `geks_jevons` are GEKS over Törnqvist and over Jevons. The first three are equations
+    3.1 and 3.2 of Hua (2017). `chained` multiplies the links between neighbouring times, which
+    leaves GEKS unchanged.
+
+    With a `window`, GEKS uses only that many times, and no value is revised once the first window
+    is full. Each new window is joined to the last at a time that they share: the latest
+    (`splice="movement"`), the earliest ("window"), the middle one ("half") or all ("mean").
+
+    `by` gives an index for each value of those columns, and `column` indexes another price.
     """
-    formula = str(formula).lower().replace("ö", "o")
-    if formula not in FORMULAS:
-        raise unknown("formula", formula, FORMULAS)
+    formula = str(formula).lower().replace("ö", "o").replace("-", "_")
+    _check(formula, window, splice)
     if pool_stores:
         panel = select_series(panel, pool_stores=True, min_coverage=0, min_prices=1)
-    return _index(index_series(panel), formula, chained, base)
-
-
-def index_table(panel: pd.DataFrame, *formulas: str, chained: bool = False) -> pd.DataFrame:
-    """Several indices side by side, against time, each under its printed name."""
     index = index_series(panel)
-    indices = {NAMES[name]: _index(index, name, chained, None) for name in formulas}
+    compute = partial(_index, formula, chained, base, window, splice)
+    sold = Basket.of(index, formula, column)
+    if window and window > len(sold.times):
+        notice(f"The window is longer than the {len(sold.times)} times, so values may be revised.")
+    return _by_group(compute, sold, [by] if isinstance(by, str) else by) if by else compute(sold)
+
+
+def index_table(panel: pd.DataFrame, *formulas: str, **options: Any) -> pd.DataFrame:
+    """Several of `price_index` side by side, against time, each under its printed name."""
+    indices = {NAMES[name]: price_index(panel, name, **options) for name in formulas or ["jevons"]}
     return pd.DataFrame({name: each.set_index("time")["index"] for name, each in indices.items()})
 
 
-def _index(index: SeriesIndex, formula: str, chained: bool, base: Any) -> pd.DataFrame:
-    steps = np.flatnonzero(np.bincount(index.visit))  # times with no rows at all are passed over
-    times = index.times[index.open][steps]
-    price = index.matrix("price")[:, steps]
-    quantity = np.ones_like(price) if formula == "jevons" else index.matrix("quantity")[:, steps]
-    sold = (price > 0) & (quantity > 0)
-    price[~sold] = quantity[~sold] = 0
-    origin, now = _position(base, times, index), np.arange(len(times))
+@dataclass(frozen=True)
+class Basket:
+    """Times × series. A series that is not sold holds zeros, which drop it from every sum."""
 
-    cross: Cross
-    if formula == "geks":
-        earlier, cross = now[:, None], lambda x, y: x.T @ y
-    elif chained:
-        earlier = np.maximum(now - 1, 0)
-        cross = lambda x, y: np.einsum("it,it->t", x[:, earlier], y)  # noqa: E731
+    index: SeriesIndex
+    times: pd.Index
+    price: np.ndarray
+    quantity: np.ndarray
+
+    @classmethod
+    def of(cls, index: SeriesIndex, formula: str, column: str) -> "Basket":
+        price, quantity = index.matrix(column).T, np.array(1.0)
+        if not formula.endswith("jevons"):
+            if "quantity" not in index.rows or index.rows["quantity"].isna().all():
+                other = "geks_jevons" if formula in MULTILATERAL else "jevons"
+                raise NotEnoughData(f"The data have no quantity column. {other!r} needs none.")
+            quantity = index.matrix("quantity").T
+        sold = (price > 0) & (quantity > 0)
+        times = index.times[index.open]
+        whole = cls(index, times, np.where(sold, price, 0), np.where(sold, quantity, 0))
+        return whole.part(slice(None))
+
+    def part(self, series: Any) -> "Basket":
+        """These series, at the times when any of them is sold."""
+        price, quantity = self.price[:, series], self.quantity[:, series]
+        seen = price.any(axis=1)
+        if not seen.any():
+            raise NotEnoughData("Nothing is sold at a positive price.")
+        kept = slice(None) if seen.all() else seen
+        return Basket(self.index, self.times[kept], price[kept], quantity[kept])
+
+
+class Comparison:
+    """Log indices from s to t with the weights of s. Reversed, they have the weights of t."""
+
+    def __init__(self, sold: Basket, formula: str) -> None:
+        self.sold, self.formula = sold, formula
+        self.present = np.sign(sold.price)
+        self.weight = self.present if formula == "jevons" else sold.price * sold.quantity
+        if formula in ("jevons", "tornqvist"):
+            self.log = np.log(sold.price + (1 - self.present))
+            self.weighted_log = self.weight * self.log
+
+    @np.errstate(invalid="ignore")  # two times with nothing in common give NaN
+    def forward(self, cross: Cross) -> np.ndarray:
+        total = cross(self.weight, self.present)
+        if self.formula in ("jevons", "tornqvist"):
+            return (cross(self.weight, self.log) - cross(self.weighted_log, self.present)) / total
+        return np.log(cross(self.sold.quantity, self.sold.price) / total)
+
+    def bilateral(self, cross: Cross) -> np.ndarray:
+        early, late = self.forward(cross), -self.forward(lambda x, y: cross(y, x))
+        return {"laspeyres": early, "paasche": late}.get(self.formula, (early + late) / 2)
+
+    def block(self, starts: slice, ends: slice) -> np.ndarray:
+        return self.forward(lambda x, y: x[starts] @ y[ends].T)
+
+
+def _index(
+    formula: str, chained: bool, base: Any, window: int | None, splice: Splice, sold: Basket
+) -> pd.DataFrame:
+    compare = Comparison(sold, MULTILATERAL.get(formula, formula))
+    origin, count = _position(base, sold), len(sold.times)
+    linked = bool(window) or (chained and formula in BILATERAL)
+    earlier = np.maximum(np.arange(count) - 1, 0)
+
+    def cross(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return np.einsum("ti,ti->t", x[earlier], y) if linked else y @ x[origin]
+
+    if formula in BILATERAL:
+        level = compare.bilateral(cross).cumsum() if chained else compare.bilateral(cross)
+    elif window and window < count:
+        level = _spliced(_rolling_geks(compare, count, window), splice)
     else:
-        earlier, cross = np.array(origin), lambda x, y: x[:, origin] @ y
-
-    present = sold.astype(float)
-    matched = cross(present, present)
-    if not matched.all():
-        pair = [times[at[matched == 0][0]] for at in np.broadcast_arrays(earlier, now)]
-        first, second = (str(time).removesuffix(" 00:00:00") for time in pair)
-        remedy = "Try a shorter span." if chained else "Try a chained index or a shorter span."
-        raise NotEnoughData(f"No product is sold at both {first} and {second}. {remedy}")
-    level = _log_ratio(formula, price, quantity, present, cross)
-    if formula == "geks":
-        level, matched = level.mean(axis=0), matched[origin]
-    elif chained:
-        level = level.cumsum()
+        level = _geks(compare, count)
+    if np.isnan(level).any():
+        raise _unmatched(compare, formula)
+    matched = cross(compare.present, compare.present).astype(int)
     values = np.exp(level - level[origin])
-    return pd.DataFrame({"time": times, "index": values, "matched": matched.astype(int)})
+    return pd.DataFrame({"time": sold.times, "index": values, "matched": matched})
 
 
-def _log_ratio(
-    formula: str, price: np.ndarray, quantity: np.ndarray, present: np.ndarray, cross: Cross
-) -> np.ndarray:
-    """The log bilateral index. An absent series holds zeros, which drops it from each sum."""
-    if formula in ("jevons", "tornqvist"):
-        log = np.log(price, where=price > 0, out=np.zeros_like(price))
-        weight = present if formula == "jevons" else price * quantity
-        early = (cross(weight, log) - cross(weight * log, present)) / cross(weight, present)
-        late = (cross(present, weight * log) - cross(log, weight)) / cross(present, weight)
-        return (early + late) / 2
-    spent = price * quantity
-    laspeyres = np.log(cross(quantity, price) / cross(spent, present))
-    paasche = np.log(cross(present, spent) / cross(price, quantity))
-    return {"laspeyres": laspeyres, "paasche": paasche}.get(formula, (laspeyres + paasche) / 2)
+def _geks(compare: Comparison, count: int) -> np.ndarray:
+    """The mean over s of the log index from s to t, which is half of forward less backward."""
+    level, rows = np.zeros(count), max(1, BLOCK // count)
+    for start in range(0, count, rows):
+        forward = compare.block(starts := slice(start, start + rows), slice(None))
+        level += forward.sum(axis=0)
+        level[starts] -= forward.sum(axis=1)
+    return level / (2 * count)
 
 
-def _position(base: Any, times: pd.Index, index: SeriesIndex) -> int:
-    """Which of `times` is the one that holds `base`."""
+def _rolling_geks(compare: Comparison, count: int, window: int) -> np.ndarray:
+    """Windows × times within them: each window's log GEKS. Neighbours share their comparisons."""
+    levels, together = [], max(window, 32)
+    for first in range(0, count - window + 1, together):
+        span = slice(first, first + together + window - 1)
+        forward = compare.block(span, span)
+        links = (forward - forward.T) / 2
+        for start in range(len(links) - window + 1):
+            own = slice(start, start + window)
+            levels.append(links[own, own].mean(axis=0))
+    return np.array(levels)
+
+
+def _spliced(windows: np.ndarray, splice: Splice) -> np.ndarray:
+    """Each step is the new window's change since a shared time, less the old window's."""
+    new, old = windows[1:], windows[:-1]
+    steps = (new[:, -1:] - new[:, :-1]) - (old[:, -1:] - old[:, 1:])
+    shared = {"movement": -1, "window": 0, "half": steps.shape[1] // 2}
+    step = steps.mean(axis=1) if splice == "mean" else steps[:, shared[splice]]
+    return np.append(windows[0], windows[0, -1] + step.cumsum())
+
+
+def _by_group(
+    compute: Callable[[Basket], pd.DataFrame], sold: Basket, by: list[str]
+) -> pd.DataFrame:
+    """An index for each group that has one. A series belongs to the group of its first row."""
+    index, found, faults = sold.index, [], []
+    require(index.rows, *by)
+    first_rows = index.rows[by].take(index.offsets[:-1]).reset_index(drop=True)
+    for values, members in first_rows.groupby(by, dropna=False):
+        try:
+            table = compute(sold.part(members.index))
+        except InputError as error:
+            faults.append(f"{', '.join(map(str, values))}: {error}")
+        else:
+            found.append(table.assign(**dict(zip(by, values, strict=True)))[[*by, *table]])
+    if not found:
+        raise NotEnoughData(f"No group has an index. {faults[0]}")
+    if faults:
+        notice(f"No index for {len(faults)} of {len(faults) + len(found)} groups. {faults[0]}")
+    return pd.concat(found, ignore_index=True)
+
+
+def _check(formula: str, window: int | None, splice: str) -> None:
+    if formula not in FORMULAS:
+        raise unknown("formula", formula, FORMULAS)
+    if splice not in get_args(Splice):
+        raise unknown("splice", splice, get_args(Splice))
+    if window is None:
+        if splice != "mean":
+            raise InputError("A splice joins windows. Give a window too, such as window=13.")
+    elif formula not in MULTILATERAL:
+        raise InputError(f"A window needs one of these formulas: {', '.join(MULTILATERAL)}.")
+    elif not isinstance(window, int | np.integer) or window < 2:
+        raise InputError(f"window must be a whole number of times, at least 2; got {window!r}.")
+
+
+def _unmatched(compare: Comparison, formula: str) -> NotEnoughData:
+    """The error that names the nearest two times with nothing in common, and what would work."""
+    present, times = compare.present, compare.sold.times
+    for apart in range(1, len(times)):
+        shared = np.einsum("ti,ti->t", present[:-apart], present[apart:])
+        if not shared.all():
+            break
+    first, second = _printed(times[shared.argmin()]), _printed(times[shared.argmin() + apart])
+    if apart == 1:
+        remedy = "No index can cross that break. Take the times before it or after it."
+    elif formula in MULTILATERAL:
+        remedy = f"A rolling index can be computed, with window={apart} or less."
+    else:
+        remedy = "A chained index can be computed, with chained=True."
+    return NotEnoughData(f"No product is sold at both {first} and {second}. {remedy}")
+
+
+def _position(base: Any, sold: Basket) -> int:
+    """Which of the times is the one that holds `base`."""
     if base is None:
         return 0
+    times, calendar = sold.times, sold.index.calendar
     dated = isinstance(times, pd.DatetimeIndex)
-    length = pd.DateOffset(days=index.calendar.days, months=index.calendar.months) if dated else 1
+    length = pd.DateOffset(days=calendar.days, months=calendar.months) if dated else 1
     try:
         moment = pd.Timestamp(str(base)) if dated else int(base)
         return int(np.flatnonzero((times <= moment) & (moment < times + length))[0])
     except (ValueError, TypeError, IndexError):
-        span = f"{times[0]} to {times[-1]}".replace(" 00:00:00", "")
+        span = f"{_printed(times[0])} to {_printed(times[-1])}"
         raise InputError(f"base must be a time with data, from {span}; got {base!r}.") from None
+
+
+def _printed(time: Any) -> str:
+    return str(time).removesuffix(" 00:00:00")

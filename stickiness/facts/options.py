@@ -5,12 +5,25 @@ from pydantic import Field
 from stickiness.options import Options
 
 
-class CostOptions(Options):
+class ComponentOptions(Options):
+    variance_share: float = Field(
+        0.95, gt=0, le=1, description="Share of variance that the principal components keep."
+    )
+
+
+class LagOptions(Options):
     max_lag: int = Field(6, ge=0, le=52, description="Longest lag between costs and prices.")
+
+
+class CostOptions(LagOptions):
     train_share: float = Field(
         0.8, ge=0.1, le=0.95, description="Share of the calendar that the ridge regression fits."
     )
     ridge_penalty: float = Field(1.0, ge=1e-6, description="Weight on the squared coefficients.")
+
+
+class RidgeOptions(ComponentOptions, CostOptions):
+    """The parameters of `lagged_ridge`."""
 
 
 class FactOptions(Options):

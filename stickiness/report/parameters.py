@@ -10,7 +10,7 @@ from pydantic import Field
 
 from stickiness.choice.options import ChoiceOptions, ClawOptions, WelfareOptions
 from stickiness.errors import InputError
-from stickiness.facts.options import CostOptions, FactOptions, MoneyOptions
+from stickiness.facts.options import FactOptions, MoneyOptions, RidgeOptions
 from stickiness.files.archive.options import ArchiveOptions
 from stickiness.files.options import ReadOptions
 from stickiness.options import Options, allowed
@@ -28,9 +28,6 @@ class RunOptions(Options):
     max_series: int = Field(
         2000, ge=2, le=10_000, description="Most series in a correlation, component or regression."
     )
-    variance_share: float = Field(
-        0.95, gt=0, le=1, description="Share of variance that the principal components keep."
-    )
 
 
 class Parameters(
@@ -40,7 +37,7 @@ class Parameters(
     MoneyOptions,
     FactOptions,
     RegularOptions,
-    CostOptions,
+    RidgeOptions,
     PeriodOptions,
     SampleOptions,
     ReadOptions,

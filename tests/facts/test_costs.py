@@ -18,13 +18,15 @@ def simulate(seed, products=8, weeks=50, noise=0.01):
     price = 0.6 * cost[:, 1:] + 0.3 * cost[:, :-1] + rng.normal(0, noise, (products, weeks))
     keys = pd.MultiIndex.from_product([[f"p{i}" for i in range(products)], range(weeks)])
     panel = keys.to_frame(index=False, name=["product", "time"])
+    panel = panel.assign(calendar="week")
     return panel.assign(price=np.exp(price).ravel(), cost=np.exp(cost[:, 1:]).ravel())
 
 
+@pytest.mark.parametrize("products", [8, 20], ids=["primal", "dual"])
 @pytest.mark.parametrize("basis", ["all series", "principal components"])
-def test_the_dual_ridge_matches_scikit_learn_in_the_primal(basis):
-    panel = simulate(0)
-    wide = [panel[name].to_numpy().reshape(8, 50).T for name in ("cost", "price")]
+def test_the_ridge_matches_scikit_learn(basis, products):
+    panel = simulate(0, products)
+    wide = [panel[name].to_numpy().reshape(products, 50).T for name in ("cost", "price")]
     x, y = [(each - each[:40].mean(axis=0)) / each[:40].std(axis=0) for each in wide]
     target, back = y, np.asarray
     if basis == "principal components":
@@ -37,6 +39,14 @@ def test_the_dual_ridge_matches_scikit_learn_in_the_primal(basis):
     ours = lagged_ridge(panel, **RIDGE).query("target == 'price' and basis == @basis and lags == 2")
     expected = squares[:40].mean(), squares[40:].mean(), (np.diff(y, axis=0)[39:] ** 2).mean()
     assert ours[["train", "test", "no_change"]].iloc[0].tolist() == pytest.approx(expected)
+    slope = np.linalg.lstsq(y[:39].reshape(-1, 1), y[1:40].ravel())[0]
+    assert ours["own_lag"].item() == pytest.approx(((y[40:] - slope * y[39:-1]) ** 2).mean())
+
+
+@pytest.mark.parametrize("name", RIDGE)
+def test_the_ridge_has_defaults_and_each_parameter_matters(name):
+    panel, other = simulate(0), RIDGE | {"train_share": 0.6}
+    assert not lagged_ridge(panel).equals(lagged_ridge(panel, **{name: other[name]}))
 
 
 def test_the_test_weeks_do_not_leak_into_training():

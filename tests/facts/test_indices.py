@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import stickiness as st
-from stickiness.facts.indices import FORMULAS
+from stickiness.facts.indices import BILATERAL, FORMULAS, MULTILATERAL
 
 
 def random_panel(seed, products=12, weeks=6):
@@ -11,7 +11,7 @@ def random_panel(seed, products=12, weeks=6):
     keys = pd.MultiIndex.from_product([list("abcdefghijkl")[:products], range(1, weeks + 1)])
     panel = keys.to_frame(index=False, name=["product", "time"])
     panel["price"], panel["quantity"] = rng.lognormal(size=(2, len(panel)))
-    return panel[rng.random(len(panel)) < 0.8]
+    return panel[rng.random(len(panel)) < 0.8].assign(calendar="week")
 
 
 def bilateral(panel, formula, s, t):
@@ -29,7 +29,7 @@ def bilateral(panel, formula, s, t):
     }[formula]
 
 
-@pytest.mark.parametrize("formula", FORMULAS[:-1])
+@pytest.mark.parametrize("formula", BILATERAL)
 def test_direct_and_chained_indices_match_the_textbook_on_an_unbalanced_panel(formula):
     panel = random_panel(1)
     direct = [bilateral(panel, formula, 3, t) for t in range(1, 7)]
@@ -39,11 +39,60 @@ def test_direct_and_chained_indices_match_the_textbook_on_an_unbalanced_panel(fo
     assert chained.tolist() == pytest.approx(links / links[2])
 
 
-def test_geks_is_the_geometric_mean_of_fisher_paths():
+@pytest.mark.parametrize(("formula", "link"), MULTILATERAL.items())
+def test_geks_is_the_geometric_mean_of_bilateral_paths(formula, link, monkeypatch):
+    monkeypatch.setattr("stickiness.facts.indices.BLOCK", 24)
     panel, weeks = random_panel(2), range(1, 7)
-    fisher = np.array([[bilateral(panel, "fisher", s, t) for t in weeks] for s in weeks])
-    expected = [np.prod(fisher[0] * fisher[:, t]) ** (1 / 6) for t in range(6)]
-    assert st.price_index(panel, "geks")["index"].tolist() == pytest.approx(expected)
+    links = np.array([[bilateral(panel, link, s, t) for t in weeks] for s in weeks])
+    expected = [np.prod(links[0] * links[:, t]) ** (1 / 6) for t in range(6)]
+    assert st.price_index(panel, formula)["index"].tolist() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("splice", "back"), [("movement", [1]), ("window", [4]), ("half", [2]), ("mean", [1, 2, 3, 4])]
+)
+def test_a_splice_joins_separate_windows_and_is_never_revised(splice, back):
+    """`back` says how many times before the new one the two windows are joined."""
+    panel = random_panel(3, weeks=40)
+
+    def geks(last):
+        rows = panel[panel.time.between(last - 4, last)]
+        return st.price_index(rows, "geks").set_index("time")["index"]
+
+    old = geks(5)
+    expected = old.tolist()
+    for t in range(6, 41):
+        new = geks(t)
+        steps = [new[t] / new[t - k] / (old[t - 1] / old[t - k]) for k in back]
+        expected.append(expected[-1] * np.prod(steps) ** (1 / len(steps)))
+        old = new
+    for last in 5, 20, 40:
+        ours = st.price_index(panel[panel.time <= last], "geks", window=5, splice=splice)
+        assert ours["index"].tolist() == pytest.approx(expected[:last], rel=1e-12)
+
+
+def test_an_index_for_each_category_that_has_one():
+    panel = random_panel(4).assign(category=lambda rows: np.where(rows["product"] < "g", "x", "y"))
+    broken = pd.DataFrame({"product": ["m", "n"], "time": [1, 2], "category": "z"})
+    panel = pd.concat([panel, broken.assign(price=1.0, quantity=1.0)])
+    with pytest.warns(st.Notice, match="No index for 1 of 3 groups. z: No product"):
+        table = st.price_index(panel, "ccdi", window=3, by="category")
+    alone = st.price_index(panel[panel["category"] == "y"], "ccdi", window=3)
+    assert table.query("category == 'y'")["index"].tolist() == pytest.approx(alone["index"])
+
+
+def test_an_index_that_cannot_be_computed_names_one_that_can():
+    rows = {"product": list("aabb"), "time": [1, 2, 2, 3], "price": [1, 1, 1, 2.0]}
+    panel = pd.DataFrame(rows).assign(quantity=1, calendar="week")
+    for formula, advice in ("geks", {"window": 2}), ("fisher", {"chained": True}):
+        [(name, value)] = advice.items()
+        with pytest.raises(st.NotEnoughData, match=f"both 1 and 3.*{name}={value}"):
+            st.price_index(panel, formula)
+        assert st.price_index(panel, formula, **advice)["index"].tolist() == [1, 1, 2]
+    prices = panel.drop(columns="quantity")[2:]
+    with pytest.raises(st.NotEnoughData, match="geks_jevons"):
+        st.price_index(prices, "geks")
+    assert st.price_index(prices, "GEKS-Jevons")["index"].tolist() == [1, 2]
 
 
 @pytest.mark.parametrize("formula", FORMULAS)
