@@ -8,9 +8,14 @@ import pandas as pd
 from stickiness.options import takes
 from stickiness.panel.options import SampleOptions
 from stickiness.panel.sample import select_series
-from stickiness.periods import Analysis, estimate
+from stickiness.panel.series import index_series
+from stickiness.periods.notices import notice_coarse, notice_unused
 from stickiness.periods.options import PeriodOptions
+from stickiness.periods.pipeline import measure, segment
+from stickiness.periods.result import Analysis
+from stickiness.regular.methods import find_regular, notice_unused_rates
 from stickiness.regular.options import MethodOptions
+from stickiness.regular.prices import snapped_prices
 
 
 class AnalysisOptions(MethodOptions, SampleOptions):
@@ -25,12 +30,16 @@ def analyze(panel: pd.DataFrame, *, rates: Any = None, **options: Any) -> Analys
     `regular_price` and `on_sale`; `rates` are the joint model's, if they are already learned.
     """
     settings = AnalysisOptions.parse(options)
-    sample = select_series(panel, **settings.of(SampleOptions))
-    result = estimate(sample, **settings.of(PeriodOptions))
-    if settings.regular_method is None:
-        return result
-    from stickiness.regular.methods import ADDED, regular_prices
+    method = settings.regular_method
+    unused = PeriodOptions.unused(settings) | (settings.unused() - set(PeriodOptions.model_fields))
+    notice_unused(settings, unused, f"rules={settings.rules} and regular_method={method or 'null'}")
+    notice_unused_rates(rates, method)
 
-    regular = regular_prices(sample, rates=rates, **settings.of(MethodOptions))
-    added = {name: regular[name].to_numpy() for name in ADDED if name in regular}
+    sample = select_series(panel, **settings.of(SampleOptions))
+    index = index_series(sample)
+    notice_coarse(index.calendar)
+    result = measure(segment(index, settings), settings)
+    if method is None:
+        return result
+    added = find_regular(index, snapped_prices(index), settings, rates)
     return replace(result, prices=result.prices.assign(**added))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from stickiness.errors import NotEnoughData
 from stickiness.panel.series import SeriesIndex, index_series
-from stickiness.regular.prices import ROUNDING
+from stickiness.periods.statistics import ROUNDING
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ import pandas as pd
 from stickiness.errors import NotEnoughData
 from stickiness.facts.changes import find_changes
 from stickiness.panel.series import key_columns, require
+from stickiness.periods.statistics import ROUNDING
 from stickiness.regular.methods import regular_prices
-from stickiness.regular.prices import ROUNDING, quarters
+from stickiness.regular.prices import quarters
 
 
 def temporary_prices(regular: pd.DataFrame) -> pd.Series:

@@ -9,9 +9,9 @@ import pandas as pd
 from stickiness.errors import NotEnoughData
 from stickiness.facts.changes import find_changes
 from stickiness.panel.series import require
+from stickiness.periods.statistics import ROUNDING
 from stickiness.regular.economies import KURTOSIS
 from stickiness.regular.methods import regular_prices
-from stickiness.regular.prices import ROUNDING
 from stickiness.regular.simulate import SALES, simulate_prices
 
 WRONG = 0.02  # a regular price is wrong if it is off by more than this share

@@ -57,25 +57,41 @@ def best_edges(
 def penalised_edges(values: np.ndarray, counts: np.ndarray, penalty: float) -> np.ndarray:
     """The edges that minimise squared error + penalty × segments.
 
-    A start that is already beaten by more than the penalty can never win, and is dropped (Killick,
-    Fearnhead and Eckley 2012). That makes the time linear when breaks keep coming.
+    For each mean that the last segment might have, one start is best. A start that is best for no
+    mean can never win, and is dropped (functional pruning). Few are left, so the time is about
+    linear, with or without breaks.
     """
     size = len(values)
     weight, total, squares = _sums(values, counts)
-    best, loss = np.zeros(size + 1), np.empty(size + 1)
-    previous, starts = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.int64)
-    alive = 1
+    best, previous = np.zeros(size + 1), np.zeros(size + 1, np.int64)
+    # Start `owners[i]` is best for means from `bounds[i]` to `bounds[i + 1]`.
+    owners, new_owners = np.zeros(2 * size + 3, np.int64), np.zeros(2 * size + 3, np.int64)
+    bounds, new_bounds = np.full(2 * size + 4, -np.inf), np.full(2 * size + 4, -np.inf)
+    pieces, bounds[1] = 1, np.inf
     for stop in range(1, size + 1):
         least = np.inf
-        for i in range(alive):
-            loss[i] = best[starts[i]] + _error(weight, total, squares, starts[i], stop)
-            if loss[i] < least:
-                least, previous[stop] = loss[i], starts[i]
-        best[stop], kept = least + penalty, 0
-        for i in range(alive):
-            starts[kept] = starts[i]
-            kept += loss[i] <= best[stop]
-        starts[kept], alive = stop, kept + 1
+        for start in owners[:pieces]:
+            loss = best[start] + _error(weight, total, squares, start, stop)
+            if loss < least or (loss == least and start < previous[stop]):
+                least, previous[stop] = loss, start
+        best[stop] = least + penalty
+
+        # Each start keeps the means at which it beats a fresh segment, which takes the rest.
+        kept = 0
+        for i in range(pieces):
+            start = owners[i]
+            length = weight[stop] - weight[start]
+            lead = best[stop] - best[start] - _error(weight, total, squares, start, stop)
+            mean, radius = (total[stop] - total[start]) / length, np.sqrt(max(lead, 0) / length)
+            low = min(max(mean - radius, bounds[i]), bounds[i + 1])
+            high = min(max(mean + radius, bounds[i]), bounds[i + 1])
+            for owner, bound in ((stop, low), (start, high), (stop, bounds[i + 1])):
+                if bound > new_bounds[kept]:
+                    if kept == 0 or new_owners[kept - 1] != owner:
+                        kept += 1
+                    new_owners[kept - 1], new_bounds[kept] = owner, bound
+        owners, new_owners, bounds, new_bounds = new_owners, owners, new_bounds, bounds
+        pieces = kept
 
     edges, first = np.zeros(size + 1, np.int64), size
     edges[first] = size
@@ -83,6 +99,26 @@ def penalised_edges(values: np.ndarray, counts: np.ndarray, penalty: float) -> n
         edges[first - 1] = previous[edges[first]]
         first -= 1
     return edges[first:]
+
+
+@kernel
+def capped_edges(values: np.ndarray, counts: np.ndarray, penalty: float, most: int) -> np.ndarray:
+    """`penalised_edges` at the least penalty, from `penalty` up, that gives `most` or fewer.
+
+    No other split into as many segments has a smaller error.
+    """
+    edges, too_low = penalised_edges(values, counts, penalty), penalty
+    while len(edges) - 1 > most:
+        too_low, penalty = penalty, 4 * penalty
+        edges = penalised_edges(values, counts, penalty)
+    while len(edges) - 1 < most and penalty > 1.01 * too_low:
+        middle = np.sqrt(too_low * penalty)
+        trial = penalised_edges(values, counts, middle)
+        if len(trial) - 1 > most:
+            too_low = middle
+        else:
+            edges, penalty = trial, middle
+    return edges
 
 
 @kernel

@@ -78,9 +78,10 @@ def resolutions(
     offsets: np.ndarray,
     price_tolerance: float,
     coin: np.ndarray,
+    noise: np.ndarray,
     tolerance: np.ndarray,
 ) -> None:
-    """Each series' smallest coin, and the relative distance within which its prices count as one.
+    """Each series' smallest coin, its noise, and the share within which its prices count as one.
 
     That is `price_tolerance`, or more to cover two coins, one coin or the series' own noise, where
     these are small enough to be the noise of unit values. A tolerance of zero stays zero.
@@ -89,8 +90,8 @@ def resolutions(
         start, stop = offsets[series], offsets[series + 1]
         coin[series] = smallest_coin(price[start:stop])
         share = coin[series] / median(price[start:stop])
-        tolerance[series], noise = price_tolerance, jitter(logarithms(price[start:stop]))
-        for allowance in (1.2 * share, 2.2 * share, 2.5 * noise):
+        tolerance[series], noise[series] = price_tolerance, jitter(logarithms(price[start:stop]))
+        for allowance in (1.2 * share, 2.2 * share, 2.5 * noise[series]):
             if 0 < tolerance[series] < allowance <= WIDEST_NOISE:
                 tolerance[series] = allowance
 
@@ -101,6 +102,7 @@ def charged_modes(
     last: int,
     price: np.ndarray,
     edges: np.ndarray,
+    noise: np.ndarray,
     tolerance: np.ndarray,
     mode_weight: float,
     modes: np.ndarray,
@@ -111,12 +113,14 @@ def charged_modes(
     """The default modes: the prices charged most often, give or take the tolerance.
 
     A mode must recur, hold λ times the count of the first, and not be a mere slice of noise. Also
-    fills each period's `middle`, its median price, and `scatter`, the entropy of its other prices.
+    fills each period's `middle`, the median of its prices outside sales, and `scatter`, the entropy
+    of the prices at no mode.
     """
     for period in range(first, last):
         start, stop = edges[period], edges[period + 1]
         ordered = ranked(price[start:stop])
-        middle[period] = ordered[(stop - start - 1) // 2]
+        deepest_noise = ordered[(stop - start) * 3 // 4] * np.exp(-max(4 * noise[period], 0.1))
+        middle[period] = ordered[(np.searchsorted(ordered, deepest_noise) + stop - start - 1) // 2]
         values, counts = runs(ordered)
         ratio, least = 1 + tolerance[period] + 3 * ROUNDING, min(2.0, stop - start)
         for rank in range(modes.shape[1]):

@@ -7,6 +7,10 @@ from pydantic import Field
 from stickiness.options import Options
 
 RULES = {"default": "Default rules", "thesis": "Thesis's rules"}
+READ_ONLY_BY = {
+    "default": {"shortest_period", "break_penalty", "price_tolerance"},
+    "thesis": {"max_periods", "period_penalty", "kl_threshold", "mode_radius"},
+}
 
 
 class PeriodOptions(Options):
@@ -44,3 +48,7 @@ class PeriodOptions(Options):
         0.1, gt=0, le=1, description="Least weight of a mode, as a share of the largest (λ)."
     )
     max_modes: int = Field(6, ge=1, le=20, description="Most modal prices in a period.")
+
+    def unused(self) -> set[str]:
+        """The options that these rules ignore."""
+        return READ_ONLY_BY["default" if self.rules == "thesis" else "thesis"]

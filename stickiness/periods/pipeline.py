@@ -11,6 +11,7 @@ from stickiness.options import takes
 from stickiness.panel.series import SeriesIndex, index_series
 from stickiness.periods import entropy, modes
 from stickiness.periods.default import segmentation
+from stickiness.periods.notices import notice_coarse, notice_unused
 from stickiness.periods.options import PeriodOptions
 from stickiness.periods.result import Analysis
 from stickiness.periods.statistics import ROUNDING
@@ -67,7 +68,10 @@ def estimate(panel: pd.DataFrame, **options: Any) -> Analysis:
     The options are those of `PeriodOptions`. No series' results depend on another's.
     """
     settings = PeriodOptions.parse(options)
-    return measure(segment(index_series(panel), settings), settings)
+    notice_unused(settings, settings.unused(), f"rules={settings.rules}")
+    index = index_series(panel)
+    notice_coarse(index.calendar)
+    return measure(segment(index, settings), settings)
 
 
 def segment(index: SeriesIndex, settings: PeriodOptions) -> Segmentation:
@@ -79,17 +83,12 @@ def segment(index: SeriesIndex, settings: PeriodOptions) -> Segmentation:
         rule = price, offsets, settings.max_periods, settings.period_penalty
         in_chunks(annealing.annealed_periods, len(index), *rule, opens, at_cap, chunk=8)
     else:
-        shortest = index.calendar.steps(settings.shortest_period, least=2)
-        data = price, index.step, offsets
-        in_chunks(
-            segmentation.exact_periods,
-            len(index),
-            *data,
-            shortest,
-            settings.break_penalty,
-            opens,
-            at_cap,
-        )
+        calendar = index.calendar
+        shortest = calendar.steps(settings.shortest_period, least=2 if calendar.shows_sales else 1)
+        longest_sale = 2 * max(shortest, calendar.steps(8))
+        data = price, index.step, index.visit, offsets
+        limits = shortest, longest_sale, settings.break_penalty
+        in_chunks(segmentation.exact_periods, len(index), *data, *limits, opens, at_cap)
     return Segmentation(index, price, opens, at_cap)
 
 
@@ -109,12 +108,12 @@ def measure(cut: Segmentation, settings: PeriodOptions) -> Analysis:
 
 def _modes(cut: Segmentation, settings: PeriodOptions) -> Modes:
     """Prices that were charged, and an entropy rate measured in every period."""
-    coin, tolerance = np.empty((2, len(cut.index)))
-    data = cut.price, cut.index.offsets
-    in_chunks(modes.resolutions, len(cut.index), *data, settings.price_tolerance, coin, tolerance)
+    coin, noise, tolerance = np.empty((3, len(cut.index)))
+    data = cut.price, cut.index.offsets, settings.price_tolerance
+    in_chunks(modes.resolutions, len(cut.index), *data, coin, noise, tolerance)
     prices, order = _blank_modes(cut, settings)
     middle, scatter, rates = np.empty((3, len(cut)))
-    rule = cut.price, cut.edges, tolerance[cut.series], settings.mode_weight
+    rule = cut.price, cut.edges, noise[cut.series], tolerance[cut.series], settings.mode_weight
     in_chunks(modes.charged_modes, len(cut), *rule, prices, order, middle, scatter, chunk=2048)
     chain = order, cut.index.visit, cut.edges, settings.max_modes + 1
     in_chunks(entropy.observed_rates, len(cut), *chain, scatter, rates, chunk=2048)

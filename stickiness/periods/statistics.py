@@ -4,7 +4,7 @@ import numpy as np
 
 from stickiness.threads import kernel
 
-ROUNDING = 1e-9  # relative differences this small come from floating point, not from the shop
+ROUNDING = 1e-6  # prices that differ by a smaller share differ only in arithmetic
 
 
 @kernel
@@ -72,11 +72,15 @@ def jitter(logs: np.ndarray) -> float:
     """The standard deviation of noise in log prices, robust to steps, sales and alternation.
 
     It is the median distance to the nearer of the last two prices, which is 0.56 σ in normal noise.
+    Distances over ten times the lower quartile are left out: among many sales they are no noise.
     """
     nearest = np.empty(max(len(logs) - 2, 0))
     for t in range(len(nearest)):
         nearest[t] = min(abs(logs[t + 2] - logs[t + 1]), abs(logs[t + 2] - logs[t]))
-    return median(nearest) / 0.56
+    nearest = ranked(nearest)
+    if len(nearest) and nearest[len(nearest) // 4] > 0:
+        nearest = nearest[: np.searchsorted(nearest, 10 * nearest[len(nearest) // 4])]
+    return nearest[(len(nearest) - 1) // 2] / 0.56 if len(nearest) else 0.0
 
 
 @kernel

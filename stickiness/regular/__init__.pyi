@@ -2,10 +2,12 @@ from .economies import Economy as Economy
 from .joint.model import TRAINING_ROWS as TRAINING_ROWS
 from .joint.model import learn_rates as learn_rates
 from .joint.rates import Rates as Rates
+from .labels import lead_method as lead_method
 from .measures import fact_intervals as fact_intervals
 from .measures import hazard as hazard
 from .measures import price_facts as price_facts
 from .methods import regular_prices as regular_prices
 from .options import LABELS as LABELS
 from .options import METHODS as METHODS
+from .options import options_for as options_for
 from .simulate import simulate_prices as simulate_prices

@@ -4,8 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from stickiness.regular.filters import mode
+from stickiness.periods.statistics import ranked, runs
 from stickiness.threads import kernel
+
+LONGEST_TEST = 260  # prices in one test, whose time grows as the square of their number
 
 
 @kernel
@@ -55,18 +57,48 @@ def regime_modes(
     stop: int,
     offsets: np.ndarray,
     price: np.ndarray,
+    step: np.ndarray,
+    week: int,
     critical: float,
     regular: np.ndarray,
 ) -> None:
-    """Split each series until no part has a break. A part's regular price is its mode."""
+    """Split each series into regimes. A regime's regular price is its mode.
+
+    The test takes prices to be independent draws, which those of one `week` are not. So it sees the
+    first of each week, and a break is then dated back to the day on which that price was set.
+    """
     for i in range(start, stop):
-        ends = np.empty(offsets[i + 1] - offsets[i], np.int64)  # a stack of parts still to test
-        low, top, ends[0] = offsets[i], 0, offsets[i + 1]
-        while top >= 0:
-            statistic, place = likeliest_break(price[low : ends[top]])
-            if statistic > critical:
-                top += 1
-                ends[top] = low + place
-            else:
-                regular[low : ends[top]] = mode(price, low, ends[top])
-                low, top = ends[top], top - 1
+        rows = slice(offsets[i], offsets[i + 1])
+        p, r = price[rows], regular[rows]
+        weeks = (step[rows] - step[offsets[i]]) // week
+        tested = np.searchsorted(weeks, runs(weeks + 1.0)[0] - 1)
+        breaks, low = _breaks(p[tested], critical), 0
+        for k in range(1, len(tested) + 1):
+            if k < len(tested) and not breaks[k]:
+                continue
+            high = tested[k] if k < len(tested) else len(p)
+            while k < len(tested) and high - 1 > tested[k - 1] and p[high - 1] == p[high]:
+                high -= 1
+            values, counts = runs(ranked(p[low:high]))
+            r[low:high] = values[::-1][np.argmax(counts[::-1])]
+            low = high
+
+
+@kernel
+def _breaks(price: np.ndarray, critical: float) -> np.ndarray:
+    """Whether each price opens a regime: split until no part has a break."""
+    opens = np.zeros(len(price), np.bool_)
+    ends = np.empty(len(price) + 1, np.int64)  # a stack of parts still to test
+    low, top, ends[0] = 0, 0, len(price)
+    while top >= 0:
+        high = min(ends[top], low + LONGEST_TEST)
+        statistic, place = likeliest_break(price[low:high])
+        if statistic > critical:
+            top += 1
+            ends[top] = low + place
+            opens[low + place] = True
+        elif high < ends[top]:
+            low += LONGEST_TEST // 2
+        else:
+            low, top = high, top - 1
+    return opens

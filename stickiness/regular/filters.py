@@ -10,7 +10,7 @@ import numpy as np
 from stickiness.periods.closing import closing
 from stickiness.threads import kernel
 
-ALIGNMENTS = 5  # Kehoe and Midrigan's passes
+RESTLESS = 3  # Nakamura and Steinsson's K: this many prices in quick succession are all regular
 
 
 @kernel
@@ -74,25 +74,29 @@ def kehoe_midrigan(
     offsets: np.ndarray,
     price: np.ndarray,
     step: np.ndarray,
+    visit: np.ndarray,
     window: int,
     regular: np.ndarray,
 ) -> None:
     """Kehoe and Midrigan (2015), with l = window // 2, c = 1/3 and a = 1/2.
 
     Adopt the mode of t − l … t + l if l prices are seen there, it holds more than a third of them,
-    and it is charged at t. Then date each change back, by five prices at most, to the posted one.
+    and it is charged at t. Then date each change back, by l prices at most, to the posted one.
+    Where the shop is closed on some days, fewer prices need be seen, in proportion.
     """
     reach = window // 2
     for i in range(start, stop):
         rows = slice(offsets[i], offsets[i + 1])
         p, r = price[rows], regular[rows]
         modal, counts = running_mode(p, step[rows], reach)
-        r[0] = modal[0] if counts[0, 1] >= reach else p[0]
+        first, last = offsets[i], offsets[i + 1] - 1
+        enough = round(reach * (visit[last] - visit[first] + 1) / (step[last] - step[first] + 1))
+        r[0] = modal[0] if counts[0, 1] >= enough else p[0]
         for t in range(1, len(p)):
-            adopt = p[t] == modal[t] and reach <= counts[t, 1] < 3 * counts[t, 0]
+            adopt = p[t] == modal[t] and enough <= counts[t, 1] < 3 * counts[t, 0]
             r[t] = p[t] if adopt else r[t - 1]
             if r[t] != r[t - 1]:
-                for earlier in range(t - 1, max(t - 1 - ALIGNMENTS, -1), -1):
+                for earlier in range(t - 1, max(t - 1 - reach, -1), -1):
                     if p[earlier] != p[t]:
                         break
                     r[earlier] = p[t]
@@ -134,35 +138,59 @@ def v_shaped(
     price: np.ndarray,
     step: np.ndarray,
     window: int,
-    asymmetric: bool,
+    horizon: int,
     regular: np.ndarray,
 ) -> None:
     """Nakamura and Steinsson (2008): a drop is a sale if the price comes back within `window`.
 
-    Filter B asks for the old regular price, before any higher one. Filter A (`asymmetric`) also
-    accepts a new one: the highest price in the window, if it is charged again within another.
+    Filter B asks for the old regular price, before any higher one. Filter A, which has a `horizon`
+    above zero, also accepts a new one: see `_new_regular`.
     """
     for i in range(start, stop):
-        last = offsets[i + 1]
+        rows = slice(offsets[i], offsets[i + 1])
+        p, when, r = price[rows], step[rows], regular[rows]
         old = np.inf  # the first price may be a sale too
-        for t in range(offsets[i], last):
-            if price[t] >= old:
-                old = price[t]
-            else:
-                peak, ahead = t, t + 1
-                while ahead < last and step[ahead] <= step[t] + window and price[peak] != old:
-                    if price[ahead] > price[peak]:
-                        peak = ahead
-                    ahead += 1
-                if price[peak] != old:
-                    old = price[t]
-                    ahead = peak + 1
-                    while asymmetric and ahead < last and step[ahead] <= step[peak] + window:
-                        if price[ahead] == price[peak]:
-                            old = price[peak]
-                            break
-                        ahead += 1
-            regular[t] = old
+        for t in range(len(p)):
+            if p[t] >= old:
+                old = p[t]
+            elif not _returns(p, when, t, old, window):
+                old = _new_regular(p, when, t, horizon, window) if horizon else p[t]
+            r[t] = old
+
+
+@kernel
+def _returns(price: np.ndarray, step: np.ndarray, t: int, to: float, window: int) -> bool:
+    """Whether the price is `to` within `window` steps after t, before it is ever higher."""
+    for ahead in range(t + 1, len(price)):
+        if step[ahead] > step[t] + window:
+            break
+        if price[ahead] >= to:
+            return price[ahead] == to
+    return False
+
+
+@kernel
+def _new_regular(price: np.ndarray, step: np.ndarray, t: int, horizon: int, window: int) -> float:
+    """Filter A's last steps, for a drop at t from which the old price does not return.
+
+    If `RESTLESS` distinct prices are charged within `horizon` steps, the posted one is regular. If
+    not, the window's highest is regular, provided that it recurs within another window.
+    """
+    peak, distinct = t, 1
+    for ahead in range(t + 1, len(price)):
+        if step[ahead] <= step[t] + horizon:
+            distinct += price[ahead] not in price[t:ahead]
+        elif step[ahead] > step[t] + window:
+            break
+        if step[ahead] <= step[t] + window and price[ahead] > price[peak]:
+            peak = ahead
+    if distinct < RESTLESS:
+        for ahead in range(peak + 1, len(price)):
+            if step[ahead] > step[peak] + window:
+                break
+            if price[ahead] == price[peak]:
+                return price[peak]
+    return price[t]
 
 
 @kernel

@@ -4,21 +4,26 @@ import numpy as np
 import pandas as pd
 
 from stickiness.panel.series import SeriesIndex, index_series
+from stickiness.periods.statistics import ROUNDING
 from stickiness.threads import in_chunks, kernel
 
-ROUNDING = 1e-6  # prices that differ by a smaller share differ only in arithmetic
 MEMORY = 32  # how many earlier prices to compare with
 
 
 def index_prices(panel: pd.DataFrame) -> tuple[SeriesIndex, np.ndarray]:
-    """The panel's index, and its prices less rounding error.
+    """The panel's index, and its `snapped_prices`."""
+    index = index_series(panel)
+    return index, snapped_prices(index)
+
+
+def snapped_prices(index: SeriesIndex) -> np.ndarray:
+    """The prices less rounding error.
 
     Revenue over quantity gives 1.99 one week and 1.9900000000000002 the next. Both get the first.
     """
-    index = index_series(panel)
     price = index.values("price")
     in_chunks(_snap, len(index), index.offsets, price, chunk=1024)
-    return index, price
+    return price
 
 
 def quarter(index: SeriesIndex) -> int:

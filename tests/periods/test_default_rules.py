@@ -130,3 +130,27 @@ def test_the_order_of_rows_does_not_matter(rules):
     shuffled = st.analyze(panel.sample(frac=1, random_state=0), rules=rules).series
     expected = st.analyze(panel, rules=rules).series
     assert shuffled.sort_values("product", ignore_index=True).equals(expected)
+
+
+def test_a_short_series_can_have_two_periods():
+    result = st.periods.estimate(series([2.0, 2, 2, 3, 3, 3]))
+    assert result.periods["reference_price"].tolist() == [2, 3]
+
+
+@pytest.mark.parametrize("between", [[2.3], [2.8], [2.3, 1.5, 1.5]])
+def test_a_mid_week_average_is_no_period(between):
+    result = st.analyze(series([2.0] * 20 + between + [3.0] * 20))
+    assert result.periods["reference_price"].tolist() == [2, 3]
+
+
+def test_noise_with_sales_in_most_weeks_leaves_the_reference_at_the_regular_price():
+    panel = st.regular.simulate_prices(sales="most", noisy=1, noise=0.02, seed=1)
+    off = st.analyze(panel).prices["reference_price"] / panel["true_regular"] - 1
+    assert (off.abs() > 0.02).mean() < 0.2
+
+
+def test_a_monthly_cut_of_half_a_year_is_a_period_even_among_sales():
+    price = [5.0, 5, 4] * 4 + [5.0] * 4 + [4.0] * 6 + [5.0] * 6
+    time = pd.date_range("2020-01-01", periods=len(price), freq="MS")
+    result = st.analyze(pd.DataFrame({"product": "a", "time": time, "price": price}))
+    assert result.periods["reference_price"].tolist() == [5, 4, 5]

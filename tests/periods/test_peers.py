@@ -64,6 +64,20 @@ def test_both_programs_match_brute_force(seed):
     assert exact.best_edges(values, np.ones(9), errors, len(best) - 1).tolist() == best
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_pruning_and_the_cap_lose_nothing(seed):
+    rng = np.random.default_rng(seed)
+    values, counts = rng.normal(size=300) + rng.normal(size=300).cumsum() / 4, np.ones(300)
+    least = exact.least_errors(values, counts, 300)[:, -1]
+    for penalty in (0.1, 3, 100):
+        edges = exact.penalised_edges(values, counts, penalty)
+        loss = squared_error(values, edges) + penalty * (len(edges) - 2)
+        assert loss == pytest.approx(min(least + penalty * np.arange(300)))
+    edges = exact.capped_edges(values, counts, 0.1, 40)
+    assert 30 < len(edges) - 1 <= 40
+    assert squared_error(values, edges) == pytest.approx(least[len(edges) - 2])
+
+
 def test_the_mixture_agrees_with_scikit_learn_from_the_same_start(juice):
     for rows in juice[::45]:
         scores = np.sort(z_score(rows["price"].to_numpy())[0][:40])

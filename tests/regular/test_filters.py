@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import ks_2samp
 
 import stickiness as st
+from stickiness.panel import Calendar
 from stickiness.regular import METHODS, simulate_prices
 from stickiness.regular.breaks import critical_value, likeliest_break
 
@@ -15,7 +16,8 @@ each_method = pytest.mark.parametrize("method", METHODS)
 def regular(method, digits, **options):
     """A price is a digit, and a dot is a missing week."""
     rows = [("a", week, float(x)) for week, x in enumerate(digits, 1) if x != "."]
-    panel = pd.DataFrame(rows, columns=["product", "time", "price"])
+    panel = pd.DataFrame(rows, columns=["product", "time", "price"]).assign(calendar="week")
+    panel.attrs = {"unit": "week", "closed": ""}  # a dot is a gap, not a closed week
     found = st.regular_prices(panel, method, **options).set_index("time")["regular_price"]
     return "".join(f"{found[w]:.0f}" if w in found else "." for w in range(1, len(digits) + 1))
 
@@ -41,6 +43,8 @@ WORKED = [
     ("v_shaped_b", 3, "5533335555", "5533335555"),
     # A: 6 recurs, so the second dip is a sale from the new regular price.
     ("v_shaped_a", 3, "553355446666", "555555666666"),
+    # A: three prices in quick succession are regular, though the last of them recurs.
+    ("v_shaped_a", 3, "55553466666", "55553466666"),
     # A lasting cut is no sale under either.
     ("v_shaped_a", 3, "55554444444", "55554444444"),
     # Dips under three weeks are filled to their lower side. One of three weeks stays.
@@ -108,7 +112,7 @@ def test_units_order_and_flags_do_not_matter(method, seed):
 @each_method
 def test_rounding_error_is_no_change(method):
     price = np.tile([0.3, 0.1 + 0.2], 20)
-    panel = pd.DataFrame({"product": "a", "time": range(40), "price": price})
+    panel = pd.DataFrame({"product": "a", "time": range(40), "price": price, "calendar": "week"})
     found = st.regular_prices(panel, method)
     assert found["regular_price"].nunique() == 1 and not found["on_sale"].any()
 
@@ -126,3 +130,74 @@ def test_monthly_data_have_monthly_windows(method):
 def test_an_unknown_method_gets_the_nearest():
     with pytest.raises(st.InputError, match="Did you mean 'chahrour'"):
         regular("chahour", "55")
+
+
+def test_stevens_finds_the_same_regimes_in_daily_data_as_in_weekly():
+    weekly = simulate_prices(products=20, gaps=0, seed=1)
+    daily = weekly.loc[weekly.index.repeat(7)].reset_index(drop=True)
+    daily = Calendar.named("day").mark(daily.assign(time=7 * daily["time"] + daily.index % 7))
+    by_week, by_day = (st.regular_prices(x, "stevens")["regular_price"] for x in (weekly, daily))
+    assert by_day.tolist() == by_week.repeat(7).tolist()
+
+
+def test_stevens_dates_a_break_to_the_day_even_after_years_without_one():
+    price = np.repeat([5.0, 6.0], [4003, 3000])
+    panel = pd.DataFrame({"product": "a", "time": range(7003), "price": price, "calendar": "day"})
+    assert st.regular_prices(panel, "stevens")["regular_price"].tolist() == price.tolist()
+
+
+@each_method
+@pytest.mark.parametrize("days", ["Mon Tue Wed Thu Fri Sat", "Mon Thu"])
+def test_closed_days_hide_neither_a_change_nor_a_sale(method, days):
+    time = pd.bdate_range("2022-01-01", "2022-12-31", freq="C", weekmask=days)
+    truth = np.where(time < "2022-07-01", 5.0, 6.0)
+    sale = (time >= "2022-03-07") & (time < "2022-03-14")
+    panel = pd.DataFrame({"product": "a", "time": time, "price": truth - sale, "calendar": "day"})
+    assert st.regular_prices(panel, method)["regular_price"].tolist() == truth.tolist()
+
+
+@each_method
+@pytest.mark.parametrize("step", ["2MS", "QS", "YS"])
+def test_on_a_coarse_calendar_every_change_is_regular_and_a_notice_says_so(method, step):
+    price = [5.0, 5, 5, 4, 5, 5, 6, 6, 3, 3, 6, 6]
+    time = pd.date_range("2001-01-01", periods=len(price), freq=step)
+    with pytest.warns(st.Notice, match="too few to tell a sale"):
+        found = st.regular_prices(
+            pd.DataFrame({"product": "a", "time": time, "price": price}), method
+        )
+    assert found["regular_price"].tolist() == price
+
+
+def test_two_names_for_the_method_must_agree():
+    panel = simulate_prices(products=1)
+    with pytest.raises(st.InputError, match="Give only one"):
+        st.regular_prices(panel, "model", regular_method="closing")
+    named = st.regular_prices(panel, regular_method="closing")
+    assert named.equals(st.regular_prices(panel, "closing"))
+
+
+@pytest.mark.parametrize(
+    ("call", "options", "ignored"),
+    [
+        (st.regular_prices, {"method": "stevens", "regular_window": 9}, "regular_window"),
+        (st.regular_prices, {"method": "closing", "break_level": 0.2}, "break_level"),
+        (st.regular_prices, {"method": "closing", "shortest_period": 4}, "shortest_period"),
+        (st.regular_prices, {"method": "periods", "max_periods": 4}, "max_periods"),
+        (st.analyze, {"rules": "thesis", "break_penalty": 9, "max_periods": 3}, "break_penalty"),
+        (st.analyze, {"sale_threshold": 0.1, "shortest_period": 4}, "sale_threshold"),
+        (st.periods.estimate, {"kl_threshold": 1}, "kl_threshold"),
+    ],
+)
+def test_an_option_that_is_ignored_gets_one_notice(call, options, ignored):
+    with pytest.warns(st.Notice, match=f"^{ignored} has no effect") as notices:
+        call(simulate_prices(products=1), **options)
+    assert len(notices) == 1
+
+
+@each_method
+@pytest.mark.filterwarnings("error")
+def test_options_that_are_read_or_at_their_defaults_get_none(method):
+    options = {"regular_window": 9, "break_level": 0.2, "shortest_period": 4, "max_periods": 3}
+    read = st.regular.options_for(method, **options)
+    assert len(read) == (method != "model")
+    st.analyze(simulate_prices(products=1), regular_method=method, kl_threshold=1.2, **read)

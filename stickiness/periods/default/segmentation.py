@@ -3,7 +3,7 @@
 import numpy as np
 
 from stickiness.periods.closing import closing
-from stickiness.periods.exact import best_edges, least_errors, penalised_edges
+from stickiness.periods.exact import capped_edges, penalised_edges
 from stickiness.periods.statistics import jitter, logarithms, median, ranked, runs, smallest_coin
 from stickiness.threads import kernel
 
@@ -18,8 +18,10 @@ def exact_periods(
     last: int,
     price: np.ndarray,
     step: np.ndarray,
+    visit: np.ndarray,
     offsets: np.ndarray,
     shortest: int,
+    longest_sale: int,
     break_penalty: float,
     opens: np.ndarray,
     at_cap: np.ndarray,
@@ -31,42 +33,61 @@ def exact_periods(
     """
     for series in range(first, last):
         start, stop = offsets[series], offsets[series + 1]
-        level, noise = price_level(price[start:stop], step[start:stop], shortest)
+        life = step[stop - 1] - step[start] + 1
+        brief = max(min(shortest, life // 2), 1)  # half of a series is no passing dip
+        open_share = (visit[stop - 1] - visit[start] + 1) / life
+        reach = round(brief * open_share) // 2
+        level, noise = price_level(price[start:stop], step[start:stop], brief, longest_sale, reach)
+
         # A short series' noise is poorly measured, so it needs more evidence for a break.
         evidence = np.log(stop - start) + 40 / (stop - start)
         penalty = max(break_penalty * noise * evidence, LEAST_PENALTY)
         values, counts = runs(level)
+        cap = 1 + life // brief
         edges = penalised_edges(values, counts, penalty)
-        cap = 1 + (step[stop - 1] - step[start] + 1) // shortest
-        at_cap[series] = len(edges) - 1 >= max(cap, 2)
+        at_cap[series] = len(edges) - 1 >= cap
         if len(edges) - 1 > cap:
-            best = least_errors(values, counts, cap)
-            chosen = 0
-            for breaks in range(cap):
-                if best[breaks, -1] + penalty * (breaks - chosen) < best[chosen, -1]:
-                    chosen = breaks
-            edges = best_edges(values, counts, best, chosen + 1)
-        row = start
-        for period in range(len(edges) - 1):
-            opens[row] = True
-            for run in range(edges[period], edges[period + 1]):
-                row += int(counts[run])
+            edges = capped_edges(values, counts, penalty, cap)
+        _mark_periods(level, counts, edges, reach, opens[start:stop])
 
 
 @kernel
-def price_level(price: np.ndarray, step: np.ndarray, shortest: int) -> tuple[np.ndarray, float]:
+def _mark_periods(
+    level: np.ndarray, counts: np.ndarray, edges: np.ndarray, reach: int, opens: np.ndarray
+) -> None:
+    """Open a period at each edge. One of `reach` rows or fewer joins the nearer of its neighbours.
+
+    It is a step on the way between them, such as the average of a week in which the price changed.
+    """
+    firsts = np.zeros(len(edges), np.int64)
+    for period in range(len(edges) - 1):
+        opens[firsts[period]] = True
+        firsts[period + 1] = firsts[period] + counts[edges[period] : edges[period + 1]].sum()
+    for period in range(1, len(edges) - 2):
+        start, stop = firsts[period], firsts[period + 1]
+        if stop - start <= reach and opens[start]:
+            nearer_last = abs(level[start] - level[start - 1]) < abs(level[stop] - level[stop - 1])
+            opens[start if nearer_last else stop] = False
+
+
+@kernel
+def price_level(
+    price: np.ndarray, step: np.ndarray, shortest: int, longest_sale: int, reach: int
+) -> tuple[np.ndarray, float]:
     """One series' log price without its passing moves, and the variance of the noise around it.
 
     Lone peaks go first, since a closing would bridge two of them. Then sales are filled, and a
-    running median takes out whatever lasts no more than half of `shortest`. Clean steps pass
-    through all three unchanged.
+    running median takes out whatever lasts no more than `reach` rows. Clean steps pass through all
+    three unchanged.
     """
     logs = logarithms(price)
+    if shortest == 1:  # nothing passes within a step
+        return logs, 0.0
     spread = jitter(logs)
     three_coins = min(3.5 * smallest_coin(price) / median(price), 0.1)
     depth = max(SHALLOWEST_SALE, 4 * spread, three_coins)
-    regular = _without_sales(_without_peaks(logs, depth), step, shortest, depth)
-    level = _running_median(regular, shortest // 2)
+    regular = _without_sales(_without_peaks(logs, depth), step, shortest, longest_sale, depth)
+    level = _running_median(regular, reach)
     squares = 0.0
     for t in range(len(logs)):
         squares += min(abs(regular[t] - level[t]), depth) ** 2
@@ -91,11 +112,14 @@ def _without_peaks(logs: np.ndarray, depth: float) -> np.ndarray:
 
 
 @kernel
-def _without_sales(logs: np.ndarray, step: np.ndarray, shortest: int, depth: float) -> np.ndarray:
+def _without_sales(
+    logs: np.ndarray, step: np.ndarray, shortest: int, longest_sale: int, depth: float
+) -> np.ndarray:
     """Fill each dip that is deeper than `depth` and shorter than `shortest`.
 
     Among many sales, one will now and then run longer. So a dip as deep as the series' other sales
-    is also filled, up to the length that one sale in 100,000 would reach at their rate of ending.
+    is also filled, up to the length that one sale in 100,000 would reach at their rate of ending,
+    and no further than `longest_sale`.
     """
     closed = closing(logs, step, shortest)
     probe = closing(logs, step, SALE_STEPS) if shortest < SALE_STEPS else closed
@@ -111,9 +135,7 @@ def _without_sales(logs: np.ndarray, step: np.ndarray, shortest: int, depth: flo
     widest, usual = closed, np.inf
     if brief > 0 and sales > 1:
         longest = np.log(1e-5) / np.log((on_sale - sales + 0.5) / (on_sale + 1))
-        widest = closing(
-            logs, step, max(shortest, int(min(longest, 2 * max(shortest, SALE_STEPS))))
-        )
+        widest = closing(logs, step, max(shortest, int(min(longest, longest_sale))))
         usual = median(depths[:on_sale])
     result = np.empty(len(logs))
     for t in range(len(logs)):

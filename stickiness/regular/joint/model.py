@@ -38,8 +38,13 @@ def learn_rates(panel: pd.DataFrame) -> Rates:
     return Rates(table, index.calendar.noun, len(chosen))
 
 
-def infer(index: SeriesIndex, price: np.ndarray, rates: Rates) -> dict[str, np.ndarray]:
+def infer(index: SeriesIndex, price: np.ndarray, rates: Rates | None) -> dict[str, np.ndarray]:
     """Each row's `regular_price`, `sale_probability` and `change_probability`."""
+    if not index.calendar.shows_sales:
+        changed = (np.diff(price, prepend=0) != 0) & (np.diff(index.series, prepend=-1) == 0)
+        chances = {"sale_probability": np.zeros(len(price)), "change_probability": 1.0 * changed}
+        return {"regular_price": price} | chances
+    rates = rates or learn_rates(index.rows)
     if rates.unit != index.calendar.noun:
         raise InputError(
             f"These rates are for {rates.unit}s, and the data are in {index.calendar.noun}s."
