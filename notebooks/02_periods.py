@@ -3,41 +3,50 @@
 #
 # **For how long does a price stay near one level?**
 
-# %% tags=["parameters"]
-rules = "default"
-shortest_period = 8
-break_penalty = 4.0
-max_periods = 10
-period_penalty = 0.15
-
 # %%
 import numpy as np
 import pandas as pd
 
 import stickiness as st
-from stickiness.panel import calendar_of
 from stickiness.panel.simulate import simulate_prices
 from stickiness.paper import examples, period_tables
-from stickiness.periods.options import RULES
+from stickiness.periods import RULES
 from stickiness.plots import basic
 from stickiness.plots.periods import gallery
-from stickiness.report.chapter import Chapter
-from stickiness.report.prose import count, number
+from stickiness.report import count, number, show
 
-chapter = Chapter(globals())
-unit, fits, lead = chapter.unit, chapter.analyses, chapter.analysis()
-per_year = calendar_of(chapter.panel).per_year
-default, thesis = fits.values()
+show.setup()
 
-# %% [markdown]
-# ## One break, by hand
-#
-# A *price-setting period* is a span in which a series stays near one level. @eichenbaum2011 take
-# the calendar quarter; @hua2017 lets each series choose. The simplest way to choose is to try every
-# place for a break, and keep the one that leaves the least squared error about the two means. Here
-# the price rises after week 8, and there is a deep sale in weeks 13 and 14.
+# %% tags=["parameters"]
+# Parameters
+data = "orange-juice"  # or a path, a list of paths or a DataFrame
+reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}}
+selecting = {}  # keywords of st.panel.select_series, such as {"min_coverage": 0.9}
+rules = "default"
+shortest_period = 8
+break_penalty = 4.0
+max_periods = 10
+period_penalty = 0.15
+dividing = {}  # other keywords of st.analyze, such as {"max_modes": 3}
+seed = 0
 
 # %%
+panel = st.read_prices(data, **reading)
+calendar = st.panel.calendar_of(panel)
+unit, times = calendar.noun, calendar.span(pd.Index(panel["time"]))
+
+# %% [markdown]
+# ## Periods and breaks
+#
+# A *price-setting period* is a span in which a series stays near one level. @eichenbaum2011 take
+# the calendar quarter; @hua2017 lets each series choose.
+
+# %% [markdown] tags=["lesson"]
+# The simplest way to choose is to try every place for a break, and keep the one that leaves the
+# least squared error about the two means. Here the price rises after week 8, and there is a deep
+# sale in weeks 13 and 14.
+
+# %% tags=["lesson"]
 toy = np.array([2.0] * 8 + [2.2] * 4 + [1.4] * 2 + [2.2] * 2)
 
 
@@ -47,7 +56,7 @@ def best_break(prices):
 
 
 filled = np.where(toy < 1.5, 2.2, toy)
-chapter.say(
+show.text(
     f"Least squares breaks this invented series after week {best_break(toy)}, at the sale. With "
     f"the sale filled in, it breaks after week {best_break(filled)}."
 )
@@ -79,8 +88,22 @@ chapter.say(
 # may have one period, and one more for each `shortest_period` of its life.
 
 # %%
+settings = {
+    "shortest_period": shortest_period,
+    "break_penalty": break_penalty,
+    "max_periods": max_periods,
+    "period_penalty": period_penalty,
+    **dividing,
+}
+fits = {
+    title: st.analyze(panel, rules=name, **selecting, **settings) for name, title in RULES.items()
+}
+default, thesis = fits.values()
+lead = fits[RULES[rules]]
+
+# %%
 typical = examples.at_quantiles(lead.series, "n_periods", [0.05, 0.35, 0.65, 0.95])
-chapter.figure(
+show.figure(
     "periods",
     gallery(examples.series_panels(lead, typical), unit),
     f"Series from across the range of the number of periods, under the {RULES[rules].lower()}. "
@@ -88,6 +111,7 @@ chapter.figure(
     alt="Price series over time, each divided into periods with a reference price.",
     thesis="5.2",
     single_series=True,
+    source=panel,
 )
 
 # %% [markdown]
@@ -97,7 +121,7 @@ chapter.figure(
 # periods of a series are cut short by the data, so their true durations are longer.
 
 # %%
-chapter.figure(
+show.figure(
     "durations",
     basic.histograms(
         {
@@ -109,12 +133,14 @@ chapter.figure(
     "The number of periods in a series, and their durations.",
     alt="Histograms of the number of periods and of their durations, under each set of rules.",
     thesis="5.1, 5.9",
+    source=panel,
 )
 table = pd.DataFrame({name: period_tables.durations(fit) for name, fit in fits.items()}).T
-chapter.table(
+show.table(
     "durations",
     table.rename_axis("Rules"),
     "Periods under each set of rules. A series at the cap has as many as its rules allow.",
+    source=panel,
 )
 
 # %% [markdown]
@@ -131,13 +157,14 @@ panels = {
     for case, row in examples.hard_cases(thesis, default).iterrows()
     for name, fit in fits.items()
 }
-chapter.figure(
+show.figure(
     "hard-cases",
     gallery(panels, unit),
     "The hard cases, under the default rules on the left and the thesis's on the right.",
     alt="Pairs of price series that show the periods found by each set of rules.",
     thesis="5.3",
     single_series=True,
+    source=panel,
 )
 
 # %%
@@ -145,9 +172,9 @@ ours = table.loc[RULES[rules]]
 other = table.drop(RULES[rules]).iloc[0]
 median = f"Median {unit}s"
 year = f", and {ours['A year or more (%)']:.0f}% last a year or more"
-chapter.answer(
+show.answer(
     f"Under the {ours.name.lower()}, the median period lasts {count(ours[median], unit)}"
-    f"{year if len(chapter.calendar) > per_year else ''}. Under the {other.name.lower()} the "
+    f"{year if len(times) > calendar.per_year else ''}. Under the {other.name.lower()} the "
     f"median is {count(other[median], unit)}.",
     {
         f"Median period ({unit}s)": ours[median],
@@ -155,31 +182,32 @@ chapter.answer(
     },
 )
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # ## Exercises
 #
 # **1.** On pure noise, $E_j$ hardly falls with $j$. Show that @eq-selection then picks about
 # $\sqrt{J / \gamma}$ periods, and check it.
 
 # %% tags=["solution"]
-noise = simulate_prices(20, n_periods=1, sale_start=0, noise=0.03, seed=chapter.seed)
+noise = simulate_prices(20, n_periods=1, sale_start=0, noise=0.03, seed=seed)
 picked = st.analyze(noise, rules="thesis").series["n_periods"].median()
-chapter.say(
+show.text(
     "With $E_j$ constant the loss is $1/j + \\gamma j / J$, whose slope is zero at "
     f"$\\sqrt{{J / \\gamma}}$. For $J = 10$ and $\\gamma = 0.15$ that is {np.sqrt(10 / 0.15):.1f}. "
     f"On 20 simulated series of noise, the median is {number(picked)}."
 )
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # **2.** How does the median duration under the default rules depend on `shortest_period`?
 
 # %% tags=["solution"]
-lengths = {
-    weeks: period_tables.durations(chapter.analysis(rules="default", shortest_period=weeks))
-    for weeks in (4, 8, 13)
-}
-chapter.table(
+lengths = {}
+for weeks in (4, 8, 13):
+    fit = st.analyze(panel, rules="default", **selecting, **settings | {"shortest_period": weeks})
+    lengths[weeks] = period_tables.durations(fit)
+show.table(
     "shortest-period",
     pd.DataFrame(lengths).T.rename_axis("Shortest period (weeks)"),
     "A dip that is too short to be a period counts as a sale.",
+    source=panel,
 )

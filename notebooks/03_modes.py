@@ -3,33 +3,53 @@
 #
 # **Within a period, does the price keep coming back to a few values?**
 
-# %% tags=["parameters"]
-rules = "default"
-kl_threshold = 1.2
-mode_weight = 0.1
-mode_radius = 0.5
-max_modes = 6
-price_tolerance = 0.01
-
 # %%
 import numpy as np
 import pandas as pd
 
 import stickiness as st
 from stickiness.paper import examples, period_tables
-from stickiness.periods.options import RULES
+from stickiness.periods import RULES
 from stickiness.periods.thesis.states import hidden_states
 from stickiness.plots import basic
 from stickiness.plots import periods as plots
-from stickiness.report.chapter import Chapter
-from stickiness.report.prose import number
+from stickiness.report import number, show
 
-chapter = Chapter(globals())
-unit, fits, lead = chapter.unit, chapter.analyses, chapter.analysis()
+show.setup()
+
+# %% tags=["parameters"]
+# Parameters
+data = "orange-juice"  # or a path, a list of paths or a DataFrame
+reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}}
+selecting = {}  # keywords of st.panel.select_series, such as {"min_coverage": 0.9}
+rules = "default"
+kl_threshold = 1.2
+mode_weight = 0.1
+mode_radius = 0.5
+max_modes = 6
+price_tolerance = 0.01
+dividing = {}  # other keywords of st.analyze, such as {"shortest_period": 4}
+seed = 0
+
+# %%
+panel = st.read_prices(data, **reading)
+unit = st.panel.calendar_of(panel).noun
+settings = {
+    "kl_threshold": kl_threshold,
+    "mode_weight": mode_weight,
+    "mode_radius": mode_radius,
+    "max_modes": max_modes,
+    "price_tolerance": price_tolerance,
+    **dividing,
+}
+fits = {
+    title: st.analyze(panel, rules=name, **selecting, **settings) for name, title in RULES.items()
+}
 default, thesis = fits.values()
+lead = fits[RULES[rules]]
 
 # %% [markdown]
-# ## Modes, by hand
+# ## What a mode is
 #
 # A *modal price of order* $k$ is the $k$th most common price of a period, give or take a little
 # noise. The first is the *reference price*. To ask whether a period has modes at all, @hua2017
@@ -37,10 +57,12 @@ default, thesis = fits.values()
 #
 # $$D = \sum_{i=1}^{n} P_i \log_2 (n P_i).$$ {#eq-kl}
 #
-# This is the Kullback–Leibler divergence from the uniform distribution, in bits. Try it on three
-# invented periods of 20 weeks.
+# This is the Kullback–Leibler divergence from the uniform distribution, in bits.
 
-# %%
+# %% [markdown] tags=["lesson"]
+# Try it on three invented periods of 20 weeks.
+
+# %% tags=["lesson"]
 toys = {
     "one price throughout": [1.99] * 20,
     "two prices in turn": [1.99, 1.49] * 10,
@@ -53,7 +75,7 @@ def divergence(prices):
     return (shares * np.log2(len(shares) * shares)).sum()
 
 
-chapter.say(
+show.text(
     "It is "
     + "; ".join(f"{divergence(p):.2f} for {name}" for name, p in toys.items())
     + ". So the "
@@ -69,22 +91,26 @@ chapter.say(
 # normal states. Nothing ties a state to one price, so a state is as free to be a wide band of them.
 
 # %%
-with chapter.if_possible():
+panels = {}
+with show.if_possible():
     moving = lead.series[lead.series["mean_entropy"] > 0]
-    panels = {}
     for _, row in examples.at_quantiles(moving, "mean_entropy", [0.5]).iterrows():
-        panels["A whole series"] = hidden_states(lead.rows_of(row), seed=chapter.seed)
+        panels["A whole series"] = hidden_states(lead.rows_of(row), seed=seed)
     mixed = lead.periods[(lead.periods["entropy_rate"] > 0) & (lead.periods["n_prices"] >= 15)]
     for _, row in examples.at_quantiles(mixed, "n_prices", [0.9]).iterrows():
-        with chapter.if_possible():
-            panels["One period"] = hidden_states(lead.rows_of(row), seed=chapter.seed)
-    chapter.figure(
+        with show.if_possible():
+            panels["One period"] = hidden_states(lead.rows_of(row), seed=seed)
+
+# %%
+with show.if_possible():
+    show.figure(
         "hidden-states",
         plots.gallery(panels, unit),
         "The states of an unsupervised hidden Markov model, numbered from the dearest.",
         alt="Prices over time, marked by the hidden state to which each is assigned.",
         thesis="5.4",
         single_series=True,
+        source=panel,
     )
 
 # %% [markdown]
@@ -108,7 +134,7 @@ with chapter.if_possible():
 for name, label in zip(fits, ["modes-default", "modes-thesis"], strict=True):
     best = thesis.periods.loc[thesis.periods["kl_divergence"].idxmax()].drop("period")
     own = fits[name].periods.merge(best.filter(["product", "store"]).to_frame().T)
-    chapter.figure(
+    show.figure(
         label,
         plots.method(fits[name].rows_of(best), own, unit),
         f"{name}, on the series that has the thesis's largest divergence. Below: how often each "
@@ -116,13 +142,14 @@ for name, label in zip(fits, ["modes-default", "modes-thesis"], strict=True):
         alt="A price series in periods, above bar charts of the prices in the longest periods.",
         thesis="4.1, 5.7",
         single_series=True,
+        source=panel,
     )
 
 # %% [markdown]
 # ## How common are they?
 
 # %%
-chapter.figure(
+show.figure(
     "divergences",
     basic.histogram(
         {name: fit.periods["kl_divergence"] for name, fit in fits.items()},
@@ -134,9 +161,10 @@ chapter.figure(
     "dashed line can have modes.",
     alt="Histograms of the divergence, with the threshold marked.",
     thesis="5.5",
+    source=panel,
 )
 counts = {name: fit.periods["n_modes"].value_counts(normalize=True) for name, fit in fits.items()}
-chapter.figure(
+show.figure(
     "mode-counts",
     basic.bars(
         pd.DataFrame(counts).sort_index().fillna(0).rename_axis("Modal prices"),
@@ -146,9 +174,10 @@ chapter.figure(
     "The number of modal prices in a period.",
     alt="Bars of the share of periods with each number of modes, under each set of rules.",
     thesis="5.6",
+    source=panel,
 )
 table = pd.DataFrame({name: period_tables.modes(fit) for name, fit in fits.items()}).T
-chapter.table("modes", table.rename_axis("Rules"), "Modal prices.", formats=".1f")
+show.table("modes", table.rename_axis("Rules"), "Modal prices.", formats=".1f", source=panel)
 
 # %% [markdown]
 # A series' *modal fraction* of order $k$ is the share of its periods that have a mode of that
@@ -156,7 +185,7 @@ chapter.table("modes", table.rename_axis("Rules"), "Modal prices.", formats=".1f
 
 # %%
 fractions = {name: period_tables.modal_fractions(fit) for name, fit in fits.items()}
-chapter.figure(
+show.figure(
     "modal-fractions",
     basic.histograms(
         {
@@ -167,42 +196,44 @@ chapter.figure(
     "Modal fractions, for the series that have any mode.",
     alt="Four histograms over series, of the share of periods with a mode of each order.",
     thesis="5.8",
+    source=panel,
 )
 
 # %%
 ours, other = table.loc[RULES[rules]], table.drop(RULES[rules]).iloc[0]
 with_mode = "Periods with a mode (%)"
-chapter.answer(
+show.answer(
     f"Under the {ours.name.lower()}, {number(ours[with_mode], '.0f')}% of periods have a modal "
     f"price, and {number(ours['Prices at a mode (%)'], '.0f')}% of all prices are at one. Under "
     f"the {other.name.lower()}, {number(other[with_mode], '.0f')}% of periods have one.",
     ours[[with_mode, "Prices at a mode (%)"]].to_dict(),
 )
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # ## Exercises
 #
 # **1.** What is the least number of distinct prices with which a period can pass a gate of 1.2
 # bits?
 
 # %% tags=["solution"]
-chapter.say(
+show.text(
     "The divergence is $\\log_2 n$ less the entropy, so it is below $\\log_2 n$. It takes "
     f"{np.ceil(2**1.2):.0f} prices. A period with just a regular price and a sale price never "
     "passes."
 )
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # **2.** Give the three invented periods to `st.analyze`. How many modes does each set of rules
 # find?
 
 # %% tags=["solution"]
 shop = pd.DataFrame(toys).rename_axis(index="time", columns="product").stack().rename("price")
+shop = shop.reset_index().assign(calendar="week")
 found = {
-    title: st.analyze(shop.reset_index(), rules=name, max_periods=1).periods.set_index("product")
+    title: st.analyze(shop, rules=name, max_periods=1).periods.set_index("product")
     for name, title in RULES.items()
 }
-chapter.table(
+show.table(
     "toy-modes",
     pd.DataFrame({title: each["n_modes"] for title, each in found.items()}).rename_axis("Period"),
     "The number of modes.",

@@ -3,9 +3,6 @@
 #
 # **How predictable is the next price, and does the reference price move less than the mean?**
 
-# %% tags=["parameters"]
-rules = "default"
-
 # %%
 import numpy as np
 import pandas as pd
@@ -13,18 +10,33 @@ import pandas as pd
 import stickiness as st
 from stickiness.panel.simulate import simulate_prices
 from stickiness.paper import examples, period_tables
-from stickiness.periods.options import RULES
+from stickiness.periods import RULES
 from stickiness.plots import basic
 from stickiness.plots.periods import gallery
-from stickiness.report.chapter import Chapter
-from stickiness.report.prose import number
+from stickiness.report import number, show
 
-chapter = Chapter(globals())
-unit, fits, lead = chapter.unit, chapter.analyses, chapter.analysis()
+show.setup()
+
+# %% tags=["parameters"]
+# Parameters
+data = "orange-juice"  # or a path, a list of paths or a DataFrame
+reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}}
+selecting = {}  # keywords of st.panel.select_series, such as {"min_coverage": 0.9}
+rules = "default"
+dividing = {}  # other keywords of st.analyze, such as {"max_modes": 3}
+seed = 0
+
+# %%
+panel = st.read_prices(data, **reading)
+unit = st.panel.calendar_of(panel).noun
+fits = {
+    title: st.analyze(panel, rules=name, **selecting, **dividing) for name, title in RULES.items()
+}
 default, thesis = fits.values()
+lead = fits[RULES[rules]]
 
 # %% [markdown]
-# ## An entropy rate, by hand
+# ## The entropy rate
 #
 # Label each price by the order of its mode (@sec-modes), and let $P_{jk}$ be the share of the moves
 # from label $j$ that go to label $k$. The *entropy rate* is the uncertainty about the next label
@@ -36,7 +48,7 @@ default, thesis = fits.values()
 # tosses a fair coin between two values has 1.
 
 
-# %%
+# %% tags=["lesson"]
 def entropy_rate(labels):
     moves = pd.crosstab(np.array(labels[:-1]), np.array(labels[1:]))
     chances = moves.div(moves.sum(axis=1), axis=0)
@@ -44,7 +56,7 @@ def entropy_rate(labels):
 
 
 toy = [1, 1, 1, 2, 1, 1, 1, 1, 2, 2, 1, 1, 1]
-chapter.say(
+show.text(
     f"The invented labels {', '.join(map(str, toy))} have {entropy_rate(toy):.2f} bits a step."
 )
 
@@ -55,11 +67,12 @@ chapter.say(
 
 # %%
 moves = period_tables.transition_matrix(lead)
-chapter.figure(
+show.figure(
     "transitions",
     basic.heatmap(moves, f"Next {unit}", f"This {unit}", "Probability", cmap="Blues", vmin=0),
     f"The transition matrix of all periods together, under the {RULES[rules].lower()}.",
     alt="A matrix of the probabilities of moving from each modal label to each other.",
+    source=panel,
 )
 
 # %% [markdown]
@@ -76,7 +89,7 @@ chapter.figure(
 # steady state.
 
 # %%
-chapter.figure(
+show.figure(
     "entropy",
     basic.histogram(
         {name: fit.periods["entropy_rate"] for name, fit in fits.items()},
@@ -86,17 +99,19 @@ chapter.figure(
     "The entropy rates of periods.",
     alt="Histograms of the entropy rate under each set of rules.",
     thesis="5.10",
+    source=panel,
 )
 filled = (thesis.periods["n_modes"] == 0).mean()
-chapter.say(f"Under the thesis's rules, {filled:.1%} of these rates are filled and not measured.")
-with chapter.if_possible():
-    chapter.figure(
+show.text(f"Under the thesis's rules, {filled:.1%} of these rates are filled and not measured.")
+with show.if_possible():
+    show.figure(
         "entropy-examples",
         gallery(examples.entropy_panels(default, [0.02, 0.1, 0.4, 0.6, 0.9, 0.98]), unit),
         "Periods from the lowest entropy rates above zero to the highest, under the default rules.",
         alt="Periods of prices, from nearly constant to moving among several values.",
         thesis="5.10, 5.11, 5.12",
         single_series=True,
+        source=panel,
     )
 
 # %% [markdown]
@@ -112,13 +127,14 @@ names = {
     "entropy_norm": "Entropy norm (bits)",
     "mean_entropy": "Mean entropy (bits)",
 }
-chapter.figure(
+show.figure(
     "norms",
     basic.histograms(
         {label: {name: fit.series[x] for name, fit in fits.items()} for x, label in names.items()}
     ),
     "Three measures of a series' stickiness. Stickier means longer, and fewer bits.",
     alt="Histograms over series of the duration norm, the entropy norm and the mean entropy.",
+    source=panel,
 )
 
 # %% [markdown]
@@ -130,7 +146,7 @@ chapter.figure(
 # %%
 variations = {name: period_tables.variations(fit) for name, fit in fits.items()}
 units = dict(zip(fits, ["log points", "z-scores"], strict=True))
-chapter.figure(
+show.figure(
     "variation",
     basic.histograms(
         {f"{name}: variation ({units[name]})": x.iloc[:, :2] for name, x in variations.items()}
@@ -138,46 +154,45 @@ chapter.figure(
     "The variation of mean and reference prices, in series with more than one period.",
     alt="Histograms of the variation of mean and of reference prices, under each set of rules.",
     thesis="5.13",
+    source=panel,
 )
-chapter.table(
+show.table(
     "variation",
     pd.DataFrame(
         {f"{name} ({units[name]})": x.median() for name, x in variations.items()}
     ).rename_axis("Price"),
     "Median variation, by the order of the mode.",
+    source=panel,
 )
 
 # %%
 rate = lead.series["mean_entropy"].median()
-findings = [
-    f"Under the {RULES[rules].lower()}, the median series has an entropy rate of {rate:.2f} bits a "
-    f"{unit}, where a fixed price has 0 and a coin toss has 1."
-]
 steadier = period_tables.reference_is_steadier(lead)
+show.answer(
+    f"Under the {RULES[rules].lower()}, the median series has an entropy rate of {rate:.2f} bits a "
+    f"{unit}, where a fixed price has 0 and a coin toss has 1.",
+    {"Median entropy rate of a series (bits)": rate},
+)
 if steadier.notna().all():
-    findings.append(
+    show.answer(
         f"Among series with several periods, the reference price varies less than the mean in "
-        f"{number(steadier['less'], '.0%')}, and more in {number(steadier['more'], '.0%')}."
+        f"{number(steadier['less'], '.0%')}, and more in {number(steadier['more'], '.0%')}.",
+        {"Share whose reference price varies less than the mean": steadier["less"]},
     )
-headline = {
-    "Median entropy rate of a series (bits)": rate,
-    "Share whose reference price varies less than the mean": steadier["less"],
-}
-chapter.answer(" ".join(findings), headline)
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # ## Exercises
 #
 # **1.** What is the entropy rate of a price that alternates between two values? Is that price
 # sticky?
 
 # %% tags=["solution"]
-chapter.say(
+show.text(
     f"It is {entropy_rate([1, 2] * 10):.0f}, though the price changes at every step. Entropy "
     "measures how predictable a price is. @sec-facts measures how often it changes."
 )
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # **2.** Simulate prices that only step, and prices that are noisy as well. Does each set of rules
 # rank them as you would?
 
@@ -185,16 +200,14 @@ chapter.say(
 kinds = {"Rigid": 0.0, "Noisy": 0.05}
 entropies = {
     title: {
-        kind: st.analyze(
-            simulate_prices(20, sale_start=0, noise=noise, seed=chapter.seed), rules=name
-        )
+        kind: st.analyze(simulate_prices(20, sale_start=0, noise=noise, seed=seed), rules=name)
         .series["mean_entropy"]
         .median()
         for kind, noise in kinds.items()
     }
     for name, title in RULES.items()
 }
-chapter.table(
+show.table(
     "rigid-and-noisy",
     pd.DataFrame(entropies).rename_axis("Prices"),
     "Median entropy rates, in bits.",

@@ -3,45 +3,53 @@
 #
 # **Do costs predict prices, and how fast does a change in cost reach the shelf?**
 
+# %%
+import numpy as np
+import pandas as pd
+
+import stickiness as st
+from stickiness.plots import costs as plots
+from stickiness.report import compare, count, number, sampled, show
+
+show.setup()
+
 # %% tags=["parameters"]
+# Parameters
+data = "orange-juice"  # or a path, a list of paths or a DataFrame
+reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}}
+selecting = {}  # keywords of st.panel.select_series, such as {"min_coverage": 0.9}
 max_lag = 6
 train_share = 0.8
 ridge_penalty = 1.0
 variance_share = 0.95
 max_series = 2000
+seed = 0
 
 # %%
-import numpy as np
-import pandas as pd
-
-from stickiness.facts import costs
-from stickiness.facts.options import CostOptions
-from stickiness.plots import costs as plots
-from stickiness.report.chapter import Chapter
-from stickiness.report.prose import compare, count, number, sampled
-
-chapter = Chapter(globals(), CostOptions)
-unit = chapter.unit
-drawn = chapter.drawn
-findings, headline = [], {}
+panel = st.read_prices(data, **reading)
+sample = st.panel.select_series(panel, **selecting)
+drawn = st.facts.draw_series(sample, max_series, seed)
+calendar = st.panel.calendar_of(panel)
+unit, times = calendar.noun, calendar.span(pd.Index(panel["time"]))
 
 # %% [markdown]
-# ## A lag, by hand
+# ## The regression
 #
-# Take a shop that passes 60% of any cost change to its price at once, and another 30% one step
-# later. A regression of the change in log price on the current and the last change in log cost,
+# We regress the change in log price on the current and earlier changes in log cost:
 #
-# $$\Delta \log p_{it} = a + \sum_{k=0}^{K} \beta_k \, \Delta \log c_{i,t-k} + e_{it},
+# $$\Delta \log p_{it} = a + \sum_{k=0}^{K} \beta_k \, \Delta \log c_{i,t-k} + e_{it}.
 # $$ {#eq-pass-through}
-#
-# should give those shares back.
 
-# %%
+# %% [markdown] tags=["lesson"]
+# Take a shop that passes 60% of any cost change to its price at once, and another 30% one step
+# later. With $K = 1$, the regression should give those shares back.
+
+# %% tags=["lesson"]
 cost_change = np.array([0, 0.10, 0, 0, -0.05, 0.02, 0, 0])
 lagged = np.column_stack([cost_change[1:], cost_change[:-1]])
 price_change = lagged @ [0.6, 0.3]
 by_hand = np.linalg.lstsq(lagged, price_change)[0]
-chapter.say(
+show.text(
     f"On {len(lagged)} invented changes it returns {by_hand[0]:.2f} and {by_hand[1]:.2f}. Their "
     f"sum, {by_hand.sum():.2f}, is the total pass-through."
 )
@@ -59,33 +67,39 @@ chapter.say(
 # files, it is the average cost of stock in hand and shares any error in the price.
 
 # %%
-with chapter.if_possible():
-    passed = costs.pass_through(drawn, max_lag=max_lag, seed=chapter.seed)
+passed = None
+with show.if_possible():
+    passed = st.costs.pass_through(drawn, max_lag=max_lag, seed=seed)
+
+# %%
+if passed is not None:
     first, last = passed.iloc[0], passed.iloc[-1]
-    chapter.figure(
+    show.figure(
         "pass-through",
         plots.pass_through(passed, unit),
         f"Pass-through of cost to price, with 95% intervals, from {last['changes']:,.0f} changes "
-        f"of {count(last['products'], 'product')}.{sampled(drawn, chapter.sample)}",
+        f"of {count(last['products'], 'product')}.{sampled(drawn, sample)}",
         alt="Estimates and intervals of pass-through against the lag, singly and summed.",
+        source=panel,
     )
     names = {"lag": f"Lag ({unit}s)", "effect": "At this lag", "total": "In total"}
     names |= {"total_low": "Total, from", "total_high": "Total, to"}
-    chapter.table(
+    show.table(
         "pass-through",
         passed[list(names)].rename(columns=names),
         "Per cent change in price for a 1% change in cost, with the total's 95% interval.",
         formats=dict.fromkeys(list(names.values())[1:], ".2f"),
+        source=panel,
     )
     interval = (
         f" (95% interval {number(last.total_low, '.2f')} to {number(last.total_high, '.2f')})"
     )
-    findings.append(
+    show.answer(
         f"A 1% rise in cost goes with a price change of {number(first.effect, '.2f')}% in the same "
         f"{unit}, and of {number(last.total, '.2f')}% after {count(last.lag, unit)}"
-        f"{interval if np.isfinite(last.total_low) else ''}."
+        f"{interval if np.isfinite(last.total_low) else ''}.",
+        {"Total pass-through of cost to price": last.total},
     )
-    headline["Total pass-through of cost to price"] = last.total
 
 # %% [markdown]
 # ## Predicting every price from every cost
@@ -107,47 +121,55 @@ with chapter.if_possible():
 # scored.
 
 # %%
-with chapter.if_possible():
-    errors = costs.lagged_ridge(
-        drawn, variance_share=variance_share, **chapter.options(CostOptions)
+errors = None
+with show.if_possible():
+    errors = st.costs.lagged_ridge(
+        drawn,
+        max_lag=max_lag,
+        train_share=train_share,
+        ridge_penalty=ridge_penalty,
+        variance_share=variance_share,
     )
-    span = len(chapter.calendar)
-    chapter.figure(
+
+# %%
+if errors is not None:
+    show.figure(
         "ridge-design",
-        plots.ridge_design(span, train_share, max_lag, unit),
+        plots.ridge_design(len(times), train_share, max_lag, unit),
         f"The design. One {unit}'s prices are predicted from the costs of that {unit} and of up to "
         f"{count(max_lag, unit)} before it.",
         alt="Two timelines, for costs and prices, each split into a training and a test span.",
         thesis="4.2",
-        source="",
     )
-    chapter.figure(
+    show.figure(
         "ridge-errors",
         plots.ridge_errors(errors, unit),
         "Errors of the ridge regressions against the number of lags. Predicting each series' "
-        f"training mean would score 1 in training.{sampled(drawn, chapter.sample)}",
+        f"training mean would score 1 in training.{sampled(drawn, sample)}",
         alt="Four panels of training, test and no-change errors against the number of lags.",
         thesis="5.14",
+        source=panel,
     )
     prices = errors[errors["target"] == "price"]
     best = prices.loc[prices["test"].idxmin()]
     wins = (errors["test"] < errors["no_change"]).sum()
-    chapter.say(
+    show.text(
         f"Of these {len(errors)} regressions, {wins} beat the no-change forecast on the test span. "
         f"The best for prices uses {best.basis} and {count(best.lags, 'lag')}. Choosing it after "
         "seeing the test span flatters it."
     )
-    findings.append(
+    show.answer(
         "Out of sample, the best ridge regression of all prices on all costs does "
         f"{compare(best.test, best.no_change, 'worse than', 'better than', 'as well as')} "
-        f"predicting no change (mean squared error {best.test:.2f} against {best.no_change:.2f})."
+        f"predicting no change (mean squared error {best.test:.2f} against {best.no_change:.2f}).",
+        {"Ridge error over no-change error": best.test / best.no_change},
     )
-    headline["Ridge error over no-change error"] = best.test / best.no_change
 
 # %%
-chapter.answer(" ".join(findings) or "These data cannot say: they lack costs that vary.", headline)
+if passed is None and errors is None:
+    show.answer("These data cannot say: they lack costs that vary.")
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # ## Exercises
 #
 # **1.** In the example by hand, leave out the lagged cost. What is the estimate now, and why is it
@@ -155,19 +177,21 @@ chapter.answer(" ".join(findings) or "These data cannot say: they lack costs tha
 
 # %% tags=["solution"]
 alone = np.linalg.lstsq(lagged[:, :1], price_change)[0][0]
-chapter.say(
+show.text(
     f"It is {alone:.2f}. Cost changes are nearly uncorrelated with their own lags, so the "
     "regression finds little more than the immediate response."
 )
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # **2.** The thesis fixes $\rho$ at 1. How does the test error for prices change with the penalty?
 
 # %% tags=["solution"]
-with chapter.if_possible():
+with show.if_possible():
     settings = {"max_lag": 0, "train_share": train_share, "variance_share": variance_share}
     fits = {
-        rho: costs.lagged_ridge(drawn, ridge_penalty=rho, **settings) for rho in (1, 100, 10000)
+        rho: st.costs.lagged_ridge(drawn, ridge_penalty=rho, **settings) for rho in (1, 100, 10000)
     }
     tests = pd.DataFrame({rho: fit.set_index("basis")["test"][:2] for rho, fit in fits.items()})
-    chapter.table("ridge-penalty", tests.T.rename_axis("Penalty"), "Test error, with no lags.")
+    show.table(
+        "ridge-penalty", tests.T.rename_axis("Penalty"), "Test error, with no lags.", source=panel
+    )

@@ -3,34 +3,53 @@
 #
 # **Which of the thesis's findings belong to the prices, and which to its rules?**
 
-# %% tags=["parameters"]
-period_penalty = 0.15
-kl_threshold = 1.2
-mode_weight = 0.1
-mode_radius = 0.5
-variance_share = 0.95
-max_series = 2000
-
 # %%
 import pandas as pd
 
 import stickiness as st
-from stickiness.facts.clusters import comovement
-from stickiness.facts.components import draw_series
-from stickiness.panel import calendar_of
 from stickiness.panel.simulate import simulate_prices
 from stickiness.paper import period_tables, recovery, robustness
-from stickiness.periods.options import PeriodOptions
+from stickiness.periods import RULES
 from stickiness.plots import periods as plots
-from stickiness.report.chapter import Chapter
-from stickiness.report.prose import number, sampled
+from stickiness.report import number, sampled, show
 
-chapter = Chapter(globals())
-unit, fits, settings = chapter.unit, chapter.analyses, chapter.options(PeriodOptions)
-per_year = calendar_of(chapter.panel).per_year
+show.setup()
+
+# %% tags=["parameters"]
+# Parameters
+data = "orange-juice"  # or a path, a list of paths or a DataFrame
+reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}}
+selecting = {}  # keywords of st.panel.select_series, such as {"min_coverage": 0.9}
+period_penalty = 0.15
+kl_threshold = 1.2
+mode_weight = 0.1
+mode_radius = 0.5
+dividing = {}  # other keywords of st.analyze, such as {"max_modes": 3}
+variance_share = 0.95
+max_series = 2000
+seed = 0
+quick = False
+
+# %%
+panel = st.read_prices(data, **reading)
+sample = st.panel.select_series(panel, **selecting)
+drawn = st.facts.draw_series(sample, max_series, seed)
+calendar = st.panel.calendar_of(panel)
+unit, per_year = calendar.noun, calendar.per_year
+size = 50 if quick else 1000  # series in a simulation or a sweep
+
+# %%
+settings = {
+    "period_penalty": period_penalty,
+    "kl_threshold": kl_threshold,
+    "mode_weight": mode_weight,
+    "mode_radius": mode_radius,
+    **dividing,
+}
+fits = {
+    title: st.analyze(panel, rules=name, **selecting, **settings) for name, title in RULES.items()
+}
 default, thesis = fits.values()
-size = 50 if chapter.quick else 1000
-findings, headline = [], {}
 
 # %% [markdown]
 # ## Its findings and ours
@@ -58,30 +77,35 @@ for name, fit in fits.items():
         100 * (steadier / steadier.sum())["less"],
         100 * (fit.series["entropy_norm"] > 6).mean(),
     ]
-chapter.table("thesis", beside.rename_axis("Finding"), "The thesis beside this run.", ".1f")
-with chapter.if_possible():
-    found = chapter.shared(comovement, chapter.drawn, "price", variance_share)
-    chapter.say(
+show.table(
+    "thesis", beside.rename_axis("Finding"), "The thesis beside this run.", ".1f", source=panel
+)
+
+# %%
+with show.if_possible():
+    found = st.clusters.comovement(drawn, "price", variance_share)
+    show.text(
         "The thesis also needs 102 principal components for 95% of the variance of prices. We need "
         f"{found.n_components} for {variance_share:.0%}, among {len(found.groups):,} series."
     )
 
-# %% [markdown]
+# %% [markdown] tags=["lesson"]
 # ## When the truth is known
 #
 # Real data cannot say which rules are right, and simulations can. Take first the plainest case, a
 # price that steps once and otherwise stands still.
 
-# %%
+# %% tags=["lesson"]
 step = pd.DataFrame({"product": "a", "time": range(1, 61), "price": [2.0] * 20 + [2.2] * 40})
+step = step.assign(calendar="week")
 ours, theirs = (st.analyze(step, rules=name).periods for name in ("default", "thesis"))
-chapter.say(
+show.text(
     f"The default rules find {len(ours)} periods in this invented series, with a mean entropy rate "
     f"of {ours['entropy_rate'].mean():.1f} bits. The thesis's find {len(theirs)}, with "
     f"{theirs['entropy_rate'].mean():.1f} bits."
 )
 
-# %% [markdown]
+# %% [markdown] tags=["lesson"]
 # Now simulate series of 180 weeks. *Noise* is a flat price with 3% normal noise. *Sales* take 20 to
 # 30% off, start in 12% of weeks and go on with probability 0.45, at one depth a series. *Steps* are
 # three moves of 5 to 15%, at least 8 weeks apart. The last case has steps, sales of varying depth,
@@ -91,9 +115,11 @@ chapter.say(
 # The default rules were designed against cases like these, so the table shows that they do what
 # they were built for. @sec-regular tries them on simulators of another kind.
 
-# %%
-scores = recovery.recovery(size, chapter.seed, **settings)
-chapter.table(
+# %% tags=["lesson"]
+scores = recovery.recovery(size, seed, **settings)
+
+# %% tags=["lesson"]
+show.table(
     "recovery",
     scores,
     f"Recovery of known periods and modes, in per cent, from {size} series of each kind.",
@@ -101,12 +127,13 @@ chapter.table(
     source="simulated data",
 )
 both = scores.loc["Steps, sales"]
-findings.append(
+show.answer(
     f"On simulated prices with steps and sales, the thesis's rules find "
     f"{both.loc['thesis', 'Steps found']:.0f}% of the steps, and "
     f"{number(both.loc['thesis', 'Breaks false'], '.0f')}% of their breaks are false; for the "
     f"default rules the figures are {both.loc['default', 'Steps found']:.0f}% and "
-    f"{number(both.loc['default', 'Breaks false'], '.0f')}%."
+    f"{number(both.loc['default', 'Breaks false'], '.0f')}%.",
+    {"Simulated steps found by the thesis's rules (%)": both.loc["thesis", "Steps found"]},
 )
 
 # %% [markdown]
@@ -116,26 +143,29 @@ findings.append(
 # hold the others at this run's values.
 
 # %%
-few = draw_series(chapter.sample, size, chapter.seed)
+few = st.facts.draw_series(sample, size, seed)
 moved = robustness.sensitivity(few, **settings)
+
+# %%
 median = f"Median {unit}s"
 outcomes = [median, "With modes (%)", "Modes in each", "Their prices at one (%)"]
-chapter.figure(
+show.figure(
     "sensitivity",
     plots.sensitivity(moved, dict(zip(moved["Parameter"].unique(), outcomes, strict=True))),
     "Each parameter against the result that it bears on, under the thesis's rules. Rings mark this "
-    f"run.{sampled(few, chapter.sample)}",
+    f"run.{sampled(few, sample)}",
     alt="Four line charts of a result against a parameter.",
+    source=panel,
 )
-chapter.table(
+show.table(
     "sensitivity",
     moved.drop(columns="This run"),
-    "Periods, and the periods that have modes, under the thesis's rules."
-    f"{sampled(few, chapter.sample)}",
+    f"Periods, and the periods that have modes, under the thesis's rules.{sampled(few, sample)}",
+    source=panel,
 )
 spans = moved.loc[moved["Parameter"] == "γ"]
-findings.append(
-    f"On our data, its median period runs from {number(spans[median].min())} to "
+show.answer(
+    f"On our data, the thesis's median period runs from {number(spans[median].min())} to "
     f"{number(spans[median].max())} {unit}s as γ goes from {number(spans['Value'].min())} to "
     f"{number(spans['Value'].max())}."
 )
@@ -158,55 +188,56 @@ findings.append(
 # clusters.
 
 # %%
-placebo = simulate_prices(size, sale_start=0.06, seed=chapter.seed)
+placebo = simulate_prices(size, sale_start=0.06, seed=seed)
 samples = {
     "Our data": thesis,
-    "Simulated placebo": st.periods.estimate(placebo, **settings | {"rules": "thesis"}),
+    "Simulated placebo": st.periods.estimate(placebo, rules="thesis", **settings),
 }
 tests = {}
 for name, fit in samples.items():
-    with chapter.if_possible():
+    with show.if_possible():
         tests[name] = robustness.fill_test(fit, **settings)
+
+# %%
 if tests:
-    chapter.table(
+    show.table(
         "fill-test",
         pd.concat(tests, names=["Series", "Entropy rates"]),
         "The thesis's clusters, with and without its fill rule.",
         formats=".2f",
+        source=panel,
     )
 if "Our data" in tests and tests["Our data"].notna().all(axis=None):
     fill, measured = tests["Our data"]["Agreement"].iloc[1:]
-    findings.append(
+    show.answer(
         f"Its two clusters have an agreement of {number(fill, '.2f')}, out of 1, with clusters "
         f"made from its filled entropy rates alone, and of {number(measured, '.2f')} with clusters "
-        "made from measured ones."
+        "made from measured ones.",
+        {"Agreement of the thesis's clusters with its fill rule": fill},
     )
-    headline["Agreement of the thesis's clusters with its fill rule"] = fill
-headline["Simulated steps found by the thesis's rules (%)"] = both.loc["thesis", "Steps found"]
-chapter.answer(" ".join(findings), headline)
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # ## Exercises
 #
 # **1.** The thesis pools stores. What does that do to a chain whose stores each hold their price
 # for long spans, but change it in different weeks?
 
 # %% tags=["solution"]
-chain = simulate_prices(20, sale_start=0, seed=chapter.seed)
+chain = simulate_prices(20, sale_start=0, seed=seed)
 chain = chain.assign(store=chain["product"], product="a", quantity=1.0)
 apart, pooled = (st.analyze(chain, pool_stores=choice).prices for choice in (False, True))
-chapter.say(
+show.text(
     f"In this simulated chain a store's price changes in "
     f"{apart.groupby('store')['price'].diff().dropna().ne(0).mean():.0%} of weeks, and the pooled "
     f"price in {pooled['price'].diff().dropna().ne(0).mean():.0%}. An average hides rigidity."
 )
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # **2.** Find a simulation that defeats the default rules.
 
 # %% tags=["solution"]
-slow = simulate_prices(50, n_periods=1, sale_start=0.03, sale_continue=0.92, seed=chapter.seed)
-chapter.say(
+slow = simulate_prices(50, n_periods=1, sale_start=0.03, sale_continue=0.92, seed=seed)
+show.text(
     "Let sales last 12 weeks on average. The default rules then find the one true period in "
     f"{recovery.score(st.analyze(slow), slow)['Right count']:.0f}% of simulated series. From "
     "prices alone, a long enough sale is a period."

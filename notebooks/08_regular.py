@@ -3,38 +3,53 @@
 #
 # **Which method best tells a regular price from a sale?**
 
-# %% tags=["parameters"]
-regular_window = None
-sale_threshold = None
-break_level = 0.05
-max_series = 2000
-
 # %%
 import pandas as pd
 
 import stickiness as st
-from stickiness.panel.series import key_columns, require, series_name
+from stickiness.files import EXAMPLES
+from stickiness.panel import require
+from stickiness.panel.series import key_columns, series_name
 from stickiness.paper import scoreboard
 from stickiness.paper.examples import at_quantiles
 from stickiness.plots import basic
 from stickiness.plots import regular as plots
-from stickiness.regular import LABELS, learn_rates, price_facts, simulate_prices
+from stickiness.regular import LABELS, METHODS, simulate_prices
 from stickiness.regular.economies import NAMES
-from stickiness.report.chapter import Chapter
-from stickiness.report.prose import compare, listing, literal, number, sampled
+from stickiness.report import compare, listing, literal, number, sampled, show
 
-chapter = Chapter(globals())
-unit, drawn, found = chapter.unit, chapter.drawn, chapter.regular
-note = sampled(drawn, chapter.sample)
+show.setup()
 
-# %% [markdown]
+# %% tags=["parameters"]
+# Parameters
+data = "orange-juice"  # or a path, a list of paths or a DataFrame
+reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}}
+selecting = {}  # keywords of st.panel.select_series, such as {"min_coverage": 0.9}
+regular_window = None
+sale_threshold = None
+break_level = 0.05
+filtering = {}  # other keywords of st.regular_prices
+rules = "default"
+dividing = {}  # other keywords of st.analyze, such as {"max_modes": 3}
+max_series = 2000
+seed = 0
+quick = False
+
+# %%
+panel = st.read_prices(data, **reading)
+sample = st.panel.select_series(panel, **selecting)
+drawn = st.facts.draw_series(sample, max_series, seed)
+unit = st.panel.calendar_of(panel).noun
+note = sampled(drawn, sample)
+
+# %% [markdown] tags=["lesson"]
 # ## Two filters, by hand
 #
 # Nobody records the regular price, so it has to be inferred. One idea is that it is the *commonest*
 # price nearby. Another is that it is the *highest* price to which the shop keeps returning. They
 # part company when sales take most of the weeks.
 
-# %%
+# %% tags=["lesson"]
 toy = pd.Series([3.0, 3, 3, 2, 2, 3, 2, 2, 3, 2, 2, 3, 3, 3])
 window = {"window": 5, "center": True, "min_periods": 1}
 by_hand = {
@@ -42,7 +57,7 @@ by_hand = {
     "Running mode": toy.rolling(**window).apply(lambda prices: prices.mode().max()),
     "Closing": toy.rolling(**window).max().rolling(**window).min(),
 }
-chapter.table(
+show.table(
     "two-filters",
     pd.DataFrame(by_hand).set_axis(toy.index + 1).T.rename_axis("Week"),
     "Two filters with a window of five weeks.",
@@ -66,19 +81,34 @@ chapter.table(
 # : The filters, written from published descriptions and without the authors' code. {#tbl-filters}
 
 # %%
-with chapter.if_possible():
-    movers = price_facts(drawn, by="series").query("frequency > 0").reset_index()
+settings = {
+    "regular_window": regular_window,
+    "sale_threshold": sale_threshold,
+    "break_level": break_level,
+    **filtering,
+}
+found = {
+    method: st.regular_prices(drawn, method, rules=rules, **dividing, **settings)
+    for method in METHODS
+}
+
+# %%
+one = {}  # each method's rows of one series
+with show.if_possible():
+    movers = st.regular.price_facts(drawn, by="series").query("frequency > 0").reset_index()
     for _, row in at_quantiles(movers, "frequency", [0.5]).iterrows():
         key = row[key_columns(drawn)]
         one = {m: rows[rows[key.index].eq(key).all(axis=1)] for m, rows in found.items()}
-        chapter.figure(
-            "filters",
-            plots.methods({LABELS[method]: rows for method, rows in one.items()}, unit),
-            "Every method on the series with the median frequency of change: "
-            f"{literal(series_name(one['model'].iloc[0]))}.",
-            alt="Nine panels of one price series, each with a method's regular price and sales.",
-            single_series=True,
-        )
+if one:
+    show.figure(
+        "filters",
+        plots.methods({LABELS[method]: rows for method, rows in one.items()}, unit),
+        "Every method on the series with the median frequency of change: "
+        f"{literal(series_name(one['model'].iloc[0]))}.",
+        alt="Nine panels of one price series, each with a method's regular price and sales.",
+        single_series=True,
+        source=panel,
+    )
 
 # %% [markdown]
 # ## The joint model
@@ -102,22 +132,27 @@ with chapter.if_possible():
 # surges; and whether cost moves. The model never reads the data's own promotion flags.
 
 # %%
-chapter.table(
+rates = st.regular.learn_rates(drawn)
+
+# %%
+show.table(
     "rates",
-    learn_rates(drawn).summary().to_frame().rename_axis(f"What the model learned, a {unit}"),
+    rates.summary().to_frame().rename_axis(f"What the model learned, a {unit}"),
     f"The joint model's rates.{note}",
     formats=".1f",
+    source=panel,
 )
-if len(movers):
-    chapter.figure(
+if one:
+    show.figure(
         "joint-model",
         plots.probabilities(one["model"], unit),
         "The joint model on the series of @fig-filters.",
         alt="A price series above its probabilities of a sale and of a regular change.",
         single_series=True,
+        source=panel,
     )
 
-# %% [markdown]
+# %% [markdown] tags=["lesson"]
 # ## Against simulated truth
 #
 # We simulate 180 weeks in which the regular price changes in 3% of weeks, by 8% on average: at
@@ -129,10 +164,12 @@ if len(movers):
 # A week is wrong if the regular price is off by more than 2%. Each filter gets the window, or other
 # setting, that does best on the very data that score it. The joint model gets no tuning.
 
-# %%
-sizes = {"Independent series": (10, 1)} if chapter.quick else {"Independent series": (200, 1)}
-sizes["Chains of 20 stores"] = (1, 20) if chapter.quick else (30, 20)
-boards = {name: scoreboard.simulated_scores(*size, chapter.seed) for name, size in sizes.items()}
+# %% tags=["lesson"]
+sizes = {"Independent series": (10, 1)} if quick else {"Independent series": (200, 1)}
+sizes["Chains of 20 stores"] = (1, 20) if quick else (30, 20)
+boards = {name: scoreboard.simulated_scores(*size, seed) for name, size in sizes.items()}
+
+# %% tags=["lesson"]
 for (name, (scores, _)), label in zip(boards.items(), ["alone", "chains"], strict=True):
     wrong = 100 * scores["wrong"]
     means = scores.groupby("method").mean()
@@ -140,7 +177,7 @@ for (name, (scores, _)), label in zip(boards.items(), ["alone", "chains"], stric
     table = table.rename(columns=str.capitalize).assign(
         **{"All": 100 * means["wrong"], "Changes": means["frequency"], "Setting": means["setting"]}
     )
-    chapter.table(
+    show.table(
         f"scoreboard-{label}",
         table.sort_values("All").rename(LABELS).rename_axis("Method"),
         f"{name}: wrong weeks, in per cent, by kind of sale. *Changes* is the frequency of regular "
@@ -149,14 +186,14 @@ for (name, (scores, _)), label in zip(boards.items(), ["alone", "chains"], stric
         source="simulated data",
     )
 
-# %%
+# %% tags=["lesson"]
 everything = pd.concat({name: scores for name, (scores, _) in boards.items()}, names=["design"])
 wrong = everything["wrong"].groupby("method").mean()
 rival = wrong.drop("model").idxmin()
 cases = everything["wrong"].unstack("method")
 losses = cases[cases["model"] > cases.drop(columns="model").min(axis=1)]
 by_theory = everything["wrong"].groupby(["method", "pricing"]).mean().unstack()
-chapter.figure(
+show.figure(
     "scoreboard",
     basic.bars(
         by_theory.loc[wrong.sort_values().index]
@@ -170,12 +207,12 @@ chapter.figure(
     source="simulated data",
 )
 kinds = listing(f"*{kind}*" for kind in losses.index.unique("sales"))
-chapter.say(
+show.text(
     f"Some filter beats the joint model in {len(losses)} of these {len(cases)} cases"
     + (f", whose sales are of the kinds {kinds}." if len(losses) else ".")
 )
 checked = pd.concat({name: table for name, (_, table) in boards.items()})
-chapter.table(
+show.table(
     "calibration",
     checked.set_axis(["Weeks", "Stated", "Were sales"], axis=1).rename_axis(["Design", "Band"]),
     "The joint model's probabilities of a sale, against how often there was one. A band with few "
@@ -183,11 +220,11 @@ chapter.table(
     formats={"Stated": ".1%", "Were sales": ".1%"},
     source="simulated data",
 )
-findings = [
+show.answer(
     f"On simulated prices the joint model gets {wrong['model']:.1%} of weeks wrong, against "
-    f"{wrong[rival]:.1%} for the best tuned filter ({LABELS[rival]})."
-]
-headline = {"Wrong weeks, joint model over best filter": wrong["model"] / wrong[rival]}
+    f"{wrong[rival]:.1%} for the best tuned filter ({LABELS[rival]}).",
+    {"Wrong weeks, joint model over best filter": wrong["model"] / wrong[rival]},
+)
 
 # %% [markdown]
 # ## Against the retailer's flags
@@ -199,14 +236,18 @@ headline = {"Wrong weeks, joint model over best filter": wrong["model"] / wrong[
 # as a sale a price over 0, 1 or 2% below its regular price, whichever suits it best.
 
 # %%
-with chapter.if_possible():
+flags = None
+with show.if_possible():
     require(drawn, "sale")
     alone = {method: scoreboard.best_threshold(rows) for method, rows in found.items()}
     alone["model"] = st.regular_prices(drawn.drop(columns=["quantity", "cost"], errors="ignore"))
     flags = pd.DataFrame({method: scoreboard.flag_scores(x) for method, x in alone.items()}).T
+
+# %%
+if flags is not None:
     table = flags.set_axis(["F1", "Matthews", "Regular changes"], axis=1)
     caption = f"Agreement with the promotion flags.{note}"
-    if chapter.parameter("data") == ["orange-juice"] and not chapter.parameter("anonymise"):
+    if panel.attrs.get("source") == EXAMPLES["orange-juice"] and not panel.attrs["anonymised"]:
         even = drawn["product"].astype(int) % 2 == 0
         if even.any():
             apart = pd.DataFrame({m: scoreboard.flag_scores(x[even]) for m, x in alone.items()}).T
@@ -214,28 +255,28 @@ with chapter.if_possible():
             caption += (
                 " We designed the model on the odd-numbered products; the even ones are apart."
             )
-    chapter.table(
+    show.table(
         "flags",
         table.sort_values("Matthews", ascending=False).rename(LABELS).rename_axis("Method"),
         caption,
         formats=dict.fromkeys(table, ".3f") | {"Regular changes": ".1%"},
+        source=panel,
     )
     ours, best = flags.loc["model", "matthews"], flags["matthews"].drop("model").max()
-    findings.append(
-        f"Its correlation with the retailer's promotion flags is {number(ours, '.2f')}, "
-        f"{compare(round(ours, 2), round(best, 2), 'above', 'below')} the best filter's "
-        f"{number(best, '.2f')}."
+    show.answer(
+        f"The joint model's correlation with the retailer's promotion flags is "
+        f"{number(ours, '.2f')}, {compare(round(ours, 2), round(best, 2), 'above', 'below')} the "
+        f"best filter's {number(best, '.2f')}.",
+        {"Correlation of the joint model with promotion flags": ours},
     )
-    headline["Correlation of the joint model with promotion flags"] = ours
-chapter.answer(" ".join(findings), headline)
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # ## Exercises
 #
 # **1.** A closing fills every dip shorter than its window. What goes wrong as the window grows?
 
 # %% tags=["solution"]
-shop = simulate_prices(sales="long", seed=chapter.seed)
+shop = simulate_prices(sales="long", seed=seed)
 errors = {
     weeks: (st.regular_prices(shop, "closing", regular_window=weeks)["regular_price"])
     .div(shop["true_regular"])
@@ -245,19 +286,19 @@ errors = {
     .mean()
     for weeks in (5, 11, 21, 41)
 }
-chapter.say(
+show.text(
     "On simulated long sales, the share of wrong weeks is "
     + listing(f"{share:.0%} at {weeks} weeks" for weeks, share in errors.items())
     + ". A short window misses long sales, and a long one takes true cuts for sales."
 )
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # **2.** Give the joint model sales of only 3 to 6%, under noise of up to 2% in every week. Is it
 # still sure of itself?
 
 # %% tags=["solution"]
-murky = simulate_prices(shallowest=0.03, deepest=0.06, noise=0.02, noisy=1, seed=chapter.seed)
-chapter.table(
+murky = simulate_prices(shallowest=0.03, deepest=0.06, noise=0.02, noisy=1, seed=seed)
+show.table(
     "murky",
     scoreboard.calibration(st.regular_prices(murky))
     .set_axis(["Weeks", "Stated", "Were sales"], axis=1)

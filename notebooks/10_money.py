@@ -3,40 +3,61 @@
 #
 # **How far does the choice of filter move the implied effect of money on output?**
 
-# %% tags=["parameters"]
-money_shock = 0.01
-regular_method = None
-weight_by_revenue = False
-
 # %%
 import numpy as np
 import pandas as pd
 
-from stickiness.facts import money
+import stickiness as st
 from stickiness.plots import basic
-from stickiness.regular import LABELS, Economy, price_facts
+from stickiness.regular import LABELS, METHODS, Economy
 from stickiness.regular.economies import KURTOSIS, NAMES
-from stickiness.report.chapter import Chapter
-from stickiness.report.prose import number, sampled
+from stickiness.report import number, sampled, show
 
-chapter = Chapter(globals())
-unit, drawn, lead = chapter.unit, chapter.drawn, regular_method or "model"
-prices = {"posted": drawn.assign(regular_price=drawn["price"]), **chapter.regular}
-effort = 0.1 if chapter.quick else 1
+show.setup()
+
+# %% tags=["parameters"]
+# Parameters
+data = "orange-juice"  # or a path, a list of paths or a DataFrame
+reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}}
+selecting = {}  # keywords of st.panel.select_series, such as {"min_coverage": 0.9}
+money_shock = 0.01
+regular_method = None
+weight_by_revenue = False
+max_series = 2000
+filtering = {}  # keywords of st.regular_prices, such as {"sale_threshold": 0.05}
+rules = "default"
+dividing = {}  # other keywords of st.analyze, such as {"max_modes": 3}
+seed = 0
+quick = False
+
+# %%
+panel = st.read_prices(data, **reading)
+sample = st.panel.select_series(panel, **selecting)
+drawn = st.facts.draw_series(sample, max_series, seed)
+unit = st.panel.calendar_of(panel).noun
+
+# %%
+regular = {
+    method: st.regular_prices(drawn, method, rules=rules, **dividing, **filtering)
+    for method in METHODS
+}
+prices = {"posted": drawn.assign(regular_price=drawn["price"]), **regular}
+lead = regular_method or "model"
 
 # %% [markdown]
-# ## A shock, by hand
+# ## The effect of a shock
 #
 # Money rises once and for all by $\delta$, and every firm would like to raise its price as much.
 # Until they have all done so, money buys more and output is high: in logs, output is money less the
 # price level. We call the sum of output over time, divided by $\delta$, the *effect*. It is the
 # length of time at full strength that would add up to the same.
-#
+
+# %% [markdown] tags=["lesson"]
 # Suppose that each week a random tenth of firms may change their price.
 
-# %%
+# %% tags=["lesson"]
 waiting = 0.9 ** np.arange(1, 200)
-chapter.say(
+show.text(
     f"The share of firms still waiting is {waiting[0]:.2f}, then {waiting[1]:.2f}, then "
     f"{waiting[2]:.2f}, and so on. These sum to an effect of {waiting.sum():.0f} weeks."
 )
@@ -59,29 +80,35 @@ chapter.say(
 # effects fall short of the formula by about half a step.
 
 # %%
+effort = 0.1 if quick else 1
 facts = pd.DataFrame(
     {
-        method: price_facts(rows, "regular_price", weight_by_revenue=weight_by_revenue).iloc[0]
+        method: st.regular.price_facts(
+            rows, "regular_price", weight_by_revenue=weight_by_revenue
+        ).iloc[0]
         for method, rows in prices.items()
     }
 ).T
 paths = {
-    method: money.responses(row["frequency"], row["size"], money_shock, chapter.seed, effort)
+    method: st.facts.money.responses(row["frequency"], row["size"], money_shock, seed, effort)
     for method, row in facts.iterrows()
 }
-effect = money.sufficient_statistic(facts["kurtosis"], facts["frequency"])
+effect = st.facts.money.sufficient_statistic(facts["kurtosis"], facts["frequency"])
+
+# %%
 simulated = pd.DataFrame({method: path.sum(min_count=1) for method, path in paths.items()}).T
 table = pd.concat([facts[["frequency", "kurtosis"]], effect.rename("formula"), simulated], axis=1)
 table = table.rename(index=LABELS, columns=lambda name: NAMES.get(name, name.capitalize()))
-chapter.table(
+show.table(
     "money",
     table.rename_axis("Method"),
     f"The effect of money, in {unit}s: by the formula, and in simulated economies calibrated to "
-    f"the data.{sampled(drawn, chapter.sample)}",
+    f"the data.{sampled(drawn, sample)}",
     formats=dict.fromkeys(table, ".1f") | {"Frequency": ".1%"},
+    source=panel,
 )
 if len(paths[lead]):
-    chapter.figure(
+    show.figure(
         "money",
         basic.lines(
             100 * paths[lead].rename(columns=NAMES).iloc[: 3 + len(paths[lead]) * 3 // 5],
@@ -97,9 +124,9 @@ if len(paths[lead]):
 # %%
 filtered = effect.drop("posted").dropna()
 if pd.isna(effect[lead]):
-    chapter.answer("These data have too few changes of regular price to say.")
+    show.answer("These data have too few changes of regular price to say.")
 else:
-    chapter.answer(
+    show.answer(
         f"By kurtosis over frequency, the method *{LABELS[lead]}* implies that a shock to money "
         f"raises output for the equivalent of {number(effect[lead], '.1f')} {unit}s. Across the "
         f"methods the figure runs from {number(filtered.min(), '.1f')} to "
@@ -111,7 +138,7 @@ else:
         },
     )
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # ## Exercises
 #
 # **1.** Check that the simulated economies have the kurtosis that theory gives them.
@@ -119,9 +146,9 @@ else:
 # %% tags=["solution"]
 measured = {}
 for pricing, name in NAMES.items():
-    changes = np.diff(Economy(pricing).log_prices(3000, 400, chapter.seed))
+    changes = np.diff(Economy(pricing).log_prices(3000, 400, seed))
     measured[name] = KURTOSIS[pricing], pd.Series(changes[changes != 0]).kurt() + 3
-chapter.table(
+show.table(
     "kurtosis",
     pd.DataFrame(measured, ["In theory", "Simulated"]).T.rename_axis("Pricing"),
     "The kurtosis of price changes.",
@@ -129,14 +156,14 @@ chapter.table(
     source="simulated data",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # **2.** Which of the three economies cares how large the shock is?
 
 # %% tags=["solution"]
 effects = {
-    f"{x:.0%}": money.responses(0.05, 0.08, x, chapter.seed, effort).sum() for x in (0.02, 0.2)
+    f"{x:.0%}": st.facts.money.responses(0.05, 0.08, x, seed, effort).sum() for x in (0.02, 0.2)
 }
-chapter.table(
+show.table(
     "large-shock",
     pd.DataFrame(effects).T.rename(columns=NAMES).rename_axis("Shock"),
     "Effects in weeks. A shock wider than the band makes every menu-cost firm move at once.",

@@ -3,29 +3,32 @@
 #
 # **How likely is a household to make each number of trips to a store, and can that be computed?**
 
-# %% tags=["parameters"]
-claw_size = 1000
-claw_steps = 10000
-claw_alphas = [1, 10]
-
 # %%
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from stickiness import choice
+import stickiness as st
 from stickiness.choice.model.probability import log_floored
-from stickiness.choice.options import ClawOptions
 from stickiness.plots import choice as plots
 from stickiness.plots import choice_claw
-from stickiness.report.chapter import Chapter
-from stickiness.report.prose import count, listing, number
+from stickiness.report import count, listing, number, show
 
-chapter = Chapter(globals(), ClawOptions)
-computed = "computed from the model"
+show.setup()
+
+# %% tags=["parameters"]
+# Parameters
+claw_size = 1000
+claw_steps = 10000
+claw_alphas = [1, 10]
+seed = 0
+quick = False
+
+# %%
+computed = "computed from the model"  # the source of most exhibits here
 
 # %% [markdown]
-# ## Two trips, by hand
+# ## Where and how often
 #
 # @burda2012 let one utility decide both where a household shops and how often. Store $j$ offers
 # $V_j$ plus a standard Gumbel shock. It is the best store for a share $\delta_j$ of the month, and
@@ -39,23 +42,24 @@ computed = "computed from the model"
 # $\delta\lambda$, so
 #
 # $$f(y) = \mathrm{E}\left[ \frac{e^{-\delta\lambda} (\delta\lambda)^y}{y!} \right].$$ {#eq-count}
-#
+
+# %% [markdown] tags=["lesson"]
 # Take three stores with utilities 5, 4 and 3. To find the chance of two trips to the first, draw
 # many pairs of shocks and average the Poisson probability.
 
-# %%
+# %% tags=["lesson"]
 utilities = np.array([5.0, 4.0, 3.0])
 location = np.log(np.exp(utilities).sum())
 share = np.exp(utilities[0] - location)
-shocks = np.random.default_rng(chapter.seed).gumbel(size=(200_000, 2)).mean(axis=1)
+shocks = np.random.default_rng(seed).gumbel(size=(200_000, 2)).mean(axis=1)
 by_hand = stats.poisson.pmf(2, share * np.maximum(0, location + shocks)).mean()
-chapter.say(
+show.text(
     f"The store's share is {share:.3f} and the location is {location:.3f}. The average over "
     f"{len(shocks):,} pairs is {by_hand:.4f}. The finite form below gives "
-    f"{choice.finite_form(2, share, location):.4f}, with no simulation."
+    f"{st.choice.finite_form(2, share, location):.4f}, with no simulation."
 )
 
-# %% [markdown]
+# %% [markdown] tags=["lesson"]
 # ## Beside the usual models
 #
 # A Poisson count has a variance equal to its mean. The negative binomial mixes the Poisson over a
@@ -63,11 +67,11 @@ chapter.say(
 # mixed Poisson too, but its extra variance has no parameter, and the shocks average out as trips
 # grow.
 
-# %%
+# %% tags=["lesson"]
 counts = np.arange(100)
 shapes, spreads = {}, []
 for store_share, level in (0.3, 3.0), (0.7, 8.0):
-    chances = choice.count_probability(counts, store_share, level)
+    chances = st.choice.count_probability(counts, store_share, level)
     mean = chances @ counts
     spreads.append(chances @ (counts - mean) ** 2 / mean)
     shapes[f"δ = {store_share}, μ = {level:g}"] = pd.DataFrame(
@@ -77,14 +81,16 @@ for store_share, level in (0.3, 3.0), (0.7, 8.0):
             "Negative binomial": stats.nbinom.pmf(counts, 2, 2 / (2 + mean)),
         }
     ).head(15)
-chapter.figure(
+
+# %% tags=["lesson"]
+show.figure(
     "count-shapes",
     plots.curves(shapes, "Trips in a month", "Probability"),
     "Three distributions with one mean. The negative binomial's intensity has shape 2.",
     alt="Two panels of count probabilities, in which this model lies close to the Poisson.",
     source=computed,
 )
-chapter.say(
+show.text(
     f"The model's variance is {spreads[0]:.2f} and {spreads[1]:.2f} times its mean in these two "
     "cases. So in a panel it must owe most of its dispersion to differences between households, "
     "which are the subject of @sec-stores."
@@ -109,23 +115,25 @@ chapter.say(
 # With a large $\delta\mu$ its terms grow huge and cancel, and rounding leaves an error that no
 # further term removes.
 
-# %%
+# %% tags=["lesson"]
 cases = [(2, 0.3, 4.0), (1, 0.9, 8.0), (12, 0.9, 20.0)]
 names = [f"y = {y}, δ = {delta}, μ = {mu:g}" for y, delta, mu in cases]
 lengths = np.arange(5, 205, 5)
-exact = choice.finite_form(*np.transpose(cases))
+exact = st.choice.finite_form(*np.transpose(cases))
 sums = pd.DataFrame(
-    [choice.moment_series(*np.transpose(cases), n) for n in lengths], lengths, names
+    [st.choice.moment_series(*np.transpose(cases), n) for n in lengths], lengths, names
 )
 misses = (sums / exact - 1).abs().clip(lower=1e-16)
-chapter.figure(
+
+# %% tags=["lesson"]
+show.figure(
     "series-error",
     plots.curves({"": misses}, "Terms of the series", "Relative error", yscale="log"),
     "Relative error of the moment series in double precision. Above 1 it has no correct digit.",
     alt="Three error curves: one falls quickly, one slowly, and one stalls while still large.",
     source=computed,
 )
-chapter.table(
+show.table(
     "series-values",
     pd.DataFrame(
         {"30 terms": sums.loc[30], "200 terms": sums.loc[200], "Finite form": exact}
@@ -147,16 +155,18 @@ chapter.table(
 # 3. **The total.** Since $n$ depends on $y$, the values of $f$ do not sum to one. We divide by
 #    their sum, and call the result $P(y \mid \delta, \mu)$.
 
-# %%
+# %% tags=["lesson"]
 levels = np.array([-1.0, 0.0, 1.0, 2.0, 4.0, 8.0])
 floored = np.exp(log_floored(counts[:, None], np.array(0.5), levels))
 repairs = {
-    "Finite form": choice.finite_form(1, 0.5, levels),
+    "Finite form": st.choice.finite_form(1, 0.5, levels),
     "With the floor": floored[1],
     "Sum over y": floored.sum(axis=0),
-    "Probability": choice.count_probability(1, 0.5, levels),
+    "Probability": st.choice.count_probability(1, 0.5, levels),
 }
-chapter.table(
+
+# %% tags=["lesson"]
+show.table(
     "count-repairs",
     pd.DataFrame(repairs, pd.Index(levels.astype(int), name="Location μ")),
     "The chance of one trip to a store with a share of one half, at each stage of repair.",
@@ -164,7 +174,7 @@ chapter.table(
     source=computed,
 )
 
-# %% [markdown]
+# %% [markdown] tags=["lesson"]
 # ## Learning a shape: the claw
 #
 # In the next chapter, tastes follow a mixture of normals with no fixed number of classes: a
@@ -175,11 +185,13 @@ chapter.table(
 #
 # $$\frac{1}{2} N(0, 1) + \frac{1}{10} \sum_{l=0}^{4} N\left(\frac{l}{2} - 1, \, 0.1^2\right).$$
 
-# %%
-steps = min(claw_steps, 1000) if chapter.quick else claw_steps
-claws = {f"α = {a:g}": choice.claw(a, claw_size, steps, chapter.seed) for a in claw_alphas}
+# %% tags=["lesson"]
+steps = min(claw_steps, 1000) if quick else claw_steps
+claws = {f"α = {a:g}": st.choice.claw(a, claw_size, steps, seed) for a in claw_alphas}
+
+# %% tags=["lesson"]
 shortened = " The chains were shortened for a quick run." if steps < claw_steps else ""
-chapter.figure(
+show.figure(
     "claw",
     choice_claw.claw_estimates(claws),
     f"The claw, {claw_size:,} draws from it, and the estimate from {steps:,} steps (left); the "
@@ -187,14 +199,14 @@ chapter.figure(
     alt="Estimated and true densities over a histogram, and class sizes against class means.",
     source="simulated data",
 )
-chapter.figure(
+show.figure(
     "claw-classes",
     choice_claw.claw_classes(claws),
     f"The number of classes along the chain, and the mean sizes of the largest.{shortened}",
     alt="For each concentration, a trace of the number of classes and bars of their sizes.",
     source="simulated data",
 )
-chapter.say(
+show.text(
     " ".join(
         f"At {name} the estimate has {count(len(claw.peaks), 'peak')} and uses "
         f"{claw.classes[steps // 5 :].mean():.1f} classes on average; its total variation distance "
@@ -204,37 +216,37 @@ chapter.say(
     + " The claw has six components. The number of classes follows α, and does not estimate that."
 )
 
-# %%
+# %% tags=["lesson"]
 found = listing(f"{len(claw.peaks)} at {name}" for name, claw in claws.items())
-chapter.answer(
+show.answer(
     "The probability can be computed exactly, but not by the published series: for one trip with a "
     f"true value of {exact[1]:.4f}, 30 terms give {number(sums.loc[30].iloc[1])}. On a test "
     f"density with five peaks, the mixture that we use for tastes finds {found}.{shortened}",
     {"Peaks found in the claw density": len(next(iter(claws.values())).peaks)},
 )
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # ## Exercises
 #
 # **1.** Add 1 to every utility in the example by hand. What happens to the share, the location and
 # the expected trips to the first store? Could store choices alone reveal the change?
 
 # %% tags=["solution"]
-before, after = choice.count_probability(counts, share, [[location], [location + 1]]) @ counts
-chapter.say(
+before, after = st.choice.count_probability(counts, share, [[location], [location + 1]]) @ counts
+show.text(
     f"The share stays at {share:.3f} and the location rises by 1. Expected trips go from "
     f"{before:.2f} to {after:.2f}. Choices show only the shares, so it takes counts to find the "
     "level of utility, and with it the effects of traits that are the same at every store."
 )
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # **2.** How many terms does the series need for three correct digits at $y = 1$ and $\mu = 8$, as
 # the share grows?
 
 # %% tags=["solution"]
 tried, deltas = np.arange(5, 305, 5), np.array([0.1, 0.3, 0.5, 0.7, 0.9])
-partial = np.array([choice.moment_series(1, deltas, 8, n) for n in tried])
-good = np.abs(partial / choice.finite_form(1, deltas, 8) - 1) < 1e-3
+partial = np.array([st.choice.moment_series(1, deltas, 8, n) for n in tried])
+good = np.abs(partial / st.choice.finite_form(1, deltas, 8) - 1) < 1e-3
 needed = pd.DataFrame({"Share": deltas, "Terms": tried[good.argmax(axis=0)]})[good.any(axis=0)]
-chapter.table("series-terms", needed, "Terms needed, to the next five.", source=computed)
-chapter.say("With one shock the terms shrink only as fast as powers of the share.")
+show.table("series-terms", needed, "Terms needed, to the next five.", source=computed)
+show.text("With one shock the terms shrink only as fast as powers of the share.")

@@ -3,7 +3,26 @@
 #
 # **How do households differ in their response to price, and does it pay to let the data say?**
 
+# %%
+import numpy as np
+import pandas as pd
+from scipy import special, stats
+
+import stickiness as st
+from stickiness.choice.posterior.summaries import covers, heading, peaks, readable
+from stickiness.files import EXAMPLES
+from stickiness.paper import shoppers
+from stickiness.paper.shoppers import caveat, scores_table, stores_table
+from stickiness.plots import choice as plots
+from stickiness.report import compare, count, listing, literal, number, show
+
+show.setup()
+
 # %% tags=["parameters"]
+# Parameters
+trips = None  # a path, a list of paths or a DataFrame. None: a simulated panel
+trip_reading = {}  # keywords of st.choice.read_trips, such as {"most_stores": 4}
+anonymise = False
 likelihood = "joint"
 held_out = 0.25
 chains = 4
@@ -14,32 +33,11 @@ class_mean_sd = 3
 class_sd = 0.5
 alpha_shape = 2
 alpha_rate = 2
+fitting = {}  # other keywords of st.choice.fit, such as {"prior_sd": 5}
+seed = 0
+quick = False
 
-# %%
-import numpy as np
-import pandas as pd
-from scipy import special, stats
-
-from stickiness import choice
-from stickiness.choice.chapters import (
-    caveat,
-    fitted,
-    journey_trips,
-    scores_table,
-    shortened,
-    stores_table,
-    studied,
-)
-from stickiness.choice.options import ChoiceOptions, ModelOptions
-from stickiness.choice.posterior.summaries import covers, heading, peaks, readable
-from stickiness.files import EXAMPLES
-from stickiness.plots import choice as plots
-from stickiness.report.chapter import Chapter
-from stickiness.report.prose import compare, count, listing, literal, number
-
-chapter = Chapter(globals(), ChoiceOptions)
-
-# %% [markdown]
+# %% [markdown] tags=["lesson"]
 # ## One household, by hand
 #
 # A household has two stores. In three months the first is 10% dearer than the second, the same,
@@ -48,14 +46,16 @@ chapter = Chapter(globals(), ChoiceOptions)
 # probabilities from @sec-counts. Multiply it by what we believe about households in general: that
 # they come in two kinds, or that they follow one normal with the same mean and variance.
 
-# %%
+# %% tags=["lesson"]
 grid = np.linspace(-15, 5, 201)
 log_prices = np.array([[0.1, 0], [0, 0], [-0.1, 0]])
 visits = np.array([[3, 6], [4, 5], [6, 4]])
 
 utility = 8 + grid[:, None, None] * log_prices
 location = special.logsumexp(utility, axis=2, keepdims=True)
-evidence = choice.count_probability(visits, np.exp(utility - location), location).prod(axis=(1, 2))
+evidence = st.choice.count_probability(visits, np.exp(utility - location), location).prod(
+    axis=(1, 2)
+)
 priors = {
     "Two kinds": stats.norm.pdf(grid, -7, 0.5) + stats.norm.pdf(grid, -2, 0.5),
     "One normal": stats.norm.pdf(grid, -4.5, np.hypot(2.5, 0.5)),
@@ -63,7 +63,7 @@ priors = {
 beliefs = pd.DataFrame(priors, grid).mul(evidence, axis=0)
 beliefs /= beliefs.sum()
 sensitive = beliefs.loc[grid < -4.5, "Two kinds"].sum()
-chapter.say(
+show.text(
     f"The likelihood peaks at {number(grid[evidence.argmax()], '.1f')}. With two kinds, the "
     f"household is of the sensitive kind with probability {sensitive:.2f}. Its posterior "
     f"mean is {number(grid @ beliefs['Two kinds'], '.1f')}, against "
@@ -99,21 +99,49 @@ chapter.say(
 # ## The panel
 
 # %%
-study = studied(chapter)
-panel, truth, source = study.trips, study.truth, study.source
-fits = fitted(chapter, panel)
+if trips is None:
+    truth = shoppers.houston(held_out, seed, quick)
+    panel, source = truth.trips, "simulated data"
+else:
+    truth, source = None, "your trips"
+    panel = st.choice.read_trips(trips, **trip_reading)
+    if anonymise:
+        hidden, _ = st.choice.anonymise_trips(panel)
+        panel = st.choice.read_trips(hidden)
+
+# %% tags=["slow"]
+model = {
+    "likelihood": likelihood,
+    "chains": chains,
+    "warmup": warmup,
+    "draws": draws,
+    "max_draws": max_draws,
+    "class_mean_sd": class_mean_sd,
+    "class_sd": class_sd,
+    "alpha_shape": alpha_shape,
+    "alpha_rate": alpha_rate,
+    **fitting,
+}
+if quick:
+    model = shoppers.short_chains(model)
+fits = {
+    kind.capitalize(): st.choice.fit(panel, seed, progress=False, tastes=kind, **model)
+    for kind in ("flexible", "normal")
+}
 main, warning = fits["Flexible"], caveat(*fits.values())
 design, known = main.design, truth.truth if truth else {}
+shortened = shoppers.SHORTENED if quick else ""
 
+# %%
 if truth:
-    chapter.say(
+    show.text(
         "The authors' Houston panel is proprietary, so we simulate one of its shape and see what "
         f"the model recovers. We plant {len(truth.modes)} kinds of shopper, with price "
         f"coefficients near {listing(map(number, truth.modes))}. Prices vary more than real "
         "baskets do, so that two years can tell the kinds apart. No number from this panel "
         "describes real shoppers."
     )
-chapter.table(
+show.table(
     "trip-stores",
     stores_table(panel),
     f"Means by store, for {count(len(design.households), 'household')} over "
@@ -122,9 +150,9 @@ chapter.table(
     formats={"No trip": ".0%"},
     source=source,
 )
-chapter.say(
+show.text(
     "\n".join(f"- *{name} model.* {fit.status}" for name, fit in fits.items())
-    + f"\n\nThe covariates are {listing(map(literal, design.covariates))}.{shortened(chapter)}"
+    + f"\n\nThe covariates are {listing(map(literal, design.covariates))}.{shortened}"
 )
 
 # %% [markdown]
@@ -136,7 +164,7 @@ chapter.say(
 # %%
 if design.terms:
     gammas = {name: fit.summary("gamma") for name, fit in fits.items()}
-    chapter.figure(
+    show.figure(
         "gamma",
         plots.intervals(gammas, "Coefficient γ, with its 90% set", known.get("gamma")),
         f"Effects of traits on utility and on the price coefficient.{warning}",
@@ -144,7 +172,7 @@ if design.terms:
         source=source,
     )
     for name, summary in gammas.items():
-        chapter.table(
+        show.table(
             f"gamma-{name.lower()}",
             readable(summary, "Term", known.get("gamma")),
             f"The posterior of $\\gamma$ in the {name.lower()} model.{caveat(fits[name])}",
@@ -152,17 +180,22 @@ if design.terms:
             source=source,
         )
 
-with chapter.if_possible():
-    for name, fit in fits.items():
-        effects = choice.marginal_effects(fit)
-        chapter.table(
-            f"marginal-{name.lower()}",
-            readable(effects, "Trait", choice.marginal_effects(truth)["mean"] if truth else None),
-            f"Marginal effects on expected trips a month in the {name.lower()} model, at the "
-            f"prices that households face.{caveat(fit)}",
-            formats=".2f",
-            source=source,
-        )
+# %%
+effects, true_effects = {}, None
+with show.if_possible():
+    effects = {name: st.choice.marginal_effects(fit) for name, fit in fits.items()}
+    true_effects = st.choice.marginal_effects(truth)["mean"] if truth else None
+
+# %%
+for name, summary in effects.items():
+    show.table(
+        f"marginal-{name.lower()}",
+        readable(summary, "Trait", true_effects),
+        f"Marginal effects on expected trips a month in the {name.lower()} model, at the "
+        f"prices that households face.{caveat(fits[name])}",
+        formats=".2f",
+        source=source,
+    )
 
 # %% [markdown]
 # ## Stores
@@ -172,7 +205,7 @@ with chapter.if_possible():
 
 # %%
 store_means = main.summary("theta_mean")
-chapter.table(
+show.table(
     "store-effects",
     readable(store_means, "Store", known.get("theta_mean")),
     f"Mean store effects $b_\\theta$ in the flexible model.{caveat(main)}",
@@ -180,11 +213,12 @@ chapter.table(
     source=source,
 )
 covariances = main.summary("theta_covariance").query("store <= other_store")
-chapter.table(
+part = " (its first 55 entries)" if len(covariances) > 55 else ""
+show.table(
     "store-covariance",
     readable(covariances.head(55), "Stores", known.get("theta_covariance")),
     "The covariance $\\Sigma_\\theta$ of store effects"
-    f"{' (its first 55 entries)' * (len(covariances) > 55)}. The stopping rule does not watch it; "
+    f"{part}. The stopping rule does not watch it; "
     f"its largest $\\hat{{R}}$ is {covariances['r_hat'].max():.2f}.{caveat(main)}",
     formats=".2f",
     source=source,
@@ -192,7 +226,7 @@ chapter.table(
 if likelihood == "separate":
     apart = main.summary().filter(like="share_", axis=0).rename(lambda x: x.replace("share_", ""))
     caption = f"The coefficients that drive the shares.{caveat(main)}"
-    chapter.table("share-block", readable(apart, "Term"), caption, formats=".2f", source=source)
+    show.table("share-block", readable(apart, "Term"), caption, formats=".2f", source=source)
 
 # %% [markdown]
 # ## Tastes
@@ -202,15 +236,15 @@ if likelihood == "separate":
 
 # %%
 true_tastes = known["beta"].unstack() if truth else None
-chapter.figure(
+show.figure(
     "tastes",
     plots.tastes(fits, true_tastes),
     f"Densities of the households' coefficients $\\beta_i$.{warning}",
     alt="For each coefficient, its density under the flexible and the normal model.",
     source=source,
 )
-with chapter.if_possible():
-    chapter.figure(
+with show.if_possible():
+    show.figure(
         "taste-pairs",
         plots.taste_pairs(main, true_tastes),
         f"Joint densities of $\\beta_i$ in the flexible model, at 5, 25, 50 and 80% of the peak."
@@ -220,17 +254,32 @@ with chapter.if_possible():
     )
 means = pd.concat({name: fit.summary("beta_mean") for name, fit in fits.items()}).swaplevel()
 true_means = known["beta_mean"].reindex(means.index, level=0) if truth else None
-chapter.table(
+show.table(
     "taste-means",
     readable(means, "Coefficient", true_means),
     f"The population's mean of $\\beta$.{warning}",
     formats=".2f",
     source=source,
 )
+modes = peaks(main.density("price"))
+planted = f", where we planted {listing(number(m, '.1f') for m in truth.modes)}" if truth else ""
+show.answer(
+    f"In {'a simulated panel' if truth else 'the panel'} of "
+    f"{count(len(design.households), 'household')}, the flexible model finds "
+    f"{count(len(modes), 'peak')} in the response to price, at "
+    f"{listing(number(m, '.1f') for m in modes)}{planted}.{warning}{shortened}",
+    {
+        "Mean price coefficient": means.loc[("price", "Flexible"), "mean"],
+        "Peaks in the price coefficient": len(modes),
+    },
+)
 
-test = choice.hausman(main, fits["Normal"])
+# %%
+test = st.choice.hausman(main, fits["Normal"])
+
+# %%
 strict, loose = test.loc["Hausman"], test.loc["Conservative"]
-chapter.say(
+show.text(
     f"A test that the two models have the same mean [@hausman1978] gives {strict.statistic:.1f} on "
     f"{count(strict.freedom, 'degree')} of freedom ($p$ = {number(strict.p_value, '.3f')}), so it "
     f"{'rejects' if strict.p_value < 0.05 else 'does not reject'} at 5%. The authors report a "
@@ -238,7 +287,7 @@ chapter.say(
     f"can be near zero; with their sum instead, $p$ = {number(loose.p_value, '.3f')}. A normal law "
     f"can have the right mean and the wrong shape, so this is no test of shape.{warning}"
 )
-chapter.figure(
+show.figure(
     "taste-classes",
     plots.classes(main),
     "The concentration $\\alpha$, the number of classes and their sizes. The number of classes "
@@ -251,7 +300,7 @@ if truth and likelihood == "joint":
     hits = pd.concat(
         [covers(main.summary(name), known[name]) for name in ("gamma", "theta_mean", "beta_mean")]
     )
-    chapter.say(
+    show.text(
         f"The flexible model's 90% sets hold the truth for {hits.sum()} of the {len(hits)} entries "
         "of $\\gamma$, $b_\\theta$ and the mean of $\\beta$, and for "
         f"{covers(main.summary('beta'), known['beta']).mean():.0%} of the households' own "
@@ -267,15 +316,23 @@ if truth and likelihood == "joint":
 # mean trips to each store so far.
 
 # %%
-verdict, headline = "", {}
-with chapter.if_possible():
-    early, late = study.split()
-    models = fitted(chapter, early)
+scores = None
+with show.if_possible():
+    if truth:  # a simulation just runs on, and needs no second fit
+        early, late, models = panel, truth.later, fits
+    else:
+        early, late = st.choice.split_months(panel, held_out)
+        models = {
+            name: st.choice.fit(early, seed, progress=False, tastes=name.lower(), **model)
+            for name in fits
+        }
+    baselines = st.choice.fit_baselines(early, **model) if design.counts else {}
+    scores = st.choice.held_out_scores(models | baselines, late)
+
+# %%
+if scores is not None:
     doubt = caveat(*models.values())
-    if design.counts:
-        models |= choice.fit_baselines(early, **chapter.options(ModelOptions))
-    scores = choice.held_out_scores(models, late)
-    chapter.table(
+    show.table(
         "held-out",
         scores_table(scores),
         f"Log predictive probability per household and month, in "
@@ -285,22 +342,22 @@ with chapter.if_possible():
         source=source,
     )
     gain, error = -scores.loc["Normal", "gap"], scores.loc["Normal", "gap_error"]
-    verdict = (
-        f" It predicts later months {compare(gain, 0, 'better than', 'worse than', 'as well as')} "
-        f"the normal model, by {abs(gain):.4f} in log probability a month (standard error "
-        f"{error:.4f})."
+    verdict = compare(gain, 0, "better than", "worse than", "as well as")
+    show.answer(
+        f"It predicts later months {verdict} the normal model, by {abs(gain):.4f} in log "
+        f"probability a month (standard error {error:.4f}).{'' if warning else doubt}",
+        {"Held-out gain of flexible over normal tastes": gain},
     )
-    headline["Held-out gain of flexible over normal tastes"] = gain
-    warning = warning or doubt
-    chapter.figure(
-        "held-out-counts",
-        plots.predicted_counts(choice.predictive_check(models, late)),
-        f"Counts in the later months, seen and predicted.{doubt}",
-        alt="Bars of the observed share of each count, with each model's prediction.",
-        source=source,
-    )
+    with show.if_possible():
+        show.figure(
+            "held-out-counts",
+            plots.predicted_counts(st.choice.predictive_check(models | baselines, late)),
+            f"Counts in the later months, seen and predicted.{doubt}",
+            alt="Bars of the observed share of each count, with each model's prediction.",
+            source=source,
+        )
 
-# %% [markdown]
+# %% [markdown] tags=["lesson"]
 # ## Complete Journey
 #
 # A simulation is kind to the model that made it. The Complete Journey panel follows households at
@@ -310,13 +367,20 @@ with chapter.if_possible():
 # is weakly identified. Where a store's price index rests on few purchases, it is also noisy. Such
 # prices cannot reveal the shape of tastes, so here we fit the normal model.
 
-# %%
+# %% tags=["lesson"]
+if truth:
+    households = shoppers.first_households(st.choice.complete_journey(), quick)
+    first, last = st.choice.split_months(households, held_out)
+    own_terms = {"covariates": None, "demographics": None, "flexible": [], "likelihood": "joint"}
+    journey = st.choice.fit(first, seed, progress=False, tastes="normal", **model | own_terms)
+    rivals = {"Normal": journey} | st.choice.fit_baselines(first)
+    journey_scores = st.choice.held_out_scores(rivals, last)
+    check = st.choice.predictive_check(rivals, last)
+
+# %% tags=["lesson"]
 if truth:
     credit = EXAMPLES["complete-journey"]
-    first, last = choice.split_months(journey_trips(chapter), held_out)
-    own_terms = {"covariates": None, "demographics": None, "flexible": [], "likelihood": "joint"}
-    journey = fitted(chapter, first, ["normal"], **own_terms)["Normal"]
-    chapter.table(
+    show.table(
         "journey",
         readable(journey.summary().droplevel(0), "Term"),
         f"The normal model for {count(len(journey.design.households), 'household')} over "
@@ -326,9 +390,7 @@ if truth:
         formats=".2f",
         source=credit,
     )
-    rivals = {"Normal": journey} | choice.fit_baselines(first)
-    journey_scores = choice.held_out_scores(rivals, last)
-    chapter.table(
+    show.table(
         "journey-held-out",
         scores_table(journey_scores),
         f"Log predictive probability per household and month, in the last "
@@ -336,36 +398,23 @@ if truth:
         formats=".3f",
         source=credit,
     )
-    check = choice.predictive_check(rivals, last)
-    chapter.figure(
+    show.figure(
         "journey-counts",
         plots.predicted_counts(check),
         f"Counts in those months, seen and predicted.{caveat(journey)}",
         alt="Bars of the observed share of each count, with each model's prediction.",
         source=credit,
     )
-    chapter.say(
+    show.text(
         f"The best score here is that of the model labelled *{journey_scores['score'].idxmax()}*. "
         f"The normal model expects no trip in {check.loc[0, 'Normal']:.0%} of rows, against "
         f"{check.loc[0, 'Observed']:.0%} seen. It holds each household's tastes fixed over the "
         "year, and has little room for dispersion from month to month."
     )
 else:
-    chapter.say("*Left out.* This example runs when the report is given no trips of its own.")
+    show.text("*Left out.* This example runs when the report is given no trips of its own.")
 
-# %%
-modes = peaks(main.density("price"))
-planted = f", where we planted {listing(number(m, '.1f') for m in truth.modes)}" if truth else ""
-mean_price = means.loc[("price", "Flexible"), "mean"]
-chapter.answer(
-    f"In {'a simulated panel' if truth else 'the panel'} of "
-    f"{count(len(design.households), 'household')}, the flexible model finds "
-    f"{count(len(modes), 'peak')} in the response to price, at "
-    f"{listing(number(m, '.1f') for m in modes)}{planted}.{verdict}{warning}{shortened(chapter)}",
-    {"Mean price coefficient": mean_price, "Peaks in the price coefficient": len(modes)} | headline,
-)
-
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # ## Exercises
 #
 # **1.** In the example by hand, suppose that the same three months came round eight times. How
@@ -374,20 +423,20 @@ chapter.answer(
 # %% tags=["solution"]
 longer = pd.DataFrame(priors, grid).mul((evidence / evidence.max()) ** 8, axis=0)
 two, one = grid @ (longer / longer.sum())
-chapter.say(
+show.text(
     f"The posterior means are {number(two, '.1f')} with two kinds and {number(one, '.1f')} with "
     "one normal. The normal prior now gives way to the likelihood. The two kinds do not, as they "
     "leave little room between them: a sharp prior helps only if it is right."
 )
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # **2.** How sure is each model of a household's price coefficient? Compare the mean width of the
 # 90% sets.
 
 # %% tags=["solution"]
 own = {name: fit.summary("beta").xs("price", level=1) for name, fit in fits.items()}
 widths = pd.Series({name: (each["high"] - each["low"]).mean() for name, each in own.items()})
-chapter.table(
+show.table(
     "taste-widths",
     widths.rename_axis(heading("Model", *own.values())).to_frame("Mean width"),
     f"Width of the 90% set for a household's price coefficient.{warning}",

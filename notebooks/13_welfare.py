@@ -3,28 +3,34 @@
 #
 # **If one chain raises its prices, how much more income would leave a household as well off?**
 
-# %% tags=["parameters"]
-rise_store = ""
-rises = [0.1, 0.2, 0.3]
-
 # %%
 import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
-from stickiness import choice
-from stickiness.choice.chapters import caveat, fitted, shortened, studied
-from stickiness.choice.options import ChoiceOptions, WelfareOptions
+import stickiness as st
 from stickiness.choice.posterior.summaries import heading
 from stickiness.choice.posterior.welfare import EVERYONE, busiest, monthly_spending
+from stickiness.paper import shoppers
 from stickiness.plots import choice as plots
-from stickiness.report.chapter import Chapter
-from stickiness.report.prose import literal, number
+from stickiness.report import literal, number, show
 
-chapter = Chapter(globals(), ChoiceOptions, WelfareOptions)
+show.setup()
+
+# %% tags=["parameters"]
+# Parameters
+trips = None  # a path, a list of paths or a DataFrame. None: a simulated panel
+trip_reading = {}  # keywords of st.choice.read_trips, such as {"most_stores": 4}
+anonymise = False
+rise_store = ""
+rises = [0.1, 0.2, 0.3]
+held_out = 0.25
+fitting = {}  # keywords of st.choice.fit, such as {"prior_sd": 5}
+seed = 0
+quick = False
 
 # %% [markdown]
-# ## One household, by hand
+# ## Compensating variation
 #
 # @burda2012 measure welfare by the expected intensity of shopping,
 # $\sum_j \delta_j \, \mathrm{E}[\lambda_j]$, and ask what income restores it after a price rise.
@@ -38,10 +44,12 @@ chapter = Chapter(globals(), ChoiceOptions, WelfareOptions)
 #
 # $$\sum_j \delta_j \left( \frac{(1 + x_j) \, E}{E + m} \right)^{b_j} = 1.$$ {#eq-compensation}
 #
-# No rise then costs nothing, and a rise of $x$ at every store costs $xE$. Take a household that
-# spends 200 a month at three stores, with a price coefficient of $-4$.
+# No rise then costs nothing, and a rise of $x$ at every store costs $xE$.
 
-# %%
+# %% [markdown] tags=["lesson"]
+# Take a household that spends 200 a month at three stores, with a price coefficient of $-4$.
+
+# %% tags=["lesson"]
 utilities = np.array([5.0, 4.5, 4.0])
 shares = special.softmax(utilities)
 
@@ -53,7 +61,7 @@ def by_hand(raised, slope=-4.0, spent=200.0):
     return optimize.brentq(loss, -1, spent)
 
 
-chapter.say(
+show.text(
     f"The first store has {shares[0]:.0%} of its custom. If that store raises prices by 20%, "
     f"carrying on as before would cost {0.2 * 200 * shares[0]:.2f} more. @eq-compensation gives "
     f"{by_hand([0.2, 0, 0]):.2f}, which is less because the household goes elsewhere."
@@ -68,15 +76,33 @@ chapter.say(
 # solution stands beside them.
 
 # %%
-study = studied(chapter)
-truth, source = study.truth, study.source
-fits = fitted(chapter, study.trips)
-warning = caveat(*fits.values())
-raiser = study.store(rise_store) or busiest(study.trips)
+aliases = None  # of the stores
+if trips is None:
+    truth = shoppers.houston(held_out, seed, quick)
+    panel, source = truth.trips, "simulated data"
+else:
+    truth, source = None, "your trips"
+    panel = st.choice.read_trips(trips, **trip_reading)
+    if anonymise:
+        hidden, aliases = st.choice.anonymise_trips(panel)
+        panel = st.choice.read_trips(hidden)
+
+# %%
+model = shoppers.short_chains(fitting) if quick else fitting
+fits = {
+    kind.capitalize(): st.choice.fit(panel, seed, progress=False, tastes=kind, **model)
+    for kind in ("flexible", "normal")
+}
+
+# %%
+raiser = shoppers.alias(rise_store, aliases) or busiest(panel)
 sizes = sorted(set(rises))
-costs = {name: choice.compensating_variation(fit, raiser, sizes) for name, fit in fits.items()}
-true_cost = choice.compensating_variation(truth, raiser, sizes)["mean"] if truth else None
-units = "a month" if "spending" in study.trips else "per 100 spent"
+costs = {name: st.choice.compensating_variation(fit, raiser, sizes) for name, fit in fits.items()}
+true_cost = st.choice.compensating_variation(truth, raiser, sizes)["mean"] if truth else None
+
+# %%
+warning = shoppers.caveat(*fits.values())
+units = "a month" if "spending" in panel else "per 100 spent"
 percent = {size: f"{100 * size:g}%" for size in sizes}
 
 pooled = pd.concat(costs, names=["model"]).xs(EVERYONE, level="group").swaplevel().sort_index()
@@ -84,7 +110,7 @@ names = {"mean": "Mean", "low": "5%", "high": "95%", "unsolved": "No solution"}
 table = pooled[list(names)].rename(columns=names)
 if truth:
     table.insert(0, "Truth", true_cost.xs(EVERYONE, level="group").reindex(table.index, level=0))
-chapter.table(
+show.table(
     "compensation",
     table.rename(index=percent).rename_axis(["Rise", heading("Model", pooled)]),
     f"Mean compensating variation {units} for a rise at {literal(raiser)}, with its 90% set. "
@@ -101,7 +127,7 @@ chapter.table(
 
 # %%
 top = sizes[-1]
-chapter.figure(
+show.figure(
     "compensation-groups",
     plots.intervals(
         {name: cost.loc[top] for name, cost in costs.items()},
@@ -118,7 +144,7 @@ for start in range(0, len(sizes), 3):
         for size in sizes[start : start + 3]
         for name, cost in costs.items()
     }
-    chapter.table(
+    show.table(
         f"compensation-groups-{start // 3 + 1}",
         pd.DataFrame(wide).rename_axis(heading("Group", pooled)),
         f"Mean compensating variation {units}, by group, rise and model.{warning}",
@@ -140,7 +166,7 @@ quoted = pd.DataFrame(
     pd.Index(["10%", "20%", "30%"], name="Rise"),
 )
 quoted["Cost of the old purchases"] = 84 * np.array([0.1, 0.2, 0.3])
-chapter.table(
+show.table(
     "compensation-quoted",
     quoted,
     "The authors' compensating variation in dollars a month. The last column is ours: the rise "
@@ -151,7 +177,7 @@ chapter.table(
 least = pooled.loc[sizes[0]]
 ours = least.loc["Normal", "mean"] / (least.loc["Flexible", "mean"] or np.nan)
 theirs, above = quoted["Normal"] / quoted["Flexible"], quoted["Normal"] > quoted.iloc[:, -1]
-chapter.say(
+show.text(
     f"Their normal model's cost of a 10% rise is {theirs['10%']:.1f} times their flexible model's. "
     f"Our ratio for a {percent[sizes[0]]} rise is {number(ours, '.2f')}. In {above.sum()} of their "
     f"{len(above)} cases the normal figure exceeds the cost of buying exactly what was bought "
@@ -162,29 +188,30 @@ chapter.say(
 # %%
 best, plain = pooled.loc[(top, "Flexible")], pooled.loc[(top, "Normal")]
 true_top = f", and the true cost is {number(true_cost[top, EVERYONE], '.2f')}" if truth else ""
+shortened = shoppers.SHORTENED if quick else ""
 unsolved = f" For {best.unsolved:.0%} of households there is no solution."
-chapter.answer(
+show.answer(
     f"In {'the simulated' if truth else 'this'} panel, a {percent[top]} rise at {literal(raiser)} "
     f"costs the mean household {number(best['mean'], '.2f')} {units} (90% set "
     f"{number(best.low, '.2f')} to {number(best.high, '.2f')}), or {number(best.percent, '.1f')}% "
     f"of its spending. The normal model gives {number(plain['mean'], '.2f')}{true_top}."
-    f"{unsolved if best.unsolved >= 0.005 else ''}{warning}{shortened(chapter)}",
+    f"{unsolved if best.unsolved >= 0.005 else ''}{warning}{shortened}",
     {"Cost of the largest price rise, % of spending": best.percent},
 )
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # ## Exercises
 #
 # **1.** Check by hand that a 20% rise at all three stores costs 20% of spending. Why does the price
 # coefficient not matter?
 
 # %% tags=["solution"]
-chapter.say(
+show.text(
     f"It costs {by_hand([0.2] * 3):.2f} at a coefficient of −4, and {by_hand([0.2] * 3, -1):.2f} "
     "at −1. Relative prices have not changed, so there is nowhere to switch to."
 )
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # **2.** Half of all households have a price coefficient of $-1$ and half of $-7$. What is lost by
 # giving them all the mean, $-4$?
 
@@ -194,8 +221,8 @@ mixed = {
 }
 kinds = pd.DataFrame(mixed, ["At −1", "At −7", "At −4"]).T.rename_axis("Rise")
 kinds.insert(2, "Their mean", kinds.iloc[:, :2].mean(axis=1))
-chapter.table("compensation-kinds", kinds, "The cost of a rise at the first store.", source="")
-chapter.say(
+show.table("compensation-kinds", kinds, "The cost of a rise at the first store.")
+show.text(
     "For a small rise, almost nothing. For a large one the mean coefficient understates the mean "
     "cost, and hides that one kind loses far more than the other."
 )

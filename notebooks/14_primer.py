@@ -3,19 +3,21 @@
 #
 # **How do hidden Markov models, Dirichlet processes and principal components work?**
 
-# %% tags=["parameters"]
-seed = 0
-
 # %%
 import numpy as np
 import pandas as pd
 
 from stickiness.plots import basic
-from stickiness.report.chapter import Chapter
+from stickiness.report import show
 
-chapter = Chapter(globals())
-rng = np.random.default_rng(seed)
-chapter.answer(
+show.setup()
+
+# %% tags=["parameters"]
+# Parameters
+seed = 0
+
+# %%
+show.answer(
     "A hidden Markov model infers states that persist. A Dirichlet process lets the number of "
     "groups grow with the data. Principal components find the few paths that many series share."
 )
@@ -36,10 +38,10 @@ chapter.answer(
 # The probability of state $k$ in week $t$, given every price, is proportional to
 # $a_t(k) \, b_t(k)$.
 
-# %%
+# %% tags=["lesson"]
 moves, levels, noise = np.array([[0.9, 0.1], [0.3, 0.7]]), np.array([3.0, 2.5]), 0.2
 state = np.repeat([0, 1, 0, 1, 0], [10, 4, 12, 5, 9])
-price = rng.normal(levels[state], noise)
+price = np.random.default_rng(seed).normal(levels[state], noise)
 density = np.exp(-0.5 * ((price[:, None] - levels) / noise) ** 2)
 
 
@@ -59,7 +61,7 @@ guesses = pd.DataFrame(
         "From that week alone": density[:, 1] / density.sum(axis=1),
     }
 )
-chapter.figure(
+show.figure(
     "primer-hmm",
     basic.lines(guesses, "Week", "Probability of a sale"),
     "The hidden state, and its probability with and without the neighbouring weeks.",
@@ -67,7 +69,7 @@ chapter.figure(
     source="simulated data",
 )
 errors = guesses.sub(state, axis=0).abs().mean()
-chapter.say(
+show.text(
     f"The probability misses the truth by {errors.iloc[1]:.2f} on average when it draws on all "
     f"weeks, and by {errors.iloc[2]:.2f} when each week is judged alone."
 )
@@ -89,13 +91,14 @@ chapter.say(
 #
 # grows without limit, but slowly.
 
-# %%
+# %% tags=["lesson"]
+rng = np.random.default_rng(seed)
 arrivals = np.arange(500)
 groups = pd.DataFrame(
     {f"α = {a}": np.cumsum(rng.random(len(arrivals)) < a / (a + arrivals)) for a in (1, 3, 10)},
     index=arrivals + 1,
 )
-chapter.figure(
+show.figure(
     "primer-dirichlet",
     basic.lines(groups, "Shoppers", "Groups"),
     "One draw of the number of groups, for three values of the concentration α.",
@@ -115,16 +118,19 @@ chapter.figure(
 #
 # writes every series as a blend of the same time paths $v_k$, the principal components. They are
 # uncorrelated, and the $k$th holds the share $d_k^2 / \sum_j d_j^2$ of the variance. No other $k$
-# paths hold more than the first $k$. Below, 30 series share one seasonal path under as much noise.
+# paths hold more than the first $k$.
 
-# %%
+# %% [markdown] tags=["lesson"]
+# Below, 30 series share one seasonal path under as much noise.
+
+# %% tags=["lesson"]
 season = np.sqrt(2) * np.sin(2 * np.pi * np.arange(104) / 52)
-series = season + rng.normal(size=(30, len(season)))
+series = season + np.random.default_rng(seed).normal(size=(30, len(season)))
 z = (series - series.mean(axis=1, keepdims=True)) / series.std(axis=1, keepdims=True)
 u, d, v = np.linalg.svd(z, full_matrices=False)
 component = v[0] * np.sign(u[:, 0].sum()) * np.sqrt(len(season))  # its sign and scale are free
 paths = pd.DataFrame({"First component": component, "Shared path": season, "One series": z[0]})
-chapter.figure(
+show.figure(
     "primer-components",
     basic.lines(paths, "Week", "Z-score"),
     f"The first component holds {d[0] ** 2 / (d**2).sum():.0%} of the variance.",
@@ -132,18 +138,18 @@ chapter.figure(
     source="simulated data",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # ## Exercises
 #
 # **1.** Set every entry of $A$ to one half. What do the neighbouring weeks add now?
 
 # %% tags=["solution"]
 gap = np.abs(chance_of_sale(np.full((2, 2), 0.5)) - guesses["From that week alone"]).max()
-chapter.say(f"The two estimates differ by at most {gap:.3f}: a state says nothing of the next.")
+show.text(f"The two estimates differ by at most {gap:.3f}: a state says nothing of the next.")
 
-# %% [markdown]
+# %% [markdown] tags=["exercise"]
 # **2.** With $\alpha = 1$, how many groups do you expect among 500 shoppers, and among 50,000?
 
 # %% tags=["solution"]
 few, many = ((1 / (1 + np.arange(n))).sum() for n in (500, 50_000))
-chapter.say(f"By @eq-groups, {few:.1f} and {many:.1f}.")
+show.text(f"By @eq-groups, {few:.1f} and {many:.1f}.")

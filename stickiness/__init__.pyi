@@ -4,6 +4,7 @@ from . import files as files
 from . import panel as panel
 from . import periods as periods
 from . import regular as regular
+from . import report as report
 from .analysis import analyze as analyze
 from .errors import InputError as InputError
 from .errors import NotEnoughData as NotEnoughData

@@ -10,6 +10,10 @@ from stickiness.book import PACKAGE
 class InputError(ValueError):
     """A file, table or parameter is wrong. The message gives the cause and the remedy."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows: in a notebook too, the mistake is one line."""
+        return [f"{type(self).__name__}: {self}"]
+
 
 class NotEnoughData(InputError):
     """Valid data lack what one step needs. A chapter says so and goes on."""

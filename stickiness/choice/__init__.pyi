@@ -1,4 +1,5 @@
 from .fitting import fit as fit
+from .inputs import anonymise_trips as anonymise_trips
 from .inputs import complete_journey as complete_journey
 from .inputs import read_trips as read_trips
 from .model.baselines import fit_baselines as fit_baselines

@@ -1,4 +1,8 @@
 from . import clusters as clusters
 from . import costs as costs
 from . import indices as indices
+from . import money as money
+from . import reference as reference
+from .components import draw_series as draw_series
+from .describe import series_summary as series_summary
 from .indices import price_index as price_index

@@ -1,1 +1,5 @@
-"""Parameters, execution and rendering of the report."""
+"""Builds any book. What it exports is what a chapter uses to present its results."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -22,35 +22,54 @@ from papermill.translators import PythonTranslator
 from tqdm import tqdm
 
 from stickiness.errors import BuildError
+from stickiness.report.cell import filled, parameters_in
 from stickiness.report.contents import Source
 from stickiness.report.inputs import Inputs
-from stickiness.report.notebook import KERNELSPEC, Executed, cell_parameters, read_notebook, tagged
+from stickiness.report.notebook import (
+    KERNELSPEC,
+    Executed,
+    cell_parameters,
+    facts,
+    read_notebook,
+    tagged,
+)
 from stickiness.report.parameters import Parameters
-from stickiness.report.preflight import check_data
-from stickiness.report.shared import FOLDER_VARIABLE
+from stickiness.report.preflight import check_chapter, check_data
+from stickiness.report.shared import SLOW
 
-SLOWEST = "stores"  # starts first, so that the others run beside it
 MOST_KERNELS = 4  # each holds its own copy of the panel
 # Threaded linear algebra rounds differently with each number of threads.
 SERIAL_ALGEBRA = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
+PREAMBLE = """
+from stickiness.report import shared, show
+show.setup()
+for name in {slow!r}:
+    shared.share(name, {folder!r}, {anonymised})
+get_ipython().reset(new_session=False)
+"""
 
 
 class Runner:
     """Executes chapters under one set of parameters. `scratch` holds the fits that they share."""
 
     def __init__(self, parameters: Parameters, inputs: Inputs, scratch: Path) -> None:
-        self.parameters, self.inputs, self.scratch = parameters, inputs, scratch
+        self.values = parameters.model_dump(mode="json")
+        self.inputs, self.scratch = inputs, scratch
         self.running: dict[str, KernelManager] = {}
         self.kernels: dict[int, KernelManager] = {}  # a thread's: reuse saves seconds of imports
         for library in ("papermill", "traitlets"):  # they log what we raise
             logging.getLogger(library).setLevel(logging.CRITICAL)
 
     def run(self, sources: Sequence[Source]) -> list[Executed]:
-        check_data(self.parameters, sources, self.scratch)
+        notebooks = {source: read_notebook(source) for source in sources}
+        cells = {source: cell_parameters(notebooks[source]) for source in sources}
+        for source in sources:
+            check_chapter(source.name, cells[source], self.values)
+        check_data({name for cell in cells.values() for name in cell}, self.values, self.scratch)
         pool = ThreadPoolExecutor(min(joblib.cpu_count(), MOST_KERNELS))
         try:
-            in_turn = sorted(sources, key=lambda source: source.name != SLOWEST)
-            futures = [pool.submit(self._execute, source) for source in in_turn]
+            in_turn = sorted(sources, key=lambda source: not _slow(notebooks[source]))
+            futures = [pool.submit(self._execute, source, notebooks[source]) for source in in_turn]
             with tqdm(total=len(futures), desc="Chapters", unit="chapter", disable=None) as bar:
                 for future in as_completed(futures):
                     done = future.result()
@@ -70,19 +89,14 @@ class Runner:
             while self.kernels:
                 self.kernels.popitem()[1].shutdown_kernel(now=True)
 
-    def _execute(self, source: Source) -> Executed:
+    def _execute(self, source: Source, notebook: NotebookNode) -> Executed:
         started = time.perf_counter()
-        notebook = read_notebook(source)
-        shown = cell_parameters(notebook)
-        notebook.cells.insert(0, new_code_cell("get_ipython().reset(new_session=False)"))
+        names = list(cell_parameters(notebook))
+        notebook.cells.insert(0, self._preamble(notebook))
         try:
             kernel = self.running[source.name] = self._kernel()
             notebook = papermill.execute_notebook(
-                notebook,
-                None,
-                self.parameters.model_dump(mode="json"),
-                progress_bar=False,
-                km=kernel,
+                notebook, None, filled(names, self.values), progress_bar=False, km=kernel
             )
         except papermill.PapermillExecutionError as error:
             cause = "" if error.ename in ("InputError", "NotEnoughData") else f"{error.ename}: "
@@ -92,7 +106,14 @@ class Runner:
             raise BuildError(f"Chapter {source.name} was killed. Did memory run out?") from None
         finally:
             self.running.pop(source.name, None)
-        return self._for_publication(Executed(source, notebook), shown, started)
+        return self._for_publication(Executed(source, notebook), names, started)
+
+    def _preamble(self, notebook: NotebookNode) -> NotebookNode:
+        """A cell that shares the slow functions that this chapter calls, and empties the kernel."""
+        code = "\n".join(cell.source for cell in notebook.cells)
+        slow = [name for name in SLOW if f"st.{name}(" in code]  # each costs an import
+        settings = {"folder": str(self.scratch), "anonymised": self.values["anonymise"]}
+        return new_code_cell(PREAMBLE.format(slow=slow, **settings))
 
     def _kernel(self) -> KernelManager:
         """This thread's kernel. With no kernel folders to search, it is this very Python."""
@@ -102,28 +123,47 @@ class Runner:
                 client_class="jupyter_client.asynchronous.AsyncKernelClient",
             )
             profile = self.scratch / f"ipython-{thread}"  # leaves out the user's start-up scripts
-            ours = {FOLDER_VARIABLE: str(self.scratch), "IPYTHONDIR": str(profile)}
             kernel.start_kernel(
                 extra_arguments=["--InteractiveShellApp.ignore_cwd=True"],
-                env=os.environ | ours | SERIAL_ALGEBRA,
+                env=os.environ | {"IPYTHONDIR": str(profile)} | SERIAL_ALGEBRA,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
             )
             self.kernels[thread] = kernel
         return self.kernels[thread]
 
-    def _for_publication(self, done: Executed, shown: dict, started: float) -> Executed:
+    def _for_publication(self, done: Executed, names: list[str], started: float) -> Executed:
         """Stamp the run, and take out what could name a local path."""
-        uses = sorted({*shown, *done.opening["uses"]})
-        stamp = self.inputs.stamp(done.source, uses)
+        stamp = self.inputs.stamp(done.source, parameters_in(names))
         record = {"stamp": stamp, "seconds": round(time.perf_counter() - started, 1)}
         done.notebook.metadata = NotebookNode(kernelspec=KERNELSPEC, stickiness=record)
-        del done.notebook.cells[0]  # the reset
+        del done.notebook.cells[0]  # the preamble
+        _drop_stray_notes(done.notebook)
         for position, cell in enumerate(done.notebook.cells):
             cell.id, cell.metadata = f"cell-{position}", NotebookNode(tags=cell.metadata.tags)
             if cell.cell_type == "code":
                 cell.execution_count = None
                 cell.outputs = [out for out in cell.outputs if out.get("name") != "stderr"]
             if tagged(cell, "injected-parameters"):
-                cell.source = PythonTranslator.codify({n: self.inputs.parameters[n] for n in uses})
+                cell.source = PythonTranslator.codify(filled(names, self.inputs.parameters))
         return done
+
+
+def _slow(notebook: NotebookNode) -> bool:
+    """Whether a chapter should start first, so that the others run beside it."""
+    return any(tagged(cell, "slow") for cell in notebook.cells)
+
+
+def _drop_stray_notes(notebook: NotebookNode) -> None:
+    """Say each note once a chapter, and give no notice about a lesson's invented data."""
+    said = set()
+    for cell in notebook.cells:
+        invented = tagged(cell, "lesson") or tagged(cell, "solution")
+        for output in list(cell.get("outputs", [])):
+            kind = facts(output).get("kind")
+            if kind in ("notice", "left out"):
+                note = output.data["text/markdown"]
+                if note in said or (invented and kind == "notice"):
+                    cell.outputs.remove(output)
+                else:
+                    said.add(note)

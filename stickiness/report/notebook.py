@@ -1,6 +1,5 @@
 """A chapter's notebook, and what the book takes from its outputs once it has run."""
 
-import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import jupytext
 from nbformat import NotebookNode
 
+from stickiness.report.cell import assignments
 from stickiness.report.contents import Source
 
 KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -22,12 +22,11 @@ def read_notebook(source: Source) -> NotebookNode:
 def cell_parameters(notebook: NotebookNode) -> dict[str, object]:
     """The assignments in a notebook's parameters cell."""
     code = "\n".join(cell.source for cell in notebook.cells if tagged(cell, "parameters"))
-    lines = [line for line in ast.parse(code).body if isinstance(line, ast.Assign)]
-    return {ast.unparse(line.targets[0]): ast.literal_eval(line.value) for line in lines}
+    return assignments(code)
 
 
 def facts(output: NotebookNode) -> dict[str, Any]:
-    """What `Chapter` attached to an output: its kind, label, caption and so on."""
+    """What `show` attached to an output: its kind, label, caption and so on."""
     return output.get("metadata", {}).get("stickiness", {})
 
 
@@ -46,8 +45,12 @@ class Executed:
 
     @property
     def opening(self) -> dict[str, Any]:
-        """The chapter's `answer`, its `headline` figures and the parameters that it `uses`."""
-        return facts(next(self.outputs("answer")))
+        """The chapter's `answer` and its `headline` figures, joined from their parts."""
+        parts = [facts(output) for output in self.outputs("answer")]
+        return {
+            "answer": " ".join(part["answer"] for part in parts),
+            "headline": [figure for part in parts for figure in part["headline"]],
+        }
 
     @property
     def record(self) -> dict[str, Any]:

@@ -1,35 +1,48 @@
-"""Read the data before any chapter starts, so that a wrong file fails at once."""
+"""Check the chapters' parameters and read the data first, so that a mistake fails at once."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from stickiness.files import read_prices
-from stickiness.files.options import FileOptions, ReadOptions
-from stickiness.files.trips.options import TripOptions
+from stickiness.errors import InputError
 from stickiness.panel import select_series
-from stickiness.panel.options import SampleOptions
-from stickiness.report.contents import Source
+from stickiness.report.cell import GROUPS, check_values, filled, parameters_in
 from stickiness.report.parameters import Parameters
-from stickiness.report.shared import call_key, once
+from stickiness.report.shared import once
 
-SHOPPERS = "Shoppers"  # the part of the book that reads trips and no prices
+# What a chapter must take along with its files, or it would read them wrongly or leak their names.
+NEEDS = {"data": ["reading"], "trips": ["trip_reading", "anonymise"]}
 
 
-def check_data(parameters: Parameters, sources: Sequence[Source], scratch: Path) -> None:
-    """Say what was read, and leave the prices in `scratch` for the chapters."""
-    parts = {source.part for source in sources}
-    if parts - {SHOPPERS, None}:
-        options = parameters.of(ReadOptions)
-        read = partial(read_prices, parameters.data, **options)
-        panel = once(call_key(read_prices, parameters.data, **options), read, scratch)
-        select_series(panel, **parameters.of(SampleOptions))
+def check_chapter(name: str, cell: Mapping[str, Any], run: Mapping[str, Any]) -> None:
+    """Refuse a parameters cell that is wrong, and say where the run overrules an edited one."""
+    try:
+        check_values(cell)
+    except InputError as error:
+        raise InputError(f"In the parameters cell of chapter {name}: {error}") from None
+    defaults, taken = Parameters().model_dump(mode="json"), parameters_in(cell)
+    for needed in (each for files in NEEDS if files in cell for each in NEEDS[files]):
+        for each in parameters_in([needed]):
+            if each not in taken and run[each] != defaults[each]:
+                raise InputError(
+                    f"{each} would not reach chapter {name}. Add {needed} to its parameters cell, "
+                    "and pass it on."
+                )
+    for each, value in cell.items():
+        usual = [{}] if each in GROUPS else [defaults[each], run[each], None]
+        if value not in usual and [value] not in usual:
+            print(f"Chapter {name} sets {each}, but a build takes it from -p or a parameter file.")
+
+
+def check_data(names: set[str], run: Mapping[str, Any], scratch: Path) -> None:
+    """Say what was read, and leave it in `scratch` for the chapters, whose cells hold `names`."""
+    given = filled(GROUPS, run)
+    if "data" in names:
+        panel = once("read_prices", scratch)(run["data"], **given["reading"])
+        select_series(panel, **given["selecting"])
         columns = ", ".join(f"{ours}={theirs}" for ours, theirs in panel.attrs["columns"].items())
         print(f"Read {len(panel):,} prices by {panel.attrs['unit']}.")
         print(f"Layout: {panel.attrs['layout']}. Columns: {columns}.", flush=True)
-    if SHOPPERS in parts and parameters.trips:
-        from stickiness.choice import read_trips  # slow to import
-
-        options = parameters.of(TripOptions) | parameters.of(FileOptions)
-        trips = read_trips(parameters.trips, **options)
+    if "trips" in names and run["trips"]:
+        trips = once("choice.read_trips", scratch)(run["trips"], **given["trip_reading"])
         print(f"Read the trips of {trips['household'].nunique():,} households.", flush=True)

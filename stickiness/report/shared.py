@@ -1,29 +1,59 @@
-"""Results that several chapters need, computed once a build."""
+"""Results that several chapters need, computed once a build.
 
-import os
+A chapter just calls `st.analyze(…)`. In a build's kernels, and nowhere else, the slow public
+functions are replaced by ones that keep their results in the build's scratch folder.
+"""
+
+import pkgutil
+import warnings
 from collections.abc import Callable
+from functools import cache, wraps
 from pathlib import Path
+from typing import Any
 
 import joblib
 from filelock import FileLock
 
-# Names the build's private scratch folder. It holds users' rows, so it goes when the build ends.
-FOLDER_VARIABLE = "STICKINESS_SHARED"
+from stickiness.errors import Notice, notice
+from stickiness.files import input_files
+
+READERS = ["read_prices", "choice.read_trips"]
+SLOW = [*READERS, "analyze", "regular_prices", "clusters.comovement", "choice.fit"]
 
 
-def call_key(function: Callable[..., object], *args: object, **keywords: object) -> object:
-    """What identifies a call, in any process."""
-    return [function.__module__, function.__qualname__, args, keywords]
+@cache  # once a kernel
+def share(name: str, folder: str, anonymised: bool) -> None:
+    """Replace the public function `st.NAME` with one that computes each result once."""
+    parent, _, attribute = name.rpartition(".")
+    # A reader's notices can name what the user's files do, before any of it is anonymised.
+    quiet = anonymised and name in READERS
+    setattr(
+        pkgutil.resolve_name(f"stickiness:{parent}"), attribute, once(name, Path(folder), quiet)
+    )
 
 
-def once[T](key: object, compute: Callable[[], T], folder: str | Path | None = None) -> T:
-    """`compute()`, or what another chapter of this build has already computed for `key`."""
-    folder = folder or os.environ.get(FOLDER_VARIABLE)
-    if folder is None:
-        return compute()
-    path = Path(folder, joblib.hash(key))
-    with FileLock(path.with_suffix(".lock")):
-        if not path.exists():
-            joblib.dump(compute(), path)
-    # Everyone takes the stored copy, so that it hashes alike when it is part of a later key.
-    return joblib.load(path)
+def once(name: str, folder: Path, quiet: bool = False) -> Callable[..., Any]:
+    """`st.NAME`, keeping each result in `folder`. Every caller gets its notices, unless `quiet`."""
+    function = pkgutil.resolve_name(f"stickiness:{name}")
+
+    @wraps(function)
+    def stored(*args: Any, **keywords: Any) -> Any:
+        files = input_files(args[0] if args else keywords["source"]) if name in READERS else []
+        written = [file.stat().st_mtime_ns for file in files]  # a chapter may write its own
+        path = folder / joblib.hash([name, args, keywords, written])
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                joblib.dump(_with_notices(function, *args, **keywords), path)
+        # Everyone takes the stored copy, so that it hashes alike when it is part of a later key.
+        result, notices = joblib.load(path)
+        for message in [] if quiet else notices:
+            notice(message)
+        return result
+
+    return stored
+
+
+def _with_notices(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> tuple:
+    with warnings.catch_warnings(record=True, action="always", category=Notice) as caught:
+        result = function(*args, **keywords)
+    return result, [str(each.message) for each in caught if issubclass(each.category, Notice)]

@@ -9,7 +9,6 @@ import xarray as xr
 
 from stickiness import InputError, NotEnoughData, choice
 from stickiness.choice.posterior.summaries import covers, peaks, readable
-from stickiness.choice.study import prepare
 from tests.choice.intensity import expected_intensity
 
 SHORT = {"chains": 2, "warmup": 20, "max_draws": 20, "progress": False}
@@ -199,15 +198,6 @@ def test_bad_options(small):
         choice.fit(small.trips, flexible=["prise"])
     with pytest.raises(NotEnoughData):
         choice.split_months(small.trips[small.trips["time"] == "2004-01-01"])
-
-
-def test_an_anonymised_study_has_no_names(small, tmp_path):
-    small.trips.assign(household="Home " + small.trips["household"]).to_csv(tmp_path / "t.csv")
-    study = prepare([str(tmp_path / "t.csv")], 0.25, seed=0, anonymise=True)
-    assert not any(word in study.trips.to_csv() for word in ("Chain", "Home"))
-    visits = small.trips.groupby("store")["trips"].sum()
-    hidden = study.trips.groupby("store")["trips"].sum()
-    assert hidden[study.store(visits.idxmax())] == visits.max()
 
 
 def test_no_household_is_stuck(fits):

@@ -1,4 +1,5 @@
 import ast
+import re
 import subprocess
 import sys
 
@@ -7,17 +8,45 @@ import papermill
 import pytest
 
 from stickiness.cli import main
+from stickiness.report.cell import GROUPS, HEADING, parameters_in
 from stickiness.report.contents import chapters
 from stickiness.report.notebook import cell_parameters, read_notebook, tagged
 from stickiness.report.parameters import Parameters
+from stickiness.report.preflight import check_chapter
 
 each_chapter = pytest.mark.parametrize("source", chapters(), ids=lambda source: source.name)
 
 
+def code_of(cells):
+    return "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+
+
 @each_chapter
-def test_the_parameters_cell_holds_the_defaults(source):
-    shown = cell_parameters(read_notebook(source))
-    assert shown and shown.items() <= Parameters().model_dump(mode="json").items()
+def test_the_parameters_cell_holds_the_defaults_and_each_is_used(source, capsys):
+    notebook = read_notebook(source)
+    shown = cell_parameters(notebook)
+    check_chapter(source.name, shown, Parameters().model_dump(mode="json"))
+    assert capsys.readouterr().out == ""
+    assert code_of(c for c in notebook.cells if tagged(c, "parameters")).startswith(HEADING)
+    code = ast.walk(ast.parse(code_of(notebook.cells)))
+    read = {node.id for node in code if isinstance(node, ast.Name) and type(node.ctx) is ast.Load}
+    assert shown and set(shown) <= read and "globals" not in read
+
+
+def test_every_parameter_reaches_a_chapter():
+    cells = [cell_parameters(read_notebook(source)) for source in chapters()]
+    assert {name for cell in cells for name in parameters_in(cell)} == set(Parameters.model_fields)
+
+
+@each_chapter
+def test_a_chapter_stands_without_its_lessons_and_exercises(source):
+    cells = read_notebook(source).cells
+    kept = [c for c in cells if not any(tagged(c, t) for t in ("lesson", "exercise", "solution"))]
+    ruff = [sys.executable, "-m", "ruff", "check", "--select=F821", "-"]
+    subprocess.run(ruff, input=code_of(kept), encoding="utf-8", check=True)
+    whole, rest = ("\n".join(cell.source for cell in each) for each in (cells, kept))
+    lost = set(re.findall(r"{#(eq-[\w-]+)}", whole)) - set(re.findall(r"{#(eq-[\w-]+)}", rest))
+    assert not lost and "Exercises" not in rest
 
 
 @each_chapter
@@ -26,7 +55,7 @@ def test_no_other_cell_assigns_a_parameter(source):
     code = ast.parse("\n".join(cell.source for cell in cells if not tagged(cell, "parameters")))
     names = [node for node in ast.walk(code) if isinstance(node, ast.Name)]
     assigned = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-    assert not assigned & set(Parameters.model_fields)
+    assert not assigned & {*Parameters.model_fields, *GROUPS}
 
 
 @each_chapter
@@ -51,4 +80,4 @@ def test_the_student_edition_runs_and_holds_no_solution(tmp_path, capsys):
     papermill.execute_notebook(primer, primer, progress_bar=False)
     worked = primer.read_bytes()
     assert main(["student", "--out", str(tmp_path)]) == 2
-    assert "someone's work" in capsys.readouterr().err and primer.read_bytes() == worked
+    assert "has been edited" in capsys.readouterr().err and primer.read_bytes() == worked

@@ -2,18 +2,18 @@
 
 import re
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+import stickiness as st
 from stickiness.facts import money
 from stickiness.paper import scoreboard
 from stickiness.regular import simulate_prices
-from stickiness.report import chapter
+from stickiness.report import shared, show
 from stickiness.report.contents import chapters
-from stickiness.report.notebook import read_notebook, tagged
+from stickiness.report.notebook import cell_parameters, read_notebook, tagged
 
 
 def panel(products=6, weeks=60, stores=2, **design):
@@ -38,26 +38,47 @@ SLOW_SIMULATIONS = {(scoreboard, "simulated_scores"), (money, "responses")}
 CACHED = {(module, name): cache(getattr(module, name)) for module, name in SLOW_SIMULATIONS}
 
 
-def run(source, **parameters):
-    namespace = {}
-    for cell in read_notebook(source).cells:
-        if cell.cell_type == "code":
-            exec(compile(cell.source, Path(source.path).name, "exec"), namespace)
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Runs a cell in a namespace, and gives the text that it shows. Fits are shared."""
+    shown = []
+    monkeypatch.setattr(show, "display", lambda output, **how: shown.append(output))
+    monkeypatch.setattr(show, "png", lambda figure: b"")
+    for name in ("read_prices", "analyze", "regular_prices"):
+        monkeypatch.setattr(st, name, shared.once(name, tmp_path))
+    for (module, function), cached in CACHED.items():
+        monkeypatch.setattr(module, function, cached)
+
+    def run_cell(cell, namespace):
+        shown.clear()
+        exec(cell.source, namespace)
         if tagged(cell, "parameters"):
-            namespace |= parameters
+            namespace |= {"data": tmp_path / "prices.csv", "quick": True}
+        return [output.get("text/markdown", "") for output in shown]
+
+    return run_cell
+
+
+def price_chapters():
+    """The code cells of each chapter that reads prices."""
+    notebooks = [each for each in map(read_notebook, chapters()) if "data" in cell_parameters(each)]
+    return [[cell for cell in each.cells if cell.cell_type == "code"] for each in notebooks]
 
 
 @pytest.mark.parametrize("name", PANELS)
-def test_every_chapter_makes_sense_of_it(name, tmp_path, monkeypatch):
-    said = []
-    monkeypatch.setattr(chapter, "_show", lambda text, **facts: said.append(text))
-    monkeypatch.setattr(chapter, "display", lambda *output, **how: None)
-    monkeypatch.setattr(chapter, "png", lambda figure: b"")
-    monkeypatch.setattr(chapter.Chapter, "answer", lambda _, text, *figures: said.append(text))
-    monkeypatch.setenv("STICKINESS_SHARED", str(tmp_path))
-    for (module, function), cached in CACHED.items():
-        monkeypatch.setattr(module, function, cached)
-    PANELS[name]().to_csv(file := tmp_path / "prices.csv", index=False)
-    for source in chapters()[:10]:
-        run(source, data=[str(file)], quick=True)
-    assert re.findall(r".*(?:\bnan\b|\binf\b|–%|[a-z] –[ .,;]|juice).*", "\n".join(said)) == []
+def test_every_chapter_makes_sense_of_it(name, tmp_path, run):
+    PANELS[name]().to_csv(tmp_path / "prices.csv", index=False)
+    for cells in price_chapters():
+        namespace = {}
+        said = "\n".join(text for cell in cells for text in run(cell, namespace))
+        assert "**Answer.**" in said
+        assert re.findall(r".*(?:\bnan\b|\binf\b|–%|[a-z] –[ .,;]|juice).*", said) == []
+
+
+def test_any_cell_can_be_run_again(tmp_path, run):
+    panel().to_csv(tmp_path / "prices.csv", index=False)
+    for cells in price_chapters():
+        namespace = {}
+        first = [run(cell, namespace) for cell in cells]
+        for cell, shown in reversed(list(zip(cells, first, strict=True))):
+            assert run(cell, namespace) == shown, cell.source

@@ -1,0 +1,110 @@
+"""A chapter's parameters cell: what it may hold, and what a build puts in it.
+
+The cell names each parameter that the chapter discusses. It takes the rest of a function's
+keywords as one dict, such as `reading`, which the chapter passes on as `**reading`.
+"""
+
+import ast
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from stickiness.choice.options import ModelOptions
+from stickiness.errors import InputError, unknown
+from stickiness.files.options import FileOptions, ReadOptions
+from stickiness.files.trips.options import TripOptions
+from stickiness.panel.options import SampleOptions
+from stickiness.periods.options import PeriodOptions
+from stickiness.regular.options import RegularOptions
+from stickiness.report.parameters import FILE_PARAMETERS, Parameters
+
+# Each dict, and the parameters in it. Chapters loop over `rules` and `regular_method`.
+GROUPS = {
+    "reading": list(ReadOptions.model_fields),
+    "selecting": list(SampleOptions.model_fields),
+    "dividing": [name for name in PeriodOptions.model_fields if name != "rules"],
+    "filtering": [name for name in RegularOptions.model_fields if name != "regular_method"],
+    "trip_reading": [*TripOptions.model_fields, *FileOptions.model_fields],
+    "fitting": list(ModelOptions.model_fields),
+}
+HEADING = "# Parameters"  # a kernel is not told a cell's tags. papermill's cell starts so too
+COMPUTED = object()  # stands for a value that is not written out, such as a DataFrame
+
+
+def assignments(code: str) -> dict[str, Any]:
+    """The names that a cell assigns, with their values."""
+    values = {}
+    for line in _parsed(code).body:
+        if isinstance(line, ast.Assign):
+            name = ast.unparse(line.targets[0])
+            values[name] = COMPUTED
+            with suppress(ValueError, TypeError):
+                values[name] = ast.literal_eval(line.value)
+    return {name: value for name, value in values.items() if name.isidentifier()}
+
+
+def check_values(cell: Mapping[str, Any]) -> None:
+    """Refuse a misspelt name, or a value out of range, with the remedy."""
+    for name in cell:
+        if name not in GROUPS and name not in Parameters.model_fields:
+            raise unknown("parameter", name, [*Parameters.model_fields, *GROUPS])
+    written = {name: value for name, value in cell.items() if value is not COMPUTED}
+    for group in GROUPS:
+        keywords = written.pop(group, {})
+        if not isinstance(keywords, dict):
+            raise InputError(f"{group} must be a dict of parameters; got {keywords!r}.")
+        for name in keywords:
+            if name in cell:
+                raise InputError(f"{name} has a line of its own. Take it out of {group}.")
+            if name in Parameters.model_fields and name not in GROUPS[group]:
+                raise InputError(
+                    f"{group} cannot hold {name}. It holds {', '.join(GROUPS[group])}."
+                )
+        written |= keywords
+    Parameters.parse({name: x for name, x in written.items() if name not in FILE_PARAMETERS})
+
+
+def check_cell(code: str, history: Sequence[str]) -> None:
+    """Check a cell that a kernel is about to run, after the cells in `history`.
+
+    A parameter such as `columns` that is added to the parameters cell would do nothing, as no call
+    takes it. That shows when a cell first passes `**reading` without it.
+    """
+    if code.startswith(HEADING):
+        check_values(assignments(code))
+    elif groups := _names_read([code]) & set(GROUPS):
+        latest = next((cell for cell in reversed(history) if cell.startswith(HEADING)), "")
+        unread = set(assignments(latest)) - _names_read([*history, code])
+        for group in sorted(groups):
+            for name in sorted(unread.intersection(GROUPS[group])):
+                raise InputError(f'No call takes {name}. Write it as {group} = {{"{name}": …}}.')
+
+
+def parameters_in(cell: Iterable[str]) -> list[str]:
+    """Every parameter that reaches a chapter through a cell with these names."""
+    return sorted({each for name in cell for each in GROUPS.get(name, [name])})
+
+
+def filled(cell: Collection[str], run: Mapping[str, Any]) -> dict[str, Any]:
+    """The value of each of a cell's names in a run. A dict gets what has no line of its own."""
+    values: dict[str, Any] = {}
+    for name in cell:
+        if name in GROUPS:
+            values[name] = {each: run[each] for each in GROUPS[name] if each not in cell}
+        elif name in FILE_PARAMETERS:
+            values[name] = run[name] or None  # unlike an empty list, None is told from a DataFrame
+        else:
+            values[name] = run[name]
+    return values
+
+
+def _names_read(cells: Iterable[str]) -> set[str]:
+    nodes = (node for cell in cells for node in ast.walk(_parsed(cell)))
+    return {x.id for x in nodes if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Load)}
+
+
+def _parsed(code: str) -> ast.Module:
+    try:
+        return ast.parse(code)
+    except SyntaxError:  # running the cell reports it
+        return ast.Module([], [])

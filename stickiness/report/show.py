@@ -1,0 +1,149 @@
+"""Show a chapter's prose, figures, tables and answer.
+
+Each is ordinary notebook output, and nothing is remembered from one call to the next, so any cell
+can be run again. What the book needs beyond that (labels, alt text, CSV) rides in the metadata.
+"""
+
+import warnings
+from base64 import b64encode
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import pandas as pd
+from IPython import get_ipython
+from IPython.display import display
+from matplotlib.figure import Figure
+
+from stickiness.errors import InputError, NotEnoughData, Notice
+from stickiness.files.export import csv_text
+from stickiness.plots.theme import png
+from stickiness.report.cell import check_cell
+from stickiness.report.prose import literal
+from stickiness.report.tables import Formats, latex_table, markdown_table
+
+type Credit = str | pd.DataFrame  # Markdown, or the panel from `read_prices` behind an exhibit
+WITHHELD = "Exhibits of single series, since the report is anonymised."
+
+
+@cache  # once a kernel
+def setup() -> None:
+    """In a notebook, check the cell that starts with `# Parameters`, and show notices as prose."""
+    shell, show_warning = get_ipython(), warnings.showwarning
+    if shell is None:
+        return
+
+    def check(lines: list[str]) -> list[str]:
+        check_cell("".join(lines), shell.history_manager.input_hist_parsed)
+        return lines
+
+    @cache  # once a run of a cell
+    def show_notice(message: str, run: int) -> None:
+        _markdown(f"*Note.* {literal(message)}", kind="notice")
+
+    def show_either(message: Any, category: type[Warning], *where: Any, **more: Any) -> None:
+        if issubclass(category, Notice):
+            show_notice(str(message), shell.execution_count)
+        else:
+            show_warning(message, category, *where, **more)
+
+    shell.input_transformers_post.append(check)
+    warnings.showwarning = show_either
+    warnings.simplefilter("always", Notice)
+
+
+def text(markdown: str) -> None:
+    """Show computed prose. Pass any text from the data through `literal`."""
+    _markdown(markdown)
+
+
+def answer(markdown: str, headline: Mapping[str, float] | None = None) -> None:
+    """Give a part of the chapter's answer, and the figures in it that a sweep compares.
+
+    The book joins the parts, in order, at the top of the chapter and in the abstract.
+    """
+    figures = [
+        (name, float(value) if pd.notna(value) and abs(value) < float("inf") else None)
+        for name, value in (headline or {}).items()
+    ]
+    _markdown(f"> **Answer.** {markdown}", kind="answer", answer=markdown, headline=figures)
+
+
+def figure(
+    label: str,
+    figure: Figure,
+    caption: str,
+    alt: str,
+    *,
+    source: Credit = "",
+    single_series: bool = False,
+    thesis: str = "",
+) -> None:
+    """Show a figure, which prose can cite as `@fig-LABEL`.
+
+    `source` is credited in the caption. If it is an anonymised panel, an exhibit of a
+    `single_series` is withheld. `thesis` lists the thesis's figures that it answers: "3.3, 3.4".
+    """
+    if single_series and _anonymised(source):
+        return _left_out(WITHHELD)
+    caption = _credited(caption, source)
+    facts = {"kind": "figure", "label": label, "caption": caption, "alt": alt, "thesis": thesis}
+    picture = {"image/png": b64encode(png(figure)).decode(), "text/plain": alt}
+    display(picture, metadata={"stickiness": facts, "image/png": {"width": 700}}, raw=True)
+    return _markdown(f"**Figure.** {caption}", kind="caption")
+
+
+def table(
+    label: str,
+    frame: pd.DataFrame,
+    caption: str,
+    formats: Formats = None,
+    *,
+    source: Credit = "",
+    single_series: bool = False,
+    thesis: str = "",
+) -> None:
+    """Show a table, which prose can cite as `@tbl-LABEL`. The keywords are those of `figure`.
+
+    `formats` is one format, such as ".1%", or one a column. The table's CSV keeps every digit.
+    """
+    if single_series and _anonymised(source):
+        return _left_out(WITHHELD)
+    if frame.empty:
+        return _left_out("A table with no rows.")
+    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+        frame = frame.reset_index(names=[name or " " for name in frame.index.names])
+    caption = _credited(caption, source)
+    _markdown(f"**Table.** {caption}", kind="caption")
+    facts = {"label": label, "caption": caption, "thesis": thesis}
+    facts |= {"csv": csv_text(frame), "latex": latex_table(frame, formats)}
+    return _markdown(markdown_table(frame, formats), kind="table", **facts)
+
+
+@contextmanager
+def if_possible() -> Iterator[None]:
+    """If the data cannot support the block (`NotEnoughData`), say why and go on."""
+    try:
+        yield
+    except NotEnoughData as reason:
+        _left_out(literal(reason))
+
+
+def _anonymised(source: Credit) -> bool:
+    if isinstance(source, str) or "anonymised" not in source.attrs:
+        raise InputError("With single_series, give source=panel, as read_prices returned it.")
+    return source.attrs["anonymised"]
+
+
+def _credited(caption: str, source: Credit) -> str:
+    credit = source if isinstance(source, str) else literal(source.attrs.get("source", "your data"))
+    return f"{caption} Source: {credit.rstrip('.')}." if credit else caption
+
+
+def _left_out(reason: str) -> None:
+    _markdown(f"*Left out.* {reason}", kind="left out")
+
+
+def _markdown(markdown: str, **facts: Any) -> None:
+    display({"text/markdown": markdown}, metadata={"stickiness": facts}, raw=True)
