@@ -25,6 +25,7 @@ dependencies:
   - joblib
   - lazy-loader
   - pydantic
+  - pyhdfe
   - pyyaml
   - tabulate
   - tqdm

@@ -19,6 +19,7 @@ data = "orange-juice"  # or a path, a list of paths or a DataFrame
 reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}}
 selecting = {}  # keywords of st.panel.select_series, such as {"min_coverage": 0.9}
 max_lag = 6
+fact_draws = 500
 train_share = 0.8
 ridge_penalty = 1.0
 variance_share = 0.95
@@ -69,7 +70,7 @@ show.text(
 # %%
 passed = None
 with show.if_possible():
-    passed = st.costs.pass_through(drawn, max_lag=max_lag, seed=seed)
+    passed = st.costs.pass_through(drawn, max_lag=max_lag, fact_draws=fact_draws, seed=seed)
 
 # %%
 if passed is not None:

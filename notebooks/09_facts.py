@@ -24,7 +24,9 @@ reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}
 selecting = {}  # keywords of st.panel.select_series, such as {"min_coverage": 0.9}
 regular_method = None
 weight_by_revenue = False
-fact_draws = 500
+kurtosis_trim = "scaled"
+counting = {}  # other keywords of st.regular.price_facts, such as {"least_change": 0.01}
+every = None
 max_series = 2000
 filtering = {}  # keywords of st.regular_prices, such as {"sale_threshold": 0.05}
 rules = "default"
@@ -74,10 +76,10 @@ for name, series in toy.items():
 # of whole products. With few products they are rough, and with fewer than five we give none.
 
 # %%
-settings = {"weight_by_revenue": weight_by_revenue, "fact_draws": fact_draws}
+settings = {"weight_by_revenue": weight_by_revenue, "kurtosis_trim": kurtosis_trim, **counting}
 facts = pd.concat(
     {
-        method: st.regular.fact_intervals(rows, "regular_price", seed, **settings)
+        method: st.regular.fact_intervals(rows, "regular_price", **settings)
         for method, rows in prices.items()
     }
 )
@@ -165,6 +167,7 @@ seasons = {}
 with show.if_possible():
     for method, rows in prices.items():
         seasons[method] = st.regular.price_facts(rows, "regular_price", "quarter", **settings)
+    margins = st.regular.inflation_margins(prices[lead], "regular_price", every=every)
 
 # %%
 if seasons:

@@ -13,5 +13,6 @@ from .facts import clusters as clusters
 from .facts import costs as costs
 from .facts import indices as indices
 from .facts import price_index as price_index
+from .facts import sales as sales
 from .files import read_prices as read_prices
 from .regular import regular_prices as regular_prices

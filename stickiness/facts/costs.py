@@ -9,11 +9,13 @@ import pandas as pd
 from scipy.linalg import solve
 
 from stickiness.errors import NotEnoughData
-from stickiness.facts.bootstrap import WildBootstrap
+from stickiness.facts.changes.pairs import Changes, logs, numbers, run_lengths
 from stickiness.facts.components import fill_gaps, principal_components, z_scores
-from stickiness.facts.options import LagOptions, RidgeOptions
+from stickiness.facts.options import PassThroughOptions, RidgeOptions
+from stickiness.facts.sums.bootstrap import WildBootstrap
+from stickiness.facts.sums.cells import clusters
 from stickiness.options import takes
-from stickiness.panel.series import index_series
+from stickiness.panel.series import index_series, require
 
 
 @takes(RidgeOptions)
@@ -79,7 +81,7 @@ def _own_past_errors(seen: np.ndarray, filled: np.ndarray, train: int) -> list[f
     return [np.nanmean((seen[:, train:] - factor * last) ** 2) for factor in (1, slope)]
 
 
-@takes(LagOptions)
+@takes(PassThroughOptions)
 def pass_through(
     panel: pd.DataFrame,
     column: str = "price",
@@ -88,29 +90,41 @@ def pass_through(
     level: float = 0.95,
     **options: Any,
 ) -> pd.DataFrame:
-    """The elasticity of the price in `column` to cost at each lag, and summed up to that lag.
+    """The elasticity of the price in `column` to cost: its `effect` at each lag, and the `total`.
 
         Δ log pₜ = a + Σₖ βₖ Δ log cₜ₋ₖ + eₜ,   k = 0 … max_lag
 
     It is fitted by least squares on times whose lags were all seen. The intervals come from a wild
-    cluster bootstrap by product, and are missing with fewer than five products.
+    cluster bootstrap by product, and are missing with fewer than five products. It is an
+    association: a supplier's discount and the shop's sale are often agreed together.
     """
-    max_lag, index = LagOptions.parse(options).max_lag, index_series(panel)
-    cost = index.matrix("cost")
-    cost_change = np.diff(np.log(np.where(cost > 0, cost, np.nan)), axis=1)
-    price_change = np.diff(np.log(index.matrix(column)), axis=1)[:, max_lag:]
-    lags = np.arange(max_lag + 1)
-    series, time = np.nonzero(np.isfinite(price_change))
-    x = cost_change[series[:, None], time[:, None] + max_lag - lags]
-    whole = np.isfinite(x).all(axis=1)
-    x, y = np.column_stack([x[whole], np.ones(whole.sum())]), price_change[series, time][whole]
-    if len(y) <= x.shape[1] or np.linalg.matrix_rank(x.T @ x) < x.shape[1]:
-        raise NotEnoughData(f"Costs change too seldom to estimate {max_lag} lags. Lower max_lag.")
-    products = pd.factorize(index.keys["product"])[0][series[whole]]
-    fit = WildBootstrap(x, y, products, seed)
+    settings, index = PassThroughOptions.parse(options), index_series(panel)
+    lags = np.arange(settings.max_lag + 1)
+    cost, price = (Changes(index, logs(numbers(index, name))) for name in ("cost", column))
+    rows = np.flatnonzero(price.paired & (run_lengths(cost.paired) >= len(lags)))
+    x = np.column_stack([*(cost.size[rows - lag] for lag in lags), np.ones(len(rows))])
+    if len(rows) <= x.shape[1] or np.linalg.matrix_rank(x.T @ x) < x.shape[1]:
+        raise NotEnoughData(f"Costs change too seldom to estimate {lags[-1]} lags. Lower max_lag.")
+    series = index.series[rows]
+    fit = WildBootstrap(x, price.size[rows], clusters(index)[series], seed, settings.fact_draws)
     at_lag, up_to_lag = np.eye(len(lags), x.shape[1]), np.tri(len(lags), x.shape[1])
     table = pd.DataFrame({"lag": lags})
     for name, weights in {"effect": at_lag, "total": up_to_lag}.items():
         table[name] = weights @ fit.coefficients
         table[[f"{name}_low", f"{name}_high"]] = [fit.interval(row, level) for row in weights]
-    return table.assign(changes=len(y), products=fit.n_clusters)
+    products = index.keys["product"].take(pd.unique(series)).nunique()
+    return table.assign(changes=len(rows), products=products)
+
+
+@takes(PassThroughOptions)
+def split_pass_through(regular: pd.DataFrame, *, seed: int = 0, **options: Any) -> pd.DataFrame:
+    """`pass_through` to the `posted` price, and its two parts: `regular` prices and `sales`.
+
+    `regular` comes from `regular_prices`. The log posted price is the log regular price plus the
+    log of their ratio, so the parts add up exactly.
+    """
+    require(regular, "regular_price")
+    rows = regular.assign(ratio=regular["price"] / regular["regular_price"])
+    parts = {"posted": "price", "regular": "regular_price", "sales": "ratio"}
+    fits = {part: pass_through(rows, name, seed=seed, **options) for part, name in parts.items()}
+    return pd.concat({part: fit.set_index("lag") for part, fit in fits.items()}, names=["part"])

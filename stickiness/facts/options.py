@@ -1,5 +1,7 @@
 """Parameters for the facts about prices and costs."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from stickiness.options import Options
@@ -26,12 +28,45 @@ class RidgeOptions(ComponentOptions, CostOptions):
     """The parameters of `lagged_ridge`."""
 
 
-class FactOptions(Options):
+class DrawOptions(Options):
+    fact_draws: int = Field(
+        500,
+        ge=20,
+        le=100_000,
+        description="Bootstrap draws for the intervals of pass-through and demand.",
+    )
+
+
+class PassThroughOptions(DrawOptions, LagOptions):
+    """The parameters of `pass_through`."""
+
+
+class ChangeOptions(Options):
     weight_by_revenue: bool = Field(
         False, description="Weight each series by its revenue in the facts about price changes."
     )
-    fact_draws: int = Field(
-        500, ge=20, le=100_000, description="Bootstrap draws for the facts about price changes."
+    weights: str | None = Field(
+        None, description="A column that weights each price in the facts. Read it with keep."
+    )
+    least_change: float = Field(
+        0.0, ge=0, le=1, description="The smallest change that the facts count, in logs."
+    )
+    across_gaps: bool = Field(
+        False, description="Compare a price with its series' last one even across a gap."
+    )
+
+
+class FactOptions(ChangeOptions):
+    kurtosis_trim: Literal["scaled", "fixed", "none"] = Field(
+        "scaled",
+        description="What kurtosis leaves out. fixed: changes under 0.1% or beyond a factor of "
+        "10/3. scaled: also those over ten times their category's mean size.",
+    )
+
+
+class TimeOptions(Options):
+    every: Literal["day", "week", "month", "quarter", "half_year", "year"] | None = Field(
+        None, description="The period of the facts over time. Unset: one that suits the span."
     )
 
 

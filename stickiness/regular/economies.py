@@ -29,6 +29,7 @@ class Economy:
     frequency: float = 0.03
     size: float = 0.08
     drift: float = 0.0  # inflation a step
+    common: float = 0.0  # the share of shocks' variance that the firms of one market share
 
     def __post_init__(self) -> None:
         if self.pricing not in KURTOSIS:
@@ -41,20 +42,30 @@ class Economy:
         """σ of the walk. Changes make up all its variance, so σ² = frequency × E[change²]."""
         return self.size * _SPREAD[self.pricing] * np.sqrt(self.frequency)
 
-    def log_prices(self, firms: int, steps: int, seed: int) -> np.ndarray:
-        """Firms × steps, from the steady state."""
-        return np.array([prices[0] for prices in self.run(firms, steps, seed, [0])]).T
+    def log_prices(
+        self, firms: int, steps: int, seed: int, markets: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Firms × steps, from the steady state. `markets` numbers each firm's market."""
+        return np.array([prices[0] for prices in self.run(firms, steps, seed, [0], markets)]).T
 
-    def run(self, firms: int, steps: int, seed: int, shocks: list[float]) -> Iterator[np.ndarray]:
+    def run(
+        self,
+        firms: int,
+        steps: int,
+        seed: int,
+        shocks: list[float],
+        markets: np.ndarray | None = None,
+    ) -> Iterator[np.ndarray]:
         """Each step's log prices, shocks × firms. A shock raises every desired price at step 0."""
         rng = np.random.default_rng(seed)
         band = self.volatility * (np.sqrt(1 / self.frequency - 0.25) - _OVERSHOOT)
         phase = rng.random(firms)
+        moves = self._desired_changes(firms, markets, rng)
         price, gap = np.zeros((2, 1, firms))
         for step in range(-round(5 / self.frequency), steps):
             if step == 0:
                 gap = gap + np.array(shocks)[:, None]
-            gap += rng.normal(self.drift, self.volatility, firms)
+            gap += next(moves)
             if self.pricing == "calvo":
                 changes = rng.random(firms) < self.frequency
             elif self.pricing == "taylor":
@@ -65,3 +76,16 @@ class Economy:
             gap *= ~changes
             if step >= 0:
                 yield price
+
+    def _desired_changes(
+        self, firms: int, markets: np.ndarray | None, rng: np.random.Generator
+    ) -> Iterator[np.ndarray]:
+        """With common shocks, a firm's own fade in a quarter of a spell, so rivals stay near."""
+        while markets is None or self.common == 0:
+            yield rng.normal(self.drift, self.volatility, firms)
+        apart, fade = np.zeros(firms), min(1, 4 * self.frequency)
+        while True:
+            shared = rng.normal(self.drift, self.volatility * self.common**0.5, markets.max() + 1)
+            own = rng.normal(-fade * apart, self.volatility * (1 - self.common) ** 0.5)
+            apart += own
+            yield shared[markets] + own

@@ -32,6 +32,9 @@ class Design(Options):
     products: int = Field(100, ge=1)
     stores: int = Field(1, ge=1, description="Stores of one chain.")
     together: float = Field(1.0, ge=0, le=1, description="Share of stores that follow the chain.")
+    common: float = Field(
+        0.0, ge=0, le=1, description="Share of shocks that stores pricing alone have in common."
+    )
     weeks: int = Field(180, ge=1)
     frequency: float = Field(0.03, ge=0.001, le=1, description="Regular changes a week.")
     size: float = Field(0.08, gt=0, le=1, description="Mean absolute regular change, in logs.")
@@ -57,8 +60,8 @@ def simulate_prices(*, seed: int = 0, **design: Any) -> pd.DataFrame:
     leaders, follows = np.unique(leader, return_inverse=True)
     shape = (len(product), plan.weeks)
 
-    economy = Economy(plan.pricing, plan.frequency, plan.size, plan.inflation / 52)
-    path = economy.log_prices(len(leaders), plan.weeks, int(rng.integers(2**32)))
+    economy = Economy(plan.pricing, plan.frequency, plan.size, plan.inflation / 52, plan.common)
+    path = economy.log_prices(len(leaders), plan.weeks, int(rng.integers(2**32)), product[leaders])
     level = rng.uniform(2, 8, plan.products)[product] * rng.uniform(0.95, 1.05, len(product))
     regular = _in_cents(level[:, None] * np.exp(path - path[:, :1])[follows])
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from stickiness.choice.options import ModelOptions
 from stickiness.errors import InputError, unknown
+from stickiness.facts.options import ChangeOptions
 from stickiness.files.options import FileOptions, ReadOptions
 from stickiness.files.trips.options import TripOptions
 from stickiness.panel.options import SampleOptions
@@ -24,6 +25,7 @@ GROUPS = {
     "selecting": list(SampleOptions.model_fields),
     "dividing": [name for name in PeriodOptions.model_fields if name != "rules"],
     "filtering": [name for name in RegularOptions.model_fields if name != "regular_method"],
+    "counting": list(ChangeOptions.model_fields),
     "trip_reading": [*TripOptions.model_fields, *FileOptions.model_fields],
     "fitting": list(ModelOptions.model_fields),
 }

@@ -10,8 +10,14 @@ from pydantic import Field
 
 from stickiness.choice.options import ChoiceOptions, ClawOptions, WelfareOptions
 from stickiness.errors import InputError
-from stickiness.facts.options import FactOptions, MoneyOptions, RidgeOptions
-from stickiness.files.archive.options import ArchiveOptions
+from stickiness.facts.options import (
+    DrawOptions,
+    FactOptions,
+    MoneyOptions,
+    RidgeOptions,
+    TimeOptions,
+)
+from stickiness.files.archive.options import ArchiveOptions, BatchOptions
 from stickiness.files.options import ReadOptions
 from stickiness.options import Options, allowed
 from stickiness.panel.options import SampleOptions
@@ -35,6 +41,8 @@ class Parameters(
     ClawOptions,
     ChoiceOptions,
     MoneyOptions,
+    DrawOptions,
+    TimeOptions,
     FactOptions,
     RegularOptions,
     RidgeOptions,
@@ -46,7 +54,7 @@ class Parameters(
     """The parameters of the report."""
 
 
-class AnalyzeParameters(ArchiveOptions, RegularOptions, PeriodOptions, SampleOptions, ReadOptions):
+class AnalyzeParameters(BatchOptions, ReadOptions):
     """The parameters of `stickiness analyze`."""
 
 

@@ -2,11 +2,13 @@
 
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import stickiness as st
 from stickiness.files import analyze_files, input_files
+from stickiness.files.archive.batches import TABLES
 from stickiness.files.export import csv_text
 from stickiness.panel import ledger, select_series
 
@@ -22,18 +24,49 @@ def test_batches_equal_the_whole(options, archive, small_batches, tmp_path):
     written = analyze_files(archive, tmp_path, format="parquet", anonymise=True, **options)
     panel = st.read_prices(archive, anonymise=True)
     whole = st.analyze(panel, **options)
-    for name, path in written.files.items():
-        pd.testing.assert_frame_equal(pd.read_parquet(path), getattr(whole, name), check_exact=True)
+    for name in TABLES:
+        table = pd.read_parquet(written.files[name])
+        pd.testing.assert_frame_equal(table, getattr(whole, name), check_exact=True)
     sample = select_series(panel, pool_stores="pool_stores" in options)
     pd.testing.assert_frame_equal(written.ledger, ledger(sample))
+
+
+@pytest.mark.parametrize(
+    ("method", "by", "options", "most_clusters"),
+    [
+        (None, [], {}, 1000),
+        ("model", [], {"across_gaps": True}, 1000),
+        ("closing", ["store"], {"weight_by_revenue": True, "least_change": 0.12}, 7),
+    ],
+)
+def test_the_facts_of_batches_equal_those_of_every_series(
+    method, by, options, most_clusters, archive, small_batches, tmp_path, monkeypatch
+):
+    for module in "facts.sums.cells", "files.archive.facts":
+        monkeypatch.setattr(f"stickiness.{module}.MOST_CLUSTERS", most_clusters)
+    every = "quarter" if by else None
+    written = analyze_files(
+        archive, tmp_path, format="parquet", regular_method=method, by=by, every=every, **options
+    )
+    panel = st.read_prices(archive)
+    panel = st.regular_prices(panel, method) if method else panel
+    parts = pd.read_parquet(written.files["facts"]).groupby(["column", "grouping"])
+    assert len(parts) == (2 if method else 1) * (4 if by else 2)
+    for (column, grouping), table in parts:
+        groups = by if "store" in grouping else None
+        period = (every or "month") if "time" in grouping else None
+        whole = st.regular.price_facts(
+            panel, column, groups, every=period, intervals=True, **options
+        )
+        np.testing.assert_allclose(table[whole.columns], whole, rtol=1e-8, atol=1e-12)
 
 
 def test_csv_and_the_summary(archive, small_batches, tmp_path):
     written = analyze_files(archive, tmp_path)
     whole = st.analyze(st.read_prices(archive))
     assert {path.name for path in tmp_path.glob("[!.]*")} == {f"{x}.csv" for x in written.files}
-    for name, path in written.files.items():
-        assert path.read_text() == csv_text(getattr(whole, name))
+    for name in TABLES:
+        assert written.files[name].read_text() == csv_text(getattr(whole, name))
     for fact in "tidy, by week", "quantity = units", "returns (negative)", "series.csv":
         assert fact in str(written)
 

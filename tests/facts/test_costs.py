@@ -5,8 +5,8 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge
 
 import stickiness as st
-from stickiness.facts.bootstrap import WildBootstrap
 from stickiness.facts.costs import lagged_ridge, pass_through
+from stickiness.facts.sums.bootstrap import WildBootstrap
 
 RIDGE = {"max_lag": 2, "train_share": 0.8, "ridge_penalty": 3.0, "variance_share": 0.9}
 
@@ -68,7 +68,7 @@ def test_the_interval_ends_where_a_refitted_bootstrap_rejects():
     cluster = np.repeat(np.arange(7), [5, 9, 12, 20, 7, 30, 11])
     x = rng.normal(size=(len(cluster), 2))
     y = x.sum(axis=1) * (1 + rng.normal(size=7)[cluster] / 2) + rng.normal(size=len(cluster))
-    fit = WildBootstrap(x, y, cluster, seed=0)
+    fit = WildBootstrap(x, y, cluster, seed=0, draws=999)
     hat = np.linalg.pinv(x)
 
     def t_value(outcome, null):
@@ -87,7 +87,7 @@ def test_intervals_cover_the_truth_with_eleven_clusters():
     for seed in range(300):
         x = rng.normal(size=(220, 1))
         y = x[:, 0] * rng.normal(1, 0.5, 11)[cluster] + rng.normal(size=220)
-        low, high = WildBootstrap(x, y, cluster, seed).interval(np.ones(1), 0.9)
+        low, high = WildBootstrap(x, y, cluster, seed, 500).interval(np.ones(1), 0.9)
         covered.append(low < 1 < high)
     assert 0.85 < np.mean(covered) < 0.95
 

@@ -1,104 +1,192 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import kurtosis
+from scipy.stats import kurtosis, t
 
 import stickiness as st
-from stickiness.facts import money, reference
 from stickiness.regular import (
-    Economy,
+    compare_facts,
     fact_intervals,
-    hazard,
+    inflation_margins,
+    margin_shares,
     price_facts,
     simulate_prices,
 )
+from tests.facts.panels import chain, plain_pairs, series
 
 
-def series(prices, product="a", **columns):
-    rows = pd.DataFrame({"product": product, "time": range(len(prices)), "price": prices})
-    return st.panel.Calendar.named("week").mark(rows.assign(**columns).dropna(subset="price"))
+@pytest.fixture(scope="module")
+def panel():
+    rows = simulate_prices(products=8, stores=2, together=0, gaps=0.2, inflation=0.1, seed=1)
+    return rows.assign(brand=rows["product"].astype(int) % 2, mass=1 + rows["time"] % 3)
 
 
-def test_the_facts_match_a_plain_calculation():
-    panel = simulate_prices(products=8, stores=2, gaps=0.2, seed=1)
-    later = panel.assign(time=panel["time"] - 1)
-    pairs = panel.merge(later, on=["product", "store", "time"])
-    pairs["size"] = np.log(pairs["price_y"] / pairs["price_x"])
-    size = pairs["size"][pairs["size"].abs() > 1e-6]
-    f = len(size) / len(pairs)
-    expected = [f, -1 / np.log(1 - f), size.abs().mean(), (size > 0).mean()]
-    expected += [(size.abs() < x).mean() for x in (0.01, 0.025, 0.05)]
-    expected += [kurtosis(size, fisher=False), kurtosis(size, fisher=False) / f]
-    assert price_facts(panel).iloc[0].tolist() == pytest.approx(expected)
-    by_series = (pairs["size"].abs() > 1e-6).groupby([pairs["product"], pairs["store"]]).mean()
-    assert np.allclose(price_facts(panel, by="series")["frequency"], by_series)
+def plain_facts(pairs):
+    size, f = pairs["change"][pairs["changed"]], pairs["changed"].mean()
+    facts = {"frequency": f, "duration": -1 / np.log(1 - f), "size": size.abs().mean()}
+    facts |= {"rises": (size > 0).mean(), "below_2_5": (size.abs() < 0.025).mean()}
+    facts |= {"frequency_up": f * (size > 0).mean(), "size_up": size[size > 0].mean()}
+    facts |= {"frequency_down": f * (size < 0).mean(), "size_down": -size[size < 0].mean()}
+    facts |= {"kurtosis": kurtosis(size[size.abs() >= 0.001], fisher=False)}
+    facts |= {"inflation": pairs["change"].mean(), "changes": len(size), "pairs": len(pairs)}
+    return pd.Series(facts)
 
 
-def test_weights_are_revenues():
-    panel = pd.concat(
-        [series([1.0] * 5, "a", quantity=3), series([1, 2, 1, 2.0], "b", quantity=10)]
+@pytest.mark.parametrize("by", [None, "product", "series", ["brand", "store"]], ids=str)
+@pytest.mark.parametrize("every", [None, "half_year"])
+def test_the_facts_match_plain_pandas(panel, by, every):
+    pairs = plain_pairs(panel).assign(all=0, time=lambda rows: (rows["time"] - 1) // 26 * 26 + 1)
+    keys = {"None": ["all"], "product": [by], "series": ["product", "store"]}.get(str(by), by)
+    expected = pairs.groupby([*keys, "time"] if every else keys).apply(plain_facts)
+    ours = price_facts(panel.sample(frac=1, random_state=0), by=by, every=every)
+    np.testing.assert_allclose(ours[expected.columns], expected, atol=1e-12)
+    assert (
+        not every
+        or (ours.index.get_level_values("time") == expected.index.get_level_values("time")).all()
     )
-    assert price_facts(panel)["frequency"].item() == 3 / 7
-    assert price_facts(panel, weight_by_revenue=True)["frequency"].item() == pytest.approx(60 / 75)
+
+
+def test_weights(panel):
+    two = pd.concat([series([1.0] * 5, "a", quantity=3), series([1, 2, 1, 2.0], "b", quantity=10)])
+    assert price_facts(two)["frequency"].item() == 3 / 7
+    assert price_facts(two, weight_by_revenue=True)["frequency"].item() == pytest.approx(60 / 75)
+    pairs = plain_pairs(panel)
+    expected = np.average(pairs["changed"], weights=pairs["mass"])
+    assert price_facts(panel, weights="mass")["frequency"].item() == pytest.approx(expected)
+
+
+def test_a_least_change_and_changes_in_gaps():
+    rows = pd.concat([series([1, 1.005, 1.1, np.nan, np.nan, 2, 2]), series([1] * 7, "b")])
+    counts = ["changes", "pairs", "gap_changes"]
+    assert price_facts(rows)[counts].to_numpy().tolist() == [[2, 9, 1]]
+    assert price_facts(rows, least_change=0.01)[counts].to_numpy().tolist() == [[1, 9, 1]]
+    across = price_facts(rows, across_gaps=True).iloc[0]
+    assert across[counts].tolist() == [3, 10, 1]
+    assert across["duration"] == pytest.approx(-1.2 / np.log(0.7))
 
 
 def test_kurtosis_is_not_raised_by_mixing_categories():
     small, large = series([1, 1.01] * 20 + [1], "a"), series([1, 2.0] * 20 + [1], "b")
-    panel = pd.concat([small.assign(category="x"), large.assign(category="y")])
+    panel = pd.concat([small.assign(category="x"), large.assign(category=None)])
     assert price_facts(panel)["kurtosis"].item() == pytest.approx(1)
     assert price_facts(panel, by="category")["size"].tolist() == pytest.approx(np.log([1.01, 2]))
 
 
-def test_seasons():
+@pytest.mark.parametrize(("factor", "fooled"), [(100, "none"), (0.1, "none"), (3, "fixed")])
+def test_mistyped_prices_do_not_move_kurtosis(factor, fooled):
+    clean = simulate_prices(pricing="taylor", sales="none", spikes=0, noise=0, products=300)
+    typed = clean.assign(price=clean["price"] * np.where(clean.index % 9000 == 99, factor, 1))
+    truth = price_facts(clean)["kurtosis"].item()
+    assert price_facts(typed)["kurtosis"].item() == pytest.approx(truth, rel=0.01)
+    assert price_facts(typed, kurtosis_trim=fooled)["kurtosis"].item() > 5 * truth
+
+
+@pytest.mark.parametrize(
+    ("step", "every", "starts"),
+    [
+        ("B", "week", ["2020-01-06", "2020-01-13"]),
+        ("7D", "month", ["2020-01-01", "2020-02-01"]),
+        ("14D", "fortnight", ["2020-01-15", "2020-01-29"]),
+        ("QS", "year", ["2020-01-01", "2021-01-01"]),
+        ("YS", "year", ["2021-01-01", "2022-01-01"]),
+    ],
+)
+def test_periods_follow_the_calendar_and_closed_days_are_no_gap(step, every, starts):
+    time = pd.date_range("2020-01-03" if step == "B" else "2020-01-01", periods=11, freq=step)
+    rows = pd.DataFrame({"product": "a", "time": time, "price": np.arange(1.0, 12)})
+    table = price_facts(rows, every=every)
+    assert table.index[:2].tolist() == pd.to_datetime(starts).tolist()
+    assert table["changes"].sum() == table["pairs"].sum() == 10
+
+
+def test_seasons_and_bad_requests(panel):
     time = pd.date_range("2020-01-01", periods=24, freq="MS")
-    panel = pd.DataFrame({"product": "a", "time": time, "price": [1.0] * 12 + [2.0] * 12})
-    assert price_facts(panel, by="quarter")["frequency"].tolist() == [1 / 5, 0, 0, 0]
+    months = pd.DataFrame({"product": "a", "time": time, "price": [1.0] * 12 + [2.0] * 12})
+    assert price_facts(months, by="quarter")["frequency"].tolist() == [1 / 5, 0, 0, 0]
+    for request, remedy in [
+        ({"every": "day"}, "go by the week"),
+        ({"by": "brnd"}, "Did you mean 'brand'"),
+        ({"by": "quarter"}, "every='quarter'"),
+        ({"column": "product"}, "must hold numbers"),
+        ({"paths": panel[["price"]].head()}, "on the panel's index"),
+    ]:
+        with pytest.raises(st.InputError, match=remedy):
+            price_facts(panel, **request)
+    with pytest.warns(st.Notice, match="ignore seed and fact_draws"):
+        assert fact_intervals(panel, "price", 3, fact_draws=50).equals(fact_intervals(panel))
 
 
-def test_the_hazard_drops_spells_under_way_and_censors_the_rest():
-    # Spells from a change: 2 lasts two steps, 3 lasts one, 4 meets the gap at 1, 6 the end at 2.
-    table = hazard(series([1, 1, 1, 2, 2, 3, 4, 4, np.nan, 5, 5, 6, 6, 6]))
-    assert table.to_dict("list") == {"at_risk": [4, 2], "hazard": [1 / 4, 1 / 2]}
+def test_the_interval_is_that_of_leaving_out_each_product(panel):
+    pairs = plain_pairs(panel)
+    without = [pairs["change"][pairs["product"] != each].mean() for each in set(pairs["product"])]
+    squares = (np.array(without) - pairs["change"].mean()) ** 2
+    freedom = min(7, 3 * squares.sum() ** 2 / (squares**2).sum())
+    reach = t.ppf(0.975, freedom) * np.sqrt(squares.sum() * 7 / 8)
+    row = fact_intervals(panel).loc["inflation"]
+    assert [row["estimate"] - row["low"], row["high"] - row["estimate"]] == pytest.approx(
+        [reach] * 2
+    )
+    assert fact_intervals(panel[panel["brand"] == 0])["low"].isna().all()  # four products
 
 
-def test_intervals_cover_the_truth_though_stores_price_together():
-    covered = []
-    for seed in range(60):
-        design = {"products": 25, "stores": 6, "weeks": 60, "frequency": 0.1, "sales": "none"}
-        panel = simulate_prices(**design, seed=seed)
-        row = fact_intervals(panel, "true_regular", fact_draws=200).loc["size"]
-        covered.append(row["low"] <= 0.081 <= row["high"])  # rounding to cents drops the least
-    assert np.mean(covered) >= 0.85
+def test_intervals_and_contrasts_cover_with_eleven_products():
+    rng = np.random.default_rng(0)
+    truth = pd.Series({"frequency": 0.1, "size": 0.0643, "inflation": 0.001, "kurtosis": 3})
+    levels, contrasts = [], []
+    for _ in range(150):
+        rows = chain(rng)
+        level, contrast = (
+            fact_intervals(rows).loc[truth.index],
+            compare_facts(rows).loc[truth.index],
+        )
+        levels.append(truth.between(level["low"], level["high"]))
+        contrasts.append(contrast["low"] * contrast["high"] <= 0)
+    assert np.mean(levels, axis=0).min() >= 0.9 and np.mean(contrasts, axis=0).min() >= 0.9
+    assert np.mean(levels) <= 0.98 and np.mean(contrasts) <= 0.98
 
 
-def test_temporary_prices_and_the_two_state_chain():
-    found = series([2, 2, 1, 1, 2, 2.0], quantity=[1, 1, 3, 3, 1, 1], regular_price=2.0)
-    assert reference.temporary_prices(found).tolist() == [1 / 3, 0.6, 2 / 3, 1 / 2]
+def test_a_contrast_finds_that_the_frequency_doubled():
+    slow, fast = (simulate_prices(frequency=f, weeks=52) for f in (0.04, 0.08))
+    rows = pd.concat([slow, fast.assign(time=fast["time"] + 53)], ignore_index=True)
+    row = compare_facts(rows, "true_regular", rows["time"] <= 52).loc["frequency"]
+    assert row["first"] == price_facts(slow, "true_regular")["frequency"].item()
+    assert row["difference"] == pytest.approx(row["second"] - row["first"])
+    assert 0.02 < row["low"] < 0.04 < row["high"] < 0.06
 
 
-def test_reference_prices_against_reference_costs():
-    panel = series(np.repeat([2, 2, 3, 4.0], 13), cost=np.repeat([1, 1, 1, 2.0], 13))
-    table = reference.moves_with_cost(panel.assign(time=panel["time"] + 1))
-    assert table.to_dict("list") == {"quarters": [2, 1], "changed": [0.5, 1]}
+def test_paths_are_averaged_and_their_disagreement_widens_the_interval(panel):
+    panel = panel.sample(frac=1, random_state=0)
+    same, unlike = panel[["price", "price"]], panel[["price", "true_regular"]]
+    pd.testing.assert_frame_equal(fact_intervals(panel, paths=same), fact_intervals(panel))
+    each = [fact_intervals(panel, name).loc["frequency"] for name in unlike]
+    row = fact_intervals(panel, paths=unlike).loc["frequency"]
+    assert row["estimate"] == pytest.approx((each[0]["estimate"] + each[1]["estimate"]) / 2)
+    assert row["low"] < each[1]["estimate"] < each[0]["estimate"] < row["high"]
+    part = panel[panel["brand"] == 1]
+    assert price_facts(part, paths=unlike).equals(price_facts(part, paths=unlike.loc[part.index]))
 
 
-def test_the_second_mode_is_the_sale():
-    panel = series([2, 2, 2, 1.5] * 20)
-    table = reference.sales_by_mode(st.analyze(panel).prices, st.regular_prices(panel))
-    assert table["A sale"].to_dict() == {"1": 0, "2": 1}
+def test_the_margins_add_up_and_match_plain_pandas(panel):
+    table, pairs = inflation_margins(panel, every="quarter"), plain_pairs(panel)
+    quarters = pairs.groupby((pairs["time"] - 1) // 13)
+    np.testing.assert_allclose(table["inflation"], quarters["change"].mean())
+    extensive = quarters["changed"].mean() * pairs["change"][pairs["changed"]].mean()
+    np.testing.assert_allclose(table["frequency"], extensive)
+    shares = margin_shares(panel, every="quarter")["estimate"]
+    expected = table.cov()["inflation"] / table["inflation"].var()
+    np.testing.assert_allclose(shares, expected[shares.index])
+    for split in ["frequency", "direction", "size"], ["rises", "cuts"]:
+        np.testing.assert_allclose(table[split].sum(axis=1), table["inflation"], atol=1e-15)
+        assert shares[split].sum() == pytest.approx(1)
 
 
-@pytest.mark.parametrize(("pricing", "theory"), [("calvo", 6), ("taylor", 3), ("menu_cost", 1)])
-def test_each_economy_has_its_kurtosis_and_its_effect_of_money(pricing, theory):
-    economy = Economy(pricing, frequency=0.04)
-    changes = np.diff(economy.log_prices(3000, 300, seed=0))
-    sizes = changes[changes != 0]
-    assert kurtosis(sizes, fisher=False) == pytest.approx(theory, rel=0.1)
-    assert [sizes.size / changes.size, abs(sizes).mean()] == pytest.approx([0.04, 0.08], rel=0.05)
-    effect = money.output_response(economy, 0.02, seed=0).sum()
-    assert effect == pytest.approx(money.sufficient_statistic(theory, 0.04) - 0.5, rel=0.15)
-
-
-@pytest.mark.parametrize(("sales", "share"), [("short", 0.15), ("long", 0.25), ("most", 0.55)])
-def test_the_simulator_has_the_stated_share_of_sales(sales, share):
-    assert simulate_prices(sales=sales)["sale"].mean() == pytest.approx(share, abs=0.015)
+@pytest.mark.parametrize("margin", ["frequency", "direction", "size"])
+def test_the_margin_that_moves_gets_the_variance(margin):
+    rng, shape = np.random.default_rng(0), (2000, 21)
+    swing = {margin: np.where(np.arange(21) % 2, 1.3, 0.7)}
+    moves = rng.random(shape) < 0.4 * swing.get("frequency", 1)
+    signs = np.where(rng.random(shape) < 0.75 * swing.get("direction", 1), 1, -1)
+    prices = np.exp((moves * signs * 0.05 * swing.get("size", 1)).cumsum(axis=1))
+    keys = pd.MultiIndex.from_product(map(range, shape), names=["product", "time"])
+    rows = keys.to_frame(index=False).assign(price=prices.ravel(), calendar="week")
+    assert margin_shares(rows).loc[margin, "estimate"] == pytest.approx(1, abs=0.15)

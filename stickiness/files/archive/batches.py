@@ -9,8 +9,10 @@ import pandas as pd
 
 from stickiness.analysis import AnalysisOptions, analyze
 from stickiness.errors import InputError
+from stickiness.files.archive.facts import Survey, survey
+from stickiness.files.archive.options import BatchOptions
 from stickiness.files.prices.catalogue import Catalogue
-from stickiness.files.prices.combine import combine
+from stickiness.files.prices.combine import combine, pool
 from stickiness.files.sql import Database, fresh, parquet, quoted, workspace
 from stickiness.panel.accounts import Entry
 from stickiness.panel.options import SampleOptions
@@ -27,6 +29,14 @@ class Parts(NamedTuple):
 
     files: dict[str, Path]  # a Parquet file for each table, unless no series qualified
     ledger: list[Entry]
+    survey: Survey
+
+
+class Learned(NamedTuple):
+    """The joint model's rates. The facts use all series, and the other tables a sample."""
+
+    from_sample: Any = None
+    from_all: Any = None
 
 
 def cut(
@@ -61,17 +71,21 @@ def _load(
         return combine(db, parquet(folder.iterdir()), series, attrs, label)
 
 
-def training_rows(batch: Batch, settings: AnalysisOptions, rows: int) -> pd.DataFrame:
+def training_rows(batch: Batch, selection: SampleOptions, rows: int) -> pd.DataFrame:
     """The batch's share of the rows from which the joint model learns its rates."""
-    return draw_products(covered(batch(), SampleOptions(**settings.of(SampleOptions))), rows)
+    return draw_products(covered(batch(), selection), rows)
 
 
-def analyze_batch(batch: Batch, settings: AnalysisOptions, rates: Any, scratch: Path) -> Parts:
+def analyze_batch(batch: Batch, settings: BatchOptions, rates: Learned, scratch: Path) -> Parts:
     """Write a batch's tables under new names, so that a second try cannot spoil the first."""
-    sample = covered(batch(), SampleOptions(**settings.of(SampleOptions)))
+    panel = batch()
+    sample = covered(panel, SampleOptions(**settings.of(SampleOptions)))
     files = {} if sample.empty else {name: fresh(scratch) for name in TABLES}
     if files:
-        result = analyze(sample, rates=rates, **settings.of(AnalysisOptions))
+        result = analyze(sample, rates=rates.from_sample, **settings.of(AnalysisOptions))
         for name, path in files.items():
             getattr(result, name).to_parquet(path, index=False)
-    return Parts(files, sample.attrs["ledger"][1:])
+    surveyed = survey(
+        pool(panel) if settings.pool_stores else panel, settings, rates.from_all, scratch
+    )
+    return Parts(files, sample.attrs["ledger"][1:], surveyed)

@@ -1,4 +1,4 @@
-"""From files of any size to the tables of series, periods and prices."""
+"""From files of any size to the tables of series, periods, prices and facts."""
 
 import os
 from dataclasses import dataclass
@@ -8,10 +8,17 @@ from typing import Any
 
 import pandas as pd
 
-from stickiness.analysis import AnalysisOptions
-from stickiness.files.archive.batches import TABLES, Batch, analyze_batch, cut, training_rows
+from stickiness.files.archive.batches import (
+    TABLES,
+    Batch,
+    Learned,
+    analyze_batch,
+    cut,
+    training_rows,
+)
+from stickiness.files.archive.facts import gather
 from stickiness.files.archive.join import join
-from stickiness.files.archive.options import ArchiveOptions
+from stickiness.files.archive.options import BatchOptions
 from stickiness.files.archive.workers import Run, workers
 from stickiness.files.options import ReadOptions
 from stickiness.files.output.publisher import Privacy, publishing
@@ -19,12 +26,13 @@ from stickiness.files.prices.catalogue import catalogue
 from stickiness.files.prices.cells import summarise
 from stickiness.files.prices.read import read_prices
 from stickiness.files.sources import Source, example_name, input_files, items
-from stickiness.files.sql import workspace
+from stickiness.files.sql import fresh, workspace
 from stickiness.panel.accounts import balanced
+from stickiness.panel.options import SampleOptions
 from stickiness.panel.sample import draw_products, none_covered
 
 
-class Settings(ArchiveOptions, AnalysisOptions, ReadOptions):
+class Settings(BatchOptions, ReadOptions):
     """The parameters of `analyze_files`."""
 
 
@@ -50,10 +58,11 @@ class Written:
 def analyze_files(sources: Source, out: str | os.PathLike, **options: Any) -> Written:
     """Write the tables of `analyze(read_prices(sources))` into `out`, within `memory` gigabytes.
 
-    Sums and batches wait on disk, in a hidden folder within `out`.
+    A fourth table has the `price_facts` of all the series. Sums and batches wait on disk, in a
+    hidden folder within `out`.
     """
     settings, out = Settings.parse(options), Path(out).expanduser()
-    files = {name: out / f"{name}.{settings.format}" for name in TABLES}
+    files = {name: out / f"{name}.{settings.format}" for name in [*TABLES, "facts"]}
     names = [file.name for file in files.values()]
     inputs = input_files([*items(sources), *filter(None, [settings.products, settings.stores])])
     privacy: Privacy = "anonymised" if settings.anonymise else "named"
@@ -61,13 +70,17 @@ def analyze_files(sources: Source, out: str | os.PathLike, **options: Any) -> Wr
         scratch = publisher.scratch
         with workers(settings.scheduler, [scratch, *input_files(sources)]) as run:
             batches, attrs = _read(sources, settings, scratch, run)
-            rates = _learn(batches, settings, run) if settings.regular_method == "model" else None
+            rates = _learn(batches, settings, run)
             task = partial(analyze_batch, settings=settings, rates=rates, scratch=scratch)
             results = list(run("Analysing", task, batches))
-        if not any(parts.files for parts in results):
-            raise none_covered(settings, attrs["unit"])
-        for table, name in zip(TABLES, names, strict=True):
-            join([parts.files[table] for parts in results if parts.files], publisher.draft / name)
+            if not any(parts.files for parts in results):
+                raise none_covered(settings, attrs["unit"])
+            facts = gather([parts.survey for parts in results], settings, attrs["unit"], run)
+        pieces = {table: [x.files[table] for x in results if x.files] for table in TABLES}
+        pieces["facts"] = [fresh(scratch)]
+        facts.to_parquet(pieces["facts"][0], index=False)
+        for table, file in files.items():
+            join(pieces[table], publisher.draft / file.name)
         publisher.publish()
     ledger = balanced([*attrs["ledger"], *(line for parts in results for line in parts.ledger)])
     return Written(attrs["layout"], attrs["unit"], attrs["columns"], ledger, files)
@@ -94,16 +107,18 @@ def _read(
     return batches, found.attrs
 
 
-def _learn(batches: list[Batch], settings: Settings, run: Run) -> Any:
+def _learn(batches: list[Batch], settings: Settings, run: Run) -> Learned:
     """The joint model's rates, from the very rows that it would draw from the whole panel."""
-    if len(batches) == 1:
-        return None  # the batch is the whole panel
+    if settings.regular_method != "model" or len(batches) == 1:  # one batch is the whole panel
+        return Learned()
     from stickiness.regular import TRAINING_ROWS, learn_rates
 
-    drawn = None
-    for share in run(
-        "Learning", partial(training_rows, settings=settings, rows=TRAINING_ROWS), batches
-    ):
-        drawn = draw_products(pd.concat([drawn, share]), TRAINING_ROWS)
-        drawn.attrs = {"unit": share.attrs["unit"]}
-    return None if drawn is None or drawn.empty else learn_rates(drawn)
+    def learn(selection: SampleOptions) -> Any:
+        drawn, task = None, partial(training_rows, selection=selection, rows=TRAINING_ROWS)
+        for share in run("Learning", task, batches):
+            drawn = draw_products(pd.concat([drawn, share]), TRAINING_ROWS)
+            drawn.attrs = {"unit": share.attrs["unit"]}
+        return None if drawn is None or drawn.empty else learn_rates(drawn)
+
+    everything = SampleOptions(pool_stores=settings.pool_stores, min_coverage=0, min_prices=1)
+    return Learned(learn(SampleOptions(**settings.of(SampleOptions))), learn(everything))

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.optimize import brentq
 
-DRAWS = 999
-FEWEST_CLUSTERS = 5
+from stickiness.facts.sums.jackknife import FEWEST_CLUSTERS
+
 WEBB_WEIGHTS = np.outer([-1, 1], np.sqrt([0.5, 1, 1.5])).ravel()
 
 
@@ -15,7 +15,9 @@ class WildBootstrap:
     Everything is computed from each cluster's XᵀX and Xᵀe, so a draw costs nothing per row.
     """
 
-    def __init__(self, x: np.ndarray, y: np.ndarray, cluster: np.ndarray, seed: int) -> None:
+    def __init__(
+        self, x: np.ndarray, y: np.ndarray, cluster: np.ndarray, seed: int, draws: int
+    ) -> None:
         order = np.argsort(cluster, kind="stable")
         members = np.split(order, np.flatnonzero(np.diff(cluster[order])) + 1)
         self.n_clusters = len(members)
@@ -24,7 +26,7 @@ class WildBootstrap:
         moments = np.array([y[rows] @ x[rows] for rows in members])
         self.coefficients = self.bread @ moments.sum(axis=0)
         self.scores = moments - self.grams @ self.coefficients
-        self.weights = np.random.default_rng(seed).choice(WEBB_WEIGHTS, (DRAWS, self.n_clusters))
+        self.weights = np.random.default_rng(seed).choice(WEBB_WEIGHTS, (draws, self.n_clusters))
 
     def interval(self, a: np.ndarray, level: float) -> tuple[float, float]:
         """The values r for which the test of aᵀβ = r does not reject."""

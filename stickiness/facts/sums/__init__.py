@@ -1,0 +1,1 @@
+"""Facts are functions of sums. Keeping each product's sums apart gives them intervals."""

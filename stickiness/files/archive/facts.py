@@ -1,0 +1,115 @@
+"""The facts about price changes, batch by batch, from every series.
+
+A first pass sets each batch's prices aside and learns what only the whole can tell: its span, its
+number of products, and the scale of each category's changes. A second pass tallies them.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from stickiness.facts.changes.frequency import facts_table, tally_facts
+from stickiness.facts.changes.kurtosis import category_scales, size_moments
+from stickiness.facts.changes.pairs import Changes, logs
+from stickiness.facts.sums.cells import MOST_CLUSTERS, Cells, add, row_labels, usual_period
+from stickiness.files.archive.options import BatchOptions
+from stickiness.files.archive.workers import Run
+from stickiness.files.sql import fresh
+from stickiness.panel.calendars import Calendar
+from stickiness.panel.series import index_series
+from stickiness.regular.methods import find_regular
+from stickiness.regular.prices import snapped_prices
+
+Grouping = tuple[tuple[str, ...], str | None]  # `by` and `every`, as in price_facts
+
+
+class Survey(NamedTuple):
+    """What the first pass learned of one batch."""
+
+    prices: Path
+    moments: dict[str, pd.DataFrame]  # for each column of prices
+    products: pd.Series  # enough of them to tell whether the whole has many
+    ends: pd.Index  # the first time and the last
+    has_category: bool
+
+
+def survey(panel: pd.DataFrame, settings: BatchOptions, rates: Any, scratch: Path) -> Survey:
+    index = index_series(panel)
+    row_labels(index, settings.by, settings.every, rows=slice(0))  # refuse a bad one early
+    prices = {"price": index.values("price")}
+    if settings.regular_method:
+        found = find_regular(index, snapped_prices(index), settings, rates)
+        prices["regular_price"] = found["regular_price"]
+    moments = {
+        column: size_moments(Changes(index, logs(values), settings), settings.kurtosis_trim)
+        for column, values in prices.items()
+    }
+    needed = [*index.keys, "time", "calendar", "category", settings.weights, *settings.by]
+    needed += ["quantity"] if settings.weight_by_revenue else []
+    kept = index.rows.filter(list(dict.fromkeys(needed))).assign(**prices)
+    kept.to_parquet(path := fresh(scratch), index=False)
+    products = index.keys["product"].drop_duplicates().head(MOST_CLUSTERS + 1)
+    return Survey(path, moments, products, index.times[[0, -1]], "category" in kept)
+
+
+def gather(surveys: Sequence[Survey], settings: BatchOptions, unit: str, run: Run) -> pd.DataFrame:
+    """`price_facts` with intervals, for each `column` of prices and each `grouping` of the rows."""
+    scales = {
+        column: category_scales(add(x.moments[column] for x in surveys), settings.kurtosis_trim)
+        for column in surveys[0].moments
+    }
+    many_products = pd.concat(each.products for each in surveys).nunique() > MOST_CLUSTERS
+    groupings = _groupings(surveys, settings, Calendar.named(unit))
+    task = partial(
+        _tally, settings=settings, scales=scales, groupings=groupings, many_products=many_products
+    )
+    totals: dict[tuple[str, Grouping], pd.DataFrame] = {}
+    for tallies in run("Counting", task, [each.prices for each in surveys]):
+        for key, tally in tallies.items():
+            totals[key] = add([totals[key], tally]) if key in totals else tally
+
+    tables, levels = [], ["column", "grouping"]
+    for (column, (by, every)), tally in totals.items():
+        table = facts_table([tally], intervals=True)
+        names = table.index.names if by or every else []
+        table = table.reset_index(drop=not names)
+        table[names] = table[names].convert_dtypes()  # whole numbers stay so beside blanks
+        tables.append(table.assign(column=column, grouping=", ".join(names) or "all"))
+        levels += [name for name in names if name not in levels]
+    whole = pd.concat(tables, ignore_index=True)
+    return whole[[*levels, *whole.columns.drop(levels)]]
+
+
+def _groupings(
+    surveys: Sequence[Survey], settings: BatchOptions, calendar: Calendar
+) -> list[Grouping]:
+    """Everything together, by group and over time, and by both if both were asked for."""
+    span = calendar.span(surveys[0].ends.append([each.ends for each in surveys]))
+    by = tuple(settings.by or (["category"] if surveys[0].has_category else []))
+    every = settings.every or usual_period(calendar, len(span))
+    groupings: list[Grouping] = [((), None), (by, None), ((), every)]
+    if settings.by and settings.every:
+        groupings.append((by, every))
+    return list(dict.fromkeys(groupings))
+
+
+def _tally(
+    prices: Path,
+    settings: BatchOptions,
+    scales: dict[str, pd.DataFrame],
+    groupings: list[Grouping],
+    many_products: bool,
+) -> dict[tuple[str, Grouping], pd.DataFrame]:
+    index = index_series(pd.read_parquet(prices))
+    cells = {
+        each: Cells(row_labels(index, *each, many_products=many_products)) for each in groupings
+    }
+    tallies = {}
+    for column, scale in scales.items():
+        found = Changes(index, logs(index.values(column)), settings)
+        for grouping in groupings:
+            tallies[column, grouping] = tally_facts(found, cells[grouping], settings, scale)
+    return tallies

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from statsmodels.formula.api import ols
+
+import stickiness as st
+from stickiness.regular import simulate_prices
+
+TRUTH = [-2, -3, -0.2, 0]
+
+
+def shop(seed=0, **design):
+    """Quantities that follow TRUTH. Dear series sell more, and a season lifts every quantity."""
+    rows = simulate_prices(
+        **{"products": 11, "stores": 2, "weeks": 60} | design, spikes=0, seed=seed
+    )
+    rows = rows.rename(columns={"true_regular": "regular_price", "sale": "on_sale"})
+    series = rows.groupby(["product", "store"])
+    was = [series["on_sale"].shift(k, fill_value=False) for k in (1, 2)]
+    rows["after_1"] = was[0] & ~rows["on_sale"]
+    rows["after_2"] = was[1] & ~was[0] & ~rows["on_sale"]
+    rows["usual"] = np.log(rows["regular_price"])
+    rows["discount"] = np.log(rows["price"]) - rows["usual"]
+    log = rows[["usual", "discount", "after_1", "after_2"]].astype(float) @ TRUTH
+    log += 3 * series["usual"].transform("mean") + np.sin(rows["time"] / 8)
+    return rows.assign(quantity=np.exp(log + np.random.default_rng(seed).normal(0, 0.1, len(rows))))
+
+
+def test_demand_matches_least_squares_with_dummies():
+    rows = shop()
+    seen = rows[rows["time"] - rows.groupby(["product", "store"])["time"].shift(2) == 2]
+    terms = (
+        "usual + discount + I(1 * after_1) + I(1 * after_2) + C(product + '/' + store) + C(time)"
+    )
+    expected = ols(f"np.log(quantity) ~ {terms}", seen).fit().params[-4:]
+    np.testing.assert_allclose(st.sales.demand(rows)["estimate"], expected, atol=1e-6)
+    assert not st.sales.demand(rows, fact_draws=50).equals(st.sales.demand(rows))
+
+
+def test_the_intervals_of_demand_cover_the_truth_with_eleven_products():
+    fits = [st.sales.demand(shop(seed), fact_draws=200) for seed in range(40)]
+    assert 0.9 <= np.mean([(fit["low"] < TRUTH) & (fit["high"] > TRUTH) for fit in fits]) <= 0.98
+
+
+def test_without_sales_only_the_regular_price_has_an_effect():
+    table = st.sales.demand(shop(sales="none", noise=0))
+    assert table["estimate"].notna().tolist() == [True, False, False, False]
+    with pytest.raises(st.NotEnoughData):
+        st.sales.demand(shop().assign(price=1.0, regular_price=1.0, on_sale=False))
+
+
+def test_what_was_paid_beside_what_was_posted():
+    rows = shop().eval("spent = price * quantity").eval("off = 1 - price / regular_price")
+    sales = rows[rows["on_sale"]]
+    expected = [len(sales) / len(rows), sales["off"].mean(), rows["off"].mean()]
+    expected += [sales[name].sum() / rows[name].sum() for name in ("quantity", "spent")]
+    expected += [1 - rows["spent"].sum() / (rows["regular_price"] @ rows["quantity"])]
+    assert st.sales.sale_facts(rows).iloc[0].tolist() == pytest.approx(expected)
+
+
+def test_pass_through_splits_exactly_and_finds_the_part_that_moves():
+    rows = shop(noise=0)
+    ratio = rows["price"] / rows["regular_price"]
+    table = st.costs.split_pass_through(rows.assign(cost=ratio**2), max_lag=2)["total"].unstack(0)
+    np.testing.assert_allclose(table["regular"] + table["sales"], table["posted"])
+    assert table["sales"].tolist() == pytest.approx([0.5] * 3)
+    assert table["regular"].abs().max() < 0.03
