@@ -19,7 +19,6 @@ show.setup()
 # Parameters
 data = "orange-juice"  # or a path, a list of paths or a DataFrame
 reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}}
-data = ["orange-juice"]
 pool_stores = False
 min_coverage = 0.8
 min_prices = 2
@@ -39,8 +38,8 @@ seed = 0
 #
 # and costs are combined alike. A series' *life* runs from its first price to its last. We study it
 # if it has `min_prices` prices or more, which cover at least `min_coverage` of that life. We never
-# fill a gap with a price. @hua2017 keeps only series with no gap at all. @tbl-ledger accounts for
-# every row.
+# fill a gap with a price, but a time at which nobody has one, such as a holiday, is no gap.
+# @hua2017 keeps only series with no gap at all. @tbl-ledger accounts for every row.
 
 # %%
 panel = st.read_prices(data, **reading)
@@ -53,16 +52,15 @@ calendar = st.panel.calendar_of(panel)
 unit, times = calendar.noun, calendar.span(pd.Index(panel["time"]))
 
 # %%
-used = [f"{ours} from {literal(theirs)}" for ours, theirs in panel.attrs["columns"].items()]
 complete = (summary["observed"] == len(times)).sum()
 show.text(
-    f"The layout was recognised as *{literal(panel.attrs['layout'])}*, and we took "
-    f"{'; '.join(used)}. The calendar has {count(len(times), unit)}, from "
+    f"The calendar has {count(len(times), unit)}, from "
     f"{number(times[0])} to {number(times[-1])}. We study "
     f"{count(len(summary), 'series', 'series')} of "
     f"{count(sample['product'].nunique(), 'product')}; keeping only complete series would leave "
     f"{complete:,}."
 )
+show.text("\n".join(f"- {literal(line)}" for line in st.panel.reading(panel).splitlines()))
 show.table(
     "ledger",
     st.panel.ledger(sample).rename(columns=str.capitalize),

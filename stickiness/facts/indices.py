@@ -86,10 +86,11 @@ class Basket:
     def of(cls, index: SeriesIndex, formula: str, column: str) -> "Basket":
         price, quantity = index.matrix(column).T, np.array(1.0)
         if not formula.endswith("jevons"):
-            if "quantity" not in index.rows or index.rows["quantity"].isna().all():
+            try:
+                quantity = index.matrix("quantity").T
+            except NotEnoughData as lack:
                 other = "geks_jevons" if formula in MULTILATERAL else "jevons"
-                raise NotEnoughData(f"The data have no quantity column. {other!r} needs none.")
-            quantity = index.matrix("quantity").T
+                raise NotEnoughData(f"{lack} {other!r} needs none.") from None
         sold = (price > 0) & (quantity > 0)
         times = index.times[index.open]
         whole = cls(index, times, np.where(sold, price, 0), np.where(sold, quantity, 0))

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import threading
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,12 +10,15 @@ from pathlib import Path
 
 import duckdb
 import pandas as pd
+from tqdm import tqdm
 
 from stickiness.errors import InputError
 from stickiness.files.output.scratch import scratch_folder
 
 Database = duckdb.DuckDBPyConnection
 GIGABYTES = 4.0  # for reading a panel that is then held in memory
+SAMPLE = 200_000  # rows
+PATIENCE = 2  # seconds before progress shows
 
 
 @contextmanager
@@ -42,6 +46,34 @@ def workspace(
                 raise OSError(str(error).splitlines()[0]) from None
             except RuntimeError as error:  # how DuckDB reports Ctrl-C
                 raise error.__cause__ or error from None
+
+
+@contextmanager
+def progress(db: Database, title: str) -> Iterator[None]:
+    """Show how far DuckDB's queries have come, once they have taken a while."""
+    db.execute("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
+    done, form = threading.Event(), "{l_bar}{bar}| {elapsed}"
+
+    def watch() -> None:
+        with tqdm(desc=title, total=100, delay=PATIENCE, leave=False, bar_format=form) as bar:
+            while not done.wait(0.25):
+                bar.update(max(db.query_progress(), 0) - bar.n)
+
+    (watcher := threading.Thread(target=watch, daemon=True)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()
+
+
+def some_series(db: Database, relation: str) -> str:
+    """About `SAMPLE` rows of a relation, as whole series, chosen by the hash in `series`."""
+    [(rows,)] = db.sql(f"SELECT count(*) FROM {relation}").fetchall()
+    if (buckets := 1 + rows // SAMPLE) == 1:
+        return relation
+    [(first,)] = db.sql(f"SELECT min(series % {buckets}) FROM {relation}").fetchall()
+    return f"(FROM {relation} WHERE series % {buckets} = {first})"
 
 
 def fetch(db: Database, query: str) -> pd.DataFrame:

@@ -1,19 +1,42 @@
 """The ledger: what became of every row and series. A panel carries it in its `attrs`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import pandas as pd
 
+from stickiness.panel.calendars import Calendar, calendar_of
 from stickiness.panel.series import key_columns
 
 COLUMNS = ["step", "reason", "rows", "series"]
+SIGNS = {"read": 1, "added": 1, "noted": 0, "dropped": -1, "combined": -1}
 Entry = list  # of those four: plain values, so that attrs can be saved as JSON
 Size = tuple[int, int]  # rows and series
 
 
 def ledger(panel: pd.DataFrame) -> pd.DataFrame:
-    """Rows and series read, dropped, combined and kept. Read less the next two is kept."""
+    """Rows and series: those read or added, less those dropped or combined, are those kept."""
     return balanced(entries(panel))
+
+
+def reading(panel: pd.DataFrame) -> str:
+    """How the panel was read: its layout and calendar, and the columns used and ignored."""
+    return described(panel.attrs | {"unit": calendar_of(panel).unit})
+
+
+def described(attrs: Mapping[str, Any]) -> str:
+    """`reading`, from a panel's attrs."""
+    calendar = Calendar.named(attrs["unit"])
+    start = f", from {attrs['week_start'].capitalize()}" if attrs.get("week_start") else ""
+    used = [f"{ours} = {theirs}" for ours, theirs in attrs.get("columns", {}).items()]
+    lines = [
+        f"Layout: {attrs.get('layout', 'tidy')}, by {calendar.noun}{start}",
+        f"Columns: {'; '.join(used) or 'as given'}",
+        f"Ignored: {'; '.join(attrs.get('ignored', [])) or 'none'}",
+    ]
+    if closed := len(attrs.get("closed", "").split()):
+        lines.append(f"{calendar.noun.capitalize()}s in which nobody has a price: {closed:,}")
+    return "\n".join(lines)
 
 
 def balanced(lines: Iterable[Entry]) -> pd.DataFrame:
@@ -26,7 +49,7 @@ def balanced(lines: Iterable[Entry]) -> pd.DataFrame:
 
 def remaining(lines: list[Entry]) -> Size:
     """The rows and series that these entries leave."""
-    rows, series = (sum(x[i] if x[0] == "read" else -x[i] for x in lines) for i in (2, 3))
+    rows, series = (sum(SIGNS[x[0]] * x[i] for x in lines) for i in (2, 3))
     return rows, series
 
 
@@ -36,7 +59,9 @@ def entries(panel: pd.DataFrame, now: Size | None = None) -> list[Entry]:
     rows, series = (before - after for before, after in zip(remaining(lines), now, strict=True))
     if not lines or rows < 0 or series < 0:
         return [["read", "", *now]]
-    return lines + [["dropped", "filtered after reading", rows, series]] * bool(rows or series)
+    if rows or series:
+        lines.append(["dropped", "filtered after reading", rows, series])
+    return lines
 
 
 def record(

@@ -30,7 +30,7 @@ def select_series(panel: pd.DataFrame, **options: Any) -> pd.DataFrame:
 def covered(panel: pd.DataFrame, settings: SampleOptions) -> pd.DataFrame:
     """`select_series`, for a part of the data in which no series need qualify."""
     if settings.pool_stores:
-        from stickiness.files.prices.combine import pool  # loads DuckDB
+        from stickiness.files.prices.pooling import pool  # loads DuckDB
 
         panel = pool(panel)
     index = index_series(panel)

@@ -53,6 +53,15 @@ class SeriesIndex:
         follows[self.offsets[:-1]] = False
         return follows
 
+    @cached_property
+    def elapsed(self) -> np.ndarray:
+        """Steps from the row before, for turning a frequency into a duration.
+
+        One pair of prices shows one change at most, so a long shutdown counts as a short one.
+        """
+        usual = np.median(np.diff(np.flatnonzero(self.open))) if len(self.times) > 1 else 1
+        return np.diff(self.step, prepend=0).clip(max=3 * int(usual) + self.calendar.steps(1))
+
     def values(self, column: str) -> np.ndarray:
         """A fresh float array of one column."""
         require(self.rows, column)
@@ -69,6 +78,11 @@ def require(panel: pd.DataFrame, *columns: str) -> None:
     """Raise `NotEnoughData` unless the panel has values in these columns."""
     for column in columns:
         if column not in panel or panel[column].isna().all():
+            if unread := ", ".join(map(repr, panel.attrs.get("ignored", [])[:12])):
+                raise NotEnoughData(
+                    f"No column was read as {column}. If it is one of {unread}, "
+                    f"name it with --column {column}=NAME."
+                )
             raise NotEnoughData(f"The data have no {column} column.")
 
 

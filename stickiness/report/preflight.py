@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from stickiness.errors import InputError
-from stickiness.panel import select_series
+from stickiness.panel import reading, select_series
 from stickiness.report.cell import GROUPS, check_values, filled, parameters_in
 from stickiness.report.parameters import Parameters
 from stickiness.report.shared import once
@@ -40,9 +40,7 @@ def check_data(names: set[str], run: Mapping[str, Any], scratch: Path) -> None:
     if "data" in names:
         panel = once("read_prices", scratch)(run["data"], **given["reading"])
         select_series(panel, **given["selecting"])
-        columns = ", ".join(f"{ours}={theirs}" for ours, theirs in panel.attrs["columns"].items())
-        print(f"Read {len(panel):,} prices by {panel.attrs['unit']}.")
-        print(f"Layout: {panel.attrs['layout']}. Columns: {columns}.", flush=True)
+        print(f"Read {len(panel):,} prices.\n{reading(panel)}", flush=True)
     if "trips" in names and run["trips"]:
         trips = once("choice.read_trips", scratch)(run["trips"], **given["trip_reading"])
         print(f"Read the trips of {trips['household'].nunique():,} households.", flush=True)

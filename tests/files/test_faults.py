@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from stickiness import InputError, read_prices
-from stickiness.files.prices import catalogue, read
+from stickiness.files.prices import read, tally
 
 TOP = "product,date,price\na,2024-01-15,1.50\n"
 FAULTS = {
@@ -25,7 +25,10 @@ FAULTS = {
     "word as price": (TOP + "\na,2024-01-22,ask\n", "prices.csv, row 4: 'ask' in column 'price'"),
     "two marks": (TOP + 'a,2024-01-22,"1,60"\n', "prices.csv, row 3: '1,60'"),
     "no such day": (TOP + "a,2024-02-30,1\n", "prices.csv, row 3: '2024-02-30'"),
-    "mistyped year": (TOP + "a,2024-01-16,1\na,1924-01-17,1\n", "1924-01-17.*limit of 20,000 days"),
+    "long calendar": (
+        TOP + "a,2024-01-16,1\nb,1924-01-17,1\nb,1924-01-18,1\n",
+        "1924-01-17.*limit of 20,000 days",
+    ),
     "rounded code": ("upc,week,price\n1.23457E+11,1,2\n", "prices.csv.*rounded the product code"),
     "week codes": ("upc,week,price\na,2352,2\na,2401,2\n", "row 3.*jumps at the new year"),
     "clash": (TOP + "a,2024-01-15,1.75\n", r"product 'a', time '2024-01-15' \(1.5 and 1.75\)"),
@@ -81,5 +84,5 @@ def test_limits_of_size(monkeypatch):
     table = pd.DataFrame({"product": range(9), "week": 1, "price": 2.0})
     monkeypatch.setattr(read, "MAX_PRICES", 8)
     assert "Use `stickiness analyze`" in message(table)
-    monkeypatch.setattr(catalogue, "SERIES_PER_GIGABYTE", 2)
+    monkeypatch.setattr(tally, "SERIES_PER_GIGABYTE", 2)
     assert "has 9 series" in message(table)

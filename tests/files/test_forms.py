@@ -24,7 +24,8 @@ HEADER, *ROWS = CLEAN.splitlines()
 
 
 def check(source, **options):
-    pd.testing.assert_frame_equal(read_prices(source, **options), EXPECTED, check_exact=True)
+    expected = EXPECTED.assign(calendar=pd.Categorical(["week"] * 6))
+    pd.testing.assert_frame_equal(read_prices(source, **options), expected, check_exact=True)
 
 
 def spelt(form, marks=",.", sep=";"):
@@ -125,7 +126,7 @@ def test_thousands_or_a_fraction_in_doubt(save):
 def test_a_spelling_that_first_appears_far_down(save):
     rows = "".join(f"{i},1,2.5\n" for i in range(12_000))
     panel = read_prices(save(f'item,week,price\n{rows}é,1,"$1,250.50"\n', encoding="cp1252"))
-    assert panel.iloc[-1].tolist() == ["é", 1, 1250.5]
+    assert panel.iloc[-1].tolist() == ["é", 1, 1250.5, "week"]
 
 
 def test_compressed(save, tmp_path):
@@ -173,3 +174,56 @@ def test_a_panel_reads_as_itself():
 def test_codes_that_were_once_floats(save):
     panel = read_prices(save("product,store,week,price\n17.0,3.0,1,2.5\n17,3,2,2.5\n1.10,3,1,4\n"))
     assert panel["product"].tolist() == ["17", "17", "1.10"] and set(panel["store"]) == {"3"}
+
+
+def test_tags_under_the_header(save):
+    path = save("\n".join([HEADER, "#item+code,#item+name,#loc,#date,#value,#count", *ROWS]))
+    check(path)
+    check(pd.read_csv(path, dtype=str))
+
+
+def test_a_latin_1_letter_far_into_the_file(save):
+    rows = "".join(f"{'x' * 200}{i},1,2.5\n" for i in range(45_000))
+    path = save(f"item,week,price\n{rows}café,1,3\n", encoding="latin-1")
+    assert path.stat().st_size > 9e6 and "café" in set(read_prices(path)["product"])
+
+
+def test_dates_in_the_names_of_files_or_sheets(save, tmp_path):
+    weeks = {f"{day:%Y-%m-%d}": rows.drop(columns="date") for day, rows in TABLE.groupby("date")}
+    check([save(rows.to_csv(index=False), f"prices_{day}.csv") for day, rows in weeks.items()])
+    with pd.ExcelWriter(tmp_path / "prices_2024-06-30.xlsx") as book:
+        for day, rows in weeks.items():
+            rows.to_excel(book, sheet_name=f"{pd.Timestamp(day):%d %b %Y}", index=False)
+    check(tmp_path / "prices_2024-06-30.xlsx")
+
+
+def test_a_date_in_the_name_does_not_hide_a_column_of_dates(save):
+    path = save("Product prices\n" + CLEAN.replace("date", "Datum"), "export_2024-06-30.csv")
+    with pytest.raises(InputError):
+        read_prices(path)
+    check(path, columns={"date": "Datum"})
+
+
+def test_a_column_for_each_date(save, tmp_path):
+    wide = TABLE.pivot(index=["product", "name", "store"], columns="date", values="price")
+    wide.reset_index().to_excel(tmp_path / "wide.xlsx", index=False)
+    for source in save(wide.to_csv()), tmp_path / "wide.xlsx", wide:
+        panel = read_prices(source).drop(columns="calendar")
+        pd.testing.assert_frame_equal(panel, EXPECTED.drop(columns="quantity"))
+
+
+def test_stata_labels_name_things_but_never_merge_them(tmp_path):
+    table = pd.DataFrame({"product": [1, 2], "store": 1, "week": 1, "price": 2.0, "sale": [0, 1]})
+    labels = {
+        "product": {1: "Milk", 2: "Milk"},
+        "store": {1: "North"},
+        "sale": {0: "Full price", 1: "On offer"},
+    }
+    table.to_stata(tmp_path / "a.dta", write_index=False, value_labels=labels)
+    panel = read_prices(tmp_path / "a.dta")[["product", "store", "sale"]]
+    assert panel.to_numpy().tolist() == [["1", "North", False], ["2", "North", True]]
+
+
+def test_r_files_are_told_what_to_do(save):
+    with pytest.raises(InputError, match=r"R files are not read.*write\.csv"):
+        read_prices(save(gzip.compress(b"RDX3\nX\n\0\0"), "milk.rda"))

@@ -1,5 +1,7 @@
 """Each well-known layout, from a few invented rows."""
 
+import tarfile
+
 import pandas as pd
 import pytest
 
@@ -137,3 +139,58 @@ def test_the_examples(name, read, series):
     accounts = ledger(panel)
     assert (accounts["rows"].iloc[0], accounts["series"].iloc[-1]) == (read, series)
     assert (panel.attrs["source"], panel.attrs["unit"]) == (EXAMPLES[name], "week")
+
+
+def test_nielsen_products_are_versions_in_the_archive_that_they_come_in(save, tmp_path):
+    movement = "store_code_uc,upc,week_end,units,prmult,price\n5,0012,{},6,1,{}\n"
+    members = {
+        "2006/Movement_Files/1_2006.tsv": movement.format(20061230, 2),
+        "2007/Movement_Files/1_2007.tsv": movement.format(20070106, 3),
+        "Annual_Files/rms_versions.tsv": "upc,upc_ver_uc,panel_year\n0012,1,2006\n0012,2,2007\n",
+        "Master_Files/products.tsv": "upc,upc_ver_uc,upc_descr\n0012,1,CAFÉ\n0012,2,TEA\n",
+    }
+    with tarfile.open(path := tmp_path / "extract.tgz", "w:gz") as archive:
+        for name, text in members.items():
+            archive.add(save(tabs(text), "member", encoding="latin-1"), name)
+    panel = read_prices(path, products=path)
+    assert rows(panel, "product name price") == [["0012 | 1", "CAFÉ", 2], ["0012 | 2", "TEA", 3]]
+
+
+def test_iri_with_its_lookup_files(save):
+    sales = "IRI_KEY WEEK SY GE VEND ITEM UNITS DOLLARS\n"
+    sales += " 200039 1114 0 1 18200 53 4 10\n 200171 1114 0 1 18200 53 4 10\n"
+    stores = (
+        "IRI_KEY OU EST_ACV  Market_Name              Open Clsd MskdName\n"
+        " 200039 GR 9.709999 SALT LAKE CITY            539 1219 Chain87 \n"
+        " 200171 GR   27.691 BOSTON                    522 9998 Chain7\n"
+    )
+    products = "L2,L9,UPC\nALE,PALE ALE 72OZ,00-01-18200-00053\n"
+    lookups = {"stores": save(stores, "Delivery_Stores"), "products": save(products, "prod.csv")}
+    assert rows(read_prices(save(sales), **lookups), "store chain name") == [
+        ["200039", "Chain87", "PALE ALE 72OZ"],
+        ["200171", "Chain7", "PALE ALE 72OZ"],
+    ]
+
+
+def test_a_lookup_files_columns_can_be_named_and_kept(save):
+    prices, products = (
+        save("sku,week,price\n1,1,2\n"),
+        save("Nr,Gruppe,Marke\n1,Milch,A\n", "p.csv"),
+    )
+    with pytest.raises(InputError, match="--column name=NAME"):
+        read_prices(prices, products=products, columns={"product": "Nr"})
+    columns = {"product": "Nr", "category": "Gruppe"}
+    panel = read_prices(prices, products=products, columns=columns, keep=["Marke"])
+    assert rows(panel, "category Marke") == [["Milch", "A"]]
+    with pytest.raises(InputError, match="Grupe"):
+        read_prices(prices, products=products, columns=columns | {"category": "Grupe"})
+
+
+def test_uk_price_quotes(save):
+    text = "QUOTE_DATE,ITEM_ID,VALIDITY,SHOP_CODE,REGION,PRICE,INDICATOR_BOX\n"
+    text += "202112,1,3,7,2,1.0,S\n202201,1,4,7,2,1.2,R\n202112,1,3,7,3,2,C\n202201,1,1,7,3,9,\n"
+    assert rows(read_prices(save(text)), "store time sale") == [
+        ["7 | 2", "2021-12-01", True],
+        ["7 | 2", "2022-01-01", False],
+        ["7 | 3", "2021-12-01", False],
+    ]

@@ -52,7 +52,7 @@ def durations(
 
 
 def _tally_pairs(found: Changes, cells: Cells) -> pd.DataFrame:
-    weight, steps = found.weight, np.diff(found.index.step, prepend=0)
+    weight, steps = found.weight, found.index.elapsed
     return cells.tally({"weight": weight, "ended": weight * found.changed, "steps": weight * steps})
 
 

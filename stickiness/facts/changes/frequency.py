@@ -144,7 +144,7 @@ def tally_facts(
     size, weight = found.size[changed], found.weight[changed]
     terms = {name: np.abs(size) < limit for name, limit in SMALL.items()}
     terms |= z_powers(found, scales, trim)
-    steps = found.weight * np.diff(index.step, prepend=0)
+    steps = found.weight * index.elapsed
     parts = [
         tally_directions(found, cells),
         cells.tally({"changes": None} | {name: weight * x for name, x in terms.items()}, changed),

@@ -102,7 +102,7 @@ def price_endings(regular: pd.DataFrame) -> pd.DataFrame:
         coins = np.exp(changes.log_price) * (1 if whole_units else 100)
         rows = counted[kind] & (np.abs(coins - coins.round()) < 1e-3)
         nine, followed = coins[rows].round() % 10 == 9, np.roll(changes.paired, -1)[rows]
-        ended, steps = np.roll(changes.changed, -1)[rows], np.diff(index.step, append=0)[rows]
+        ended, steps = np.roll(changes.changed, -1)[rows], np.roll(index.elapsed, -1)[rows]
         cells = Cells({"cluster": clusters(index)[index.series[rows]]})
         for ending, own in {"9": nine, "other": ~nine}.items():
             terms = {"all": None, "own": own, "pairs": own & followed, "ended": own & ended}

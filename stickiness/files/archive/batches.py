@@ -1,6 +1,7 @@
 """Cut the summed data into batches that fit in memory, and analyse one."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,11 +13,13 @@ from stickiness.errors import InputError
 from stickiness.files.archive.facts import Survey, survey
 from stickiness.files.archive.options import BatchOptions
 from stickiness.files.prices.catalogue import Catalogue
-from stickiness.files.prices.combine import combine, pool
+from stickiness.files.prices.combine import Recipe, combine
+from stickiness.files.prices.pooling import pool
 from stickiness.files.sql import Database, fresh, parquet, quoted, workspace
 from stickiness.panel.accounts import Entry
 from stickiness.panel.options import SampleOptions
 from stickiness.panel.sample import covered, draw_products
+from stickiness.panel.slips import without_slips
 
 TABLES = ["series", "periods", "prices"]
 PRICES_PER_GIGABYTE = 400_000
@@ -58,17 +61,16 @@ def cut(
     db.execute(f"""COPY (FROM {found.cells} JOIN batches USING (series)) TO {quoted(folder)}
         (FORMAT parquet, PARTITION_BY (batch), ROW_GROUP_SIZE 30000)""")
     return [
-        partial(_load, folder / f"batch={number}", own, found.attrs, found.label, gigabytes)
+        partial(_load, folder / f"batch={number}", own, found.recipe, gigabytes)
         for number, own in series.groupby(batch)
     ]
 
 
-def _load(
-    folder: Path, series: pd.DataFrame, attrs: dict[str, Any], label: str, gigabytes: float
-) -> pd.DataFrame:
-    attrs = attrs | {"ledger": [["read", "", int(series["rows"].sum()), len(series)]]}
+def _load(folder: Path, series: pd.DataFrame, recipe: Recipe, gigabytes: float) -> pd.DataFrame:
+    ledger = [["read", "", int(series["rows"].sum()), len(series)]]
+    recipe = replace(recipe, attrs=recipe.attrs | {"ledger": ledger})
     with workspace(folder.parent, gigabytes) as (db, _):
-        return combine(db, parquet(folder.iterdir()), series, attrs, label)
+        return without_slips(combine(db, parquet(folder.iterdir()), series, recipe))
 
 
 def training_rows(batch: Batch, selection: SampleOptions, rows: int) -> pd.DataFrame:

@@ -27,7 +27,7 @@ from stickiness.files.prices.cells import summarise
 from stickiness.files.prices.read import read_prices
 from stickiness.files.sources import Source, example_name, input_files, items
 from stickiness.files.sql import fresh, workspace
-from stickiness.panel.accounts import balanced
+from stickiness.panel.accounts import balanced, described
 from stickiness.panel.options import SampleOptions
 from stickiness.panel.sample import draw_products, none_covered
 
@@ -40,16 +40,12 @@ class Settings(BatchOptions, ReadOptions):
 class Written:
     """How the data were read, what became of each row, and where the tables are."""
 
-    layout: str
-    unit: str
-    columns: dict[str, str]  # ours → theirs
+    reading: str
     ledger: pd.DataFrame
     files: dict[str, Path]
 
     def __repr__(self) -> str:
-        columns = "; ".join(f"{ours} = {theirs}" for ours, theirs in self.columns.items())
-        lines = [f"Layout: {self.layout}, by {self.unit}", f"Columns: {columns}", ""]
-        lines.append(f"{'rows':>13}{'series':>12}")
+        lines = [self.reading, "", f"{'rows':>13}{'series':>12}"]
         for step, reason, rows, series in self.ledger.to_numpy():
             lines.append(f"{rows:>13,}{series:>12,}  {step}" + f": {reason}" * bool(reason))
         return "\n".join([*lines, "", *(f"Wrote {path}" for path in self.files.values())])
@@ -83,7 +79,7 @@ def analyze_files(sources: Source, out: str | os.PathLike, **options: Any) -> Wr
             join(pieces[table], publisher.draft / file.name)
         publisher.publish()
     ledger = balanced([*attrs["ledger"], *(line for parts in results for line in parts.ledger)])
-    return Written(attrs["layout"], attrs["unit"], attrs["columns"], ledger, files)
+    return Written(described(attrs), ledger, files)
 
 
 def _read(
@@ -104,7 +100,7 @@ def _read(
         batches = cut(db, found, whole_products, scratch, memory)
     for part in parts:
         part.path.unlink()
-    return batches, found.attrs
+    return batches, found.recipe.attrs | {"closed": found.recipe.calendar.closed}
 
 
 def _learn(batches: list[Batch], settings: Settings, run: Run) -> Learned:
@@ -117,7 +113,7 @@ def _learn(batches: list[Batch], settings: Settings, run: Run) -> Learned:
         drawn, task = None, partial(training_rows, selection=selection, rows=TRAINING_ROWS)
         for share in run("Learning", task, batches):
             drawn = draw_products(pd.concat([drawn, share]), TRAINING_ROWS)
-            drawn.attrs = {"unit": share.attrs["unit"]}
+            drawn.attrs = {x: share.attrs[x] for x in ("unit", "closed")}
         return None if drawn is None or drawn.empty else learn_rates(drawn)
 
     everything = SampleOptions(pool_stores=settings.pool_stores, min_coverage=0, min_prices=1)

@@ -9,147 +9,212 @@ import pandas as pd
 from stickiness.errors import InputError
 from stickiness.files.anonymous import anonymise_prices
 from stickiness.files.options import ReadOptions
-from stickiness.files.prices.cells import FAULTS, LABELS, Cells, locate
-from stickiness.files.prices.frequency import dated_periods, numbered_periods, own_unit
-from stickiness.files.prices.lookups import UNKNOWN, label_series
+from stickiness.files.prices.cells import Cells, locate
+from stickiness.files.prices.columns.choose import FILE
+from stickiness.files.prices.combine import Recipe
+from stickiness.files.prices.faults import STRAY, UNPRICED, VALID
+from stickiness.files.prices.layouts import KEYS, VERSIONS
+from stickiness.files.prices.lookups import label_series
+from stickiness.files.prices.mixtures import refuse_mixtures
+from stickiness.files.prices.nielsen import with_versions
+from stickiness.files.prices.sums import those_summed
+from stickiness.files.prices.tally import first_entries, tally
+from stickiness.files.prices.times.schedule import Evidence, Schedule, schedule
+from stickiness.files.prices.times.strays import drop_extra_days, far_off
 from stickiness.files.sources import Item
-from stickiness.files.sql import Database, fetch, parquet
-from stickiness.files.tables.dates import BadTime, read_times
-from stickiness.files.tables.spellings import code
-from stickiness.panel.accounts import Entry
-from stickiness.panel.calendars import Calendar
+from stickiness.files.sql import Database, fetch, parquet, some_series
+from stickiness.files.tables.cycles import BadTime
+from stickiness.files.tables.dates import read_times
 
-SERIES_PER_GIGABYTE = 1_000_000
 MAX_STAMPS = 100_000  # different spellings of dates
-REASONS = FAULTS | {4: "no date", 5: "no product"}
+MOST_EVIDENCE = 1_000_000  # cells, should one series have very many
+REPEATS = 1.1  # rows a series and day, above which they are a till's lines
 
 
 @dataclass(frozen=True)
 class Catalogue:
     cells: str  # SQL for the valid sums, each with its series' number and its time
     series: pd.DataFrame  # in order: keys, labels, input `rows`, and at most how many `prices`
-    attrs: dict[str, Any]
-    label: str  # the input, as messages call it
+    recipe: Recipe
 
 
 def catalogue(
     db: Database,
-    parts: Sequence[Cells],
+    summed: Sequence[Cells],
     inputs: Sequence[Item],
     settings: ReadOptions,
     gigabytes: float,
 ) -> Catalogue:
-    """Settle what needs all the files: the order of day and month, the unit, the series' order."""
+    """Settle what needs all the files: the dates, the calendar, the series and their order."""
+    parts = [part for part in summed if part.plan.layout != VERSIONS]
     if not parts:
-        raise InputError("Homescan's trips hold no prices. Give the purchases file with them.")
-    label = parts[0].label + f" and {len(parts) - 1} more" * (len(parts) > 1)
-    _check_alike(parts)
-    times = _times(parts, inputs, settings)
-    keys, totals = _tally(db, parts, times)
-    on = ", ".join(keys)
-    ledger = _ledger(db, on, label, gigabytes)
-
-    found = fetch(db, "SELECT * EXCLUDE (fault) FROM tally WHERE fault = 0")
-    _check_codes(found[keys], label)
-    series = label_series(found.drop(columns=["low", "high"]), settings)
-    if settings.anonymise:
-        series = anonymise_prices(series, found[[*keys, "rows", "low", "high"]])
-    order = _natural_order(series[keys])
-    db.register("numbers", found.loc[order, keys].assign(series=range(len(order))))
-
-    repeats = bool(found["rows"].sum() > 1.1 * found["prices"].sum())
-    unit, periods = _periods(db, parts, times, on, settings.frequency, repeats)
-    db.register("periods", periods.rename_axis("stamp").reset_index(name="time"))
-    series["prices"] = series["prices"].clip(upper=periods.nunique())
-    written = ", ".join(f"written_{key} AS {key}" for key in keys)
-    cells = f"""(SELECT series, time, {", ".join(totals)} FROM dated JOIN periods USING (stamp)
-        JOIN (SELECT DISTINCT {written}, series FROM written JOIN numbers USING ({on})) USING ({on})
-        WHERE fault = 0)"""
-    attrs = {
-        "unit": unit,
-        "closed": Calendar.named(unit).closed_outside(pd.Index(periods.dropna().unique())).closed,
-        "layout": " and ".join(dict.fromkeys(part.plan.layout for part in parts)),
-        "columns": {ours: name for part in parts[::-1] for ours, name in part.plan.columns.items()},
-        "source": "your data",
-        "anonymised": settings.anonymise,
-        "ledger": ledger,
-    }
-    return Catalogue(cells, series.loc[order].reset_index(drop=True), attrs, label)
-
-
-def _tally(db: Database, parts: Sequence[Cells], times: pd.Series) -> tuple[list[str], list[str]]:
-    """Define `dated` (every cell) and `tally` (by series and fault). Return keys and sums."""
-    files = parquet(part.path for part in parts)
-    columns = db.sql(f"FROM {files}").columns
-    keys = [key for key in ("product", "store") if key in columns]
-    labels = [label for label in LABELS if label in columns]
-    db.register("dates", times.rename_axis("stamp").reset_index(name="day"))
-    store = "REPLACE (coalesce(store, '') AS store)" * ("store" in keys)
-    db.execute(f"CREATE VIEW dated AS SELECT * {store} FROM {files} LEFT JOIN dates USING (stamp)")
-    # Cleaning text is slow, so it is done once for each way that a series is written.
-    clean = [f"{x} AS written_{x}" for x in keys]
-    clean += [f"{code(x)} AS {x}" for x in ("product", *labels)]
-    clean += [f"coalesce({code('store')}, '{UNKNOWN}') AS store"] * ("store" in keys)
-    db.execute(f"""CREATE TABLE written AS SELECT {", ".join(clean)}, fault, rows, prices, low, high
-        FROM (SELECT {", ".join(keys + labels)}, if(day IS NULL, 4, fault) AS fault,
-            sum(rows) AS rows, count(*) AS prices, min(price_min) AS low, max(price_max) AS high
-            FROM dated GROUP BY ALL)""")
-    db.execute(f"""CREATE TABLE tally AS SELECT {", ".join(keys)},
-        if(product IS NULL, 5, fault) AS fault, sum(rows)::BIGINT AS rows,
-        sum(prices)::BIGINT AS prices, min(low) AS low, max(high) AS high,
-        {", ".join(f"min({x}) AS {x}" for x in labels)} FROM written GROUP BY ALL""")
-    return keys, [x for x in columns if x not in (*keys, *labels, "stamp", "fault", "gathered")]
-
-
-def _ledger(db: Database, keys: str, label: str, gigabytes: float) -> list[Entry]:
-    rows = dict(db.sql("SELECT fault, sum(rows) FROM tally GROUP BY 1 ORDER BY 1").fetchall())
-    each = f"SELECT min(fault) AS best FROM tally WHERE product IS NOT NULL GROUP BY {keys}"
-    [(read, valid)] = db.sql(f"SELECT count(*), count_if(best = 0) FROM ({each})").fetchall()
-    if not rows.get(0):
-        causes = "; ".join(f"{REASONS[fault]}: {count:,}" for fault, count in rows.items())
-        raise InputError(f"{label} has no usable rows ({causes or 'nothing follows the header'}).")
-    if valid > SERIES_PER_GIGABYTE * gigabytes:
         raise InputError(
-            f"{label} has {valid:,} series, and the limit is {SERIES_PER_GIGABYTE:,} a gigabyte. "
-            "Run `stickiness analyze` with more memory, or on fewer files."
+            "These files hold no prices. Give the purchases file or movement file too."
         )
-    dropped = [["dropped", REASONS[fault], count, 0] for fault, count in rows.items() if fault]
-    emptied = [["dropped", "series with no valid row", 0, read - valid]] * (read > valid)
-    return [["read", "", sum(rows.values()), read], *dropped, *emptied]
+    label = parts[0].label if len(parts) == 1 else f"{parts[0].label} and {len(parts) - 1} more"
+    _check_alike(parts)
+    days = _days(parts, inputs, settings)
+    columns = _date_cells(db, parts, summed, days)
+    keys = [key for key in KEYS if key in columns]
+    tally(db, keys)
+    ledger = first_entries(db, keys, label, gigabytes)
+
+    is_log = settings.observed == "changes"
+    counts = f"fault IN ({VALID}, {UNPRICED if is_log else VALID})"  # in a log, no price is news
+    used = fetch(db, f"SELECT DISTINCT stamp FROM dated WHERE {counts} AND day IS NOT NULL")
+    found = schedule(days[used["stamp"]], _evidence(db, parts, keys, columns, label), settings)
+    periods = found.times.rename_axis("stamp").reset_index(name="time")
+    db.register("periods", periods.assign(is_astray=periods["stamp"].isin(found.astray)))
+    if found.astray:
+        noted = drop_extra_days(db, keys)
+        tally(db, keys)
+        ledger = first_entries(db, keys, label, gigabytes) + noted
+
+    series, evidence = _series(db, keys, columns, parts, settings, label)
+    times = pd.Index(found.times.unique()).sort_values()
+    if is_log:
+        times = found.calendar.span(times)
+    series["prices"] = len(times) if is_log else series["prices"].clip(upper=len(times))
+    kept = {name: column for part in parts for name, column in part.plan.kept.items()}
+    recipe = Recipe(
+        _attrs(parts, columns, found, settings) | {"ledger": ledger},
+        label,
+        found.calendar.closed_outside(times),
+        settings.clashes,
+        times if is_log else None,
+        kept,
+        _aliases(db, kept, evidence) if settings.anonymise else {},
+    )
+    return Catalogue(_numbered_cells(db, keys, counts, is_log), series, recipe)
 
 
-def _times(parts: Sequence[Cells], inputs: Sequence[Item], settings: ReadOptions) -> pd.Series:
+def _days(parts: Sequence[Cells], inputs: Sequence[Item], settings: ReadOptions) -> pd.Series:
+    """Each stamp's date or number."""
     stamps = {stamp for part in parts for stamp in part.stamps}
     if len(stamps) > MAX_STAMPS:
         raise InputError(
             f"{parts[0].label} has over {MAX_STAMPS:,} different values for its dates. "
             "Name the right column with --column date=NAME."
         )
+    plan = parts[0].plan
+    asked = (
+        settings.frequency
+        if settings.frequency != "auto" and "#" in min(stamps, default="")
+        else ""
+    )
     try:
-        return read_times(stamps, parts[0].plan.clock, settings.date_order)
+        return read_times(stamps, plan.clock or plan.unit or asked, settings.date_order)
     except BadTime as fault:
         part = next(part for part in parts if fault.stamp in part.stamps)
         locate(fault, part, inputs[part.item], settings)
 
 
-def _periods(
-    db: Database, parts: Sequence[Cells], times: pd.Series, keys: str, unit: str, repeats: bool
-) -> tuple[str, pd.Series]:
-    """The unit of time, and the period that each stamp falls in."""
-    if pd.api.types.is_integer_dtype(times):
-        return numbered_periods(times, parts[0].plan.clock, unit)
+def _date_cells(
+    db: Database, parts: Sequence[Cells], summed: Sequence[Cells], days: pd.Series
+) -> dict[str, list[str]]:
+    """Define `dated` and `judged`, every cell with its `day`. Return the columns used."""
+    columns = {ours: names for part in parts[::-1] for ours, names in part.plan.columns.items()}
+    rows = pd.concat(pd.Series(part.stamps, dtype=int) for part in parts).groupby(level=0).sum()
+    dates = pd.DataFrame({"day": days, "is_far": far_off(days, rows)})
+    db.register("dates", dates.rename_axis("stamp").reset_index())
+    changed = [f"if(is_far AND fault = {VALID}, {STRAY}, fault) AS fault"]
+    if "store" in columns:
+        changed.append("coalesce(store, '') AS store")
+    cells = parquet(part.path for part in parts)
+    dated = f"(SELECT * REPLACE ({', '.join(changed)}) FROM {cells} LEFT JOIN dates USING (stamp))"
+    versions = [part.path for part in summed if part.plan.layout == VERSIONS]
+    if versions and len(columns["product"]) == 1 and days.dtype.kind == "M":
+        dated = with_versions(dated, versions)
+        columns["product"] = [*columns["product"], "upc_ver_uc"]
+    db.execute(f"CREATE VIEW dated AS FROM {dated}; CREATE VIEW judged AS FROM dated")
+    return columns
 
-    def twice_in(unit: str) -> bool:
-        return bool(
-            db.sql(f"""SELECT 1 FROM dated WHERE fault = 0 GROUP BY {keys},
-                date_trunc('{unit}', day) HAVING min(day) < max(day) LIMIT 1""").fetchone()
-        )
 
-    gathered = any(part.gathered for part in parts)
-    till = any(x.till or (repeats and "quantity" in x.plan.columns) for x in parts)
-    if unit == "auto":
-        unit = "week" if gathered else own_unit(times, till, twice_in)
-    return unit, dated_periods(times, unit, gathered)
+def _evidence(
+    db: Database,
+    parts: Sequence[Cells],
+    keys: Sequence[str],
+    columns: dict[str, list[str]],
+    label: str,
+) -> Evidence:
+    """Look closely at a sample of series, and refuse them if each is really several."""
+    watched = {name: column for part in parts for name, column in part.plan.watched.items()}
+    watched |= {columns[x][0]: x for x in ("chain", "name") if columns.get(x)} | {FILE: FILE}
+    watched = {name: x for name, x in watched.items() if name not in parts[0].plan.unread}
+    series = f"hash({', '.join(f'trim({key})' for key in keys)}) AS series"
+    valid = f"fault = {VALID} AND day IS NOT NULL AND product IS NOT NULL"
+    sample = some_series(db, f"(SELECT {series}, * FROM dated WHERE {valid})")
+    apart = ", ".join(["series", "day", *(f"hash({x}) AS {x}" for x in watched.values())])
+    cells = fetch(
+        db,
+        f"""SELECT {apart}, min(price_min) AS low, max(price_max) AS high, sum(rows)::BIGINT AS rows
+        FROM {sample} GROUP BY ALL ORDER BY ALL LIMIT {MOST_EVIDENCE}""",
+    )
+    refuse_mixtures(cells, watched, columns, label)
+    seen = cells.groupby(["series", "day"], as_index=False).agg(price=("high", "max"))
+    sells = "quantity" in columns
+    till = any(x.plan.till for x in parts) or (sells and cells["rows"].sum() > REPEATS * len(seen))
+    starts = {x.gathered_from: x.label for x in parts if x.gathered_from is not None}
+    if len(starts) > 1:
+        files = " and ".join(list(starts.values())[:2])
+        raise InputError(f"{files} change their prices on different weekdays. Set week_start.")
+    plan = parts[0].plan
+    return Evidence(seen, label, plan.clock, plan.unit, till, sells, next(iter(starts), None))
+
+
+def _series(
+    db: Database,
+    keys: list[str],
+    columns: dict[str, list[str]],
+    parts: Sequence[Cells],
+    settings: ReadOptions,
+    label: str,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The series in order, whose `numbers` become a table; and facts that only their owner has."""
+    found = fetch(db, f"SELECT * EXCLUDE (fault) FROM tally WHERE fault = {VALID}")
+    _check_codes(found[keys], label)
+    missing = [x for x in settings.keep if not any(x in part.plan.kept for part in parts)]
+    series = label_series(found.drop(columns=["low", "high"]), columns, missing, settings)
+    evidence = found[[*keys, "rows", "low", "high"]]
+    if settings.anonymise:
+        series = anonymise_prices(series, evidence, missing)
+    order = _natural_order(series[keys])
+    db.register("numbers", found.loc[order, keys].assign(series=range(len(order))))
+    return series.loc[order].reset_index(drop=True), evidence
+
+
+def _numbered_cells(db: Database, keys: Sequence[str], counts: str, is_log: bool) -> str:
+    on, written = ", ".join(keys), ", ".join(f"written_{key} AS {key}" for key in keys)
+    totals, last = those_summed(db.sql("FROM dated").columns), ""
+    if is_log:
+        totals = [f"if(fault = {VALID}, {x}, NULL) AS {x}" for x in totals]
+        last = "QUALIFY rank() OVER (PARTITION BY series, time ORDER BY day DESC, second DESC) = 1"
+    return f"""(SELECT series, time, {", ".join(totals)} FROM judged JOIN periods USING (stamp)
+        JOIN (SELECT DISTINCT {written}, series FROM written JOIN numbers USING ({on})) USING ({on})
+        WHERE {counts} {last})"""
+
+
+def _attrs(
+    parts: Sequence[Cells], columns: dict[str, list[str]], found: Schedule, settings: ReadOptions
+) -> dict[str, Any]:
+    return {
+        "layout": " and ".join(dict.fromkeys(part.plan.layout for part in parts)),
+        "columns": {ours: ", ".join(names) for ours, names in columns.items() if names},
+        "ignored": list(dict.fromkeys(name for part in parts for name in part.plan.ignored)),
+        "kept": settings.keep,
+        "unit": found.calendar.unit,
+        "week_start": found.week_start,
+        "source": "your data",
+        "anonymised": settings.anonymise,
+    }
+
+
+def _aliases(db: Database, kept: dict[str, str], evidence: pd.DataFrame) -> dict[str, pd.Series]:
+    aliases = {}
+    for name, column in kept.items():
+        values = fetch(db, f"SELECT DISTINCT {column}_max FROM dated").set_axis([name], axis=1)
+        aliases[name] = anonymise_prices(values, evidence, [name])[name].set_axis(values[name])
+    return aliases
 
 
 def _check_alike(parts: Sequence[Cells]) -> None:

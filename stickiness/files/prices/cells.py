@@ -1,4 +1,4 @@
-"""The one pass over the input: each file becomes sums by product, store and date, on disk."""
+"""The one pass over the input: each table becomes sums by product, store and date, on disk."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,16 +9,20 @@ from typing import NoReturn
 
 from stickiness.errors import InputError
 from stickiness.files.options import ReadOptions
-from stickiness.files.prices.layouts import FIELD, TRIPS, Plan, recognise
+from stickiness.files.prices.columns.choose import FILE
+from stickiness.files.prices.columns.headings import lengthened
+from stickiness.files.prices.columns.plan import Plan, check_header, is_wide, plan
+from stickiness.files.prices.faults import RETURNED, SUSPECT, UNPRICED, VALID
+from stickiness.files.prices.layouts import DESCRIPTIONS, KEYS, TRIPS, VERSIONS
+from stickiness.files.prices.nielsen import Trips, write_versions
+from stickiness.files.prices.sums import sums
+from stickiness.files.prices.times.gathering import Gathering, gathering
 from stickiness.files.sources import Item
-from stickiness.files.sql import Database, fresh, parquet, quoted, workspace
-from stickiness.files.tables.dates import BadTime
+from stickiness.files.sql import Database, fresh, parquet, progress, quoted, workspace
+from stickiness.files.tables.cycles import BadTime
 from stickiness.files.tables.formats import Opener, Table
-from stickiness.files.tables.scan import has_times_of_day, refuse_time, scan
-
-LABELS = ("name", "category", "chain")
-PERIODS = {"week": "(time - DATE '0001-01-01') // 7", "month": "last_day(time)"}
-FAULTS = {1: "marked as suspect", 2: "returns (negative)", 3: "zero or missing price"}
+from stickiness.files.tables.headers import FIELD
+from stickiness.files.tables.scan import refuse_time, scan, top_rows
 
 
 @dataclass(frozen=True)
@@ -29,30 +33,8 @@ class Cells:
     item: int  # which input they came from
     label: str
     plan: Plan
-    stamps: list[str]  # the distinct dates, as written
-    till: bool  # whether its rows are a till's lines
-    gathered: bool  # whether some days are already summed into their week or month
-
-
-def exact_sum(term: str) -> str:
-    """A sum in whole numbers of 1e-8, which is the same in any order."""
-    return f"sum(floor({term} * 1e8 + 5e-1))"
-
-
-def sums(columns: Sequence[str]) -> list[str]:
-    """SQL for what a group of rows needs to give its unit value, and to merge with other groups."""
-    terms = ["min(price) AS price_min", "max(price) AS price_max"]
-    if "quantity" in columns:
-        terms += [f"{exact_sum('quantity')} AS units", f"{exact_sum('revenue')} AS takings"]
-    if "cost" in columns:
-        weight = "quantity" if "quantity" in columns else "1"
-        terms += [
-            "min(cost) AS cost_min",
-            "max(cost) AS cost_max",
-            exact_sum(f"cost * {weight}") + " AS outlay",
-            exact_sum(f"if(cost IS NULL, NULL, {weight})") + " AS costed",
-        ]
-    return terms + ["max(sale) AS sale"] * ("sale" in columns)
+    stamps: dict[str, int]  # each date as it is written, and its rows
+    gathered_from: int | None = None  # the weekday on which days are already summed into weeks
 
 
 def summarise(
@@ -61,91 +43,97 @@ def summarise(
     """Sum the tables in `inputs[number]`. Homescan purchases find their trips among the others."""
     found = []
     with _opener(settings, scratch, gigabytes) as opener:
-        db = opener.db
-        db.execute("SET preserve_insertion_order = false")
-        for table in opener.tables(inputs[number]):
-            plan, trips = recognise(table.header, settings.columns), None
-            if plan.layout == TRIPS:
-                continue
-            if "time" not in plan.formulas:
-                trips, plan = _trips(opener, inputs, settings, table, plan)
-            write = partial(_write, db, plan, trips, settings.frequency, path := fresh(scratch))
-            till = scan(db, table, plan.formulas, settings.decimal, write)
-            # A row with no product, such as a total, may have anything in the place of its date.
-            dates = db.sql(f"""SELECT stamp, bool_or(gathered) FROM {parquet([path])}
-                WHERE stamp IS NOT NULL AND trim(product) != '' GROUP BY 1""")
-            seen = dict(dates.fetchall())
-            found.append(Cells(path, number, table.label, plan, [*seen], till, any(seen.values())))
-    return found
+        db, planned = opener.db, partial(_planned, opener, settings)
+        trips = Trips(db, (each for item in inputs for each in planned(item)), settings.decimal)
+        for table, its_plan in planned(inputs[number]):
+            path = fresh(scratch)
+            if its_plan.layout == VERSIONS:
+                write_versions(db, table, its_plan, path)
+                found.append(Cells(path, number, table.label, its_plan, {}))
+            elif its_plan.layout != TRIPS:
+                if "time" not in its_plan.formulas:
+                    its_plan = trips.date(table, its_plan)
+                origin = f"{number} {table.label}"
+                write = partial(_write, db, its_plan, settings, origin, path)
+                with progress(db, table.label):
+                    gathered = scan(db, table, its_plan.formulas, settings.decimal, write)
+                found.append(
+                    Cells(path, number, table.label, its_plan, *_stamps(db, path, gathered))
+                )
+    # Beside tables with dates of their own, one that has a date only in its name is a list.
+    return [x for x in found if x.plan.columns.get("time") != [FILE]] or found
 
 
 def locate(fault: BadTime, cells: Cells, item: Item, settings: ReadOptions) -> NoReturn:
     """Go back to the input for the row of a date that cannot be read."""
     with _opener(settings, cells.path.parent, 1) as opener:
-        for table in opener.tables(item):
-            if table.label == cells.label and "time" in cells.plan.formulas:
-                refuse_time(opener.db, table, _time_column(cells.plan), fault)
-    raise InputError(f"{cells.label}: {fault.stamp!r} {fault.problem}")
+        for table, _ in _planned(opener, settings, item):
+            fields = FIELD.findall(cells.plan.formulas.get("time", ""))
+            if table.label == cells.label and fields:
+                refuse_time(opener.db, table, int(fields[-1][0]), fault)
+    raise InputError(f"{cells.label}: {fault.stamp.rpartition('#')[2]!r} {fault.problem}")
 
 
 @contextmanager
 def _opener(settings: ReadOptions, scratch: Path, gigabytes: float) -> Iterator[Opener]:
     with workspace(scratch, gigabytes) as (db, folder):
-        yield Opener(db, folder, partial(recognise, chosen=settings.columns), settings.encoding)
+        yield Opener(db, folder, partial(check_header, settings=settings), settings.encoding)
 
 
-def _time_column(plan: Plan) -> int:
-    return int(FIELD.findall(plan.formulas["time"])[-1][0])
+def _planned(opener: Opener, settings: ReadOptions, item: Item) -> Iterator[tuple[Table, Plan]]:
+    for table in opener.tables(item):
+        if is_wide(table.header, settings):
+            table = lengthened(opener.db, table)
+        yield table, plan(table.header, table.label, settings, top_rows(opener.db, table))
 
 
-def _write(db: Database, plan: Plan, trips: str | None, unit: str, path: Path, rows: str) -> bool:
-    """Write the sums of `rows`, and say whether they are a till's lines."""
-    relation = db.sql(f"FROM {rows}" + f" LEFT JOIN {trips} USING (trip)" * bool(trips))
-    types = dict(zip(relation.columns, map(str, relation.types), strict=True))
-    till = "quantity" in types and ("revenue" in types or has_times_of_day(db, _time_column(plan)))
-    unit = "week" if unit == "auto" and till else unit
-    # Summing days early makes fewer cells. A cell keeps its first day, so weekly data lose nothing.
-    if types["time"] == "DATE" and unit in PERIODS:
-        stamp, period, gathered = "min(time)::TEXT", PERIODS[unit], "min(time) < max(time)"
+def _write(
+    db: Database, plan: Plan, settings: ReadOptions, origin: str, path: Path, rows: str
+) -> Gathering:
+    """Write the sums of `rows`, and say how their days were gathered."""
+    if "time" not in plan.formulas:
+        rows += " LEFT JOIN trips USING (trip)"
+    columns = db.sql(f"FROM {rows}").columns
+    lines = _valued(rows, columns)
+    gathered = gathering(db, lines, [key for key in KEYS if key in columns], plan.till, settings)
+    apart = [x for x in columns if x in (*DESCRIPTIONS, "second", *plan.watched.values())]
+    with_fault = ", ".join([*apart, "fault"])
+    db.execute(f"""SET preserve_insertion_order = false;
+        COPY (
+            SELECT {with_fault}, min(time)::TEXT AS stamp, {gathered.test} AS gathered,
+                hash({quoted(origin)}) AS {FILE}, count(*) AS rows, {", ".join(sums(columns))}
+            FROM {lines} GROUP BY {with_fault}, {gathered.period}
+        ) TO {quoted(path)} (FORMAT parquet);
+        RESET preserve_insertion_order""")
+    return gathered
+
+
+def _valued(rows: str, columns: Sequence[str]) -> str:
+    """The rows with a `price`, a `revenue` and a `fault`."""
+    quantity = "quantity" if "quantity" in columns else "1"
+    if "price" not in columns:
+        derived, negative = ", revenue / quantity AS price", "revenue < 0"
+    elif "revenue" not in columns:
+        derived, negative = f", price * {quantity} AS revenue", "price < 0"
     else:
-        stamp, period, gathered = "time::TEXT", "time", "false"
-    quantity = "quantity" if "quantity" in types else "1"
-    if "price" in types:
-        derived, negative = f"price * {quantity} AS revenue", "price < 0"
-    else:
-        derived, negative = "revenue / quantity AS price", "revenue < 0"
-    cost = "REPLACE (if(cost > 0 AND isfinite(cost), cost, NULL) AS cost)" * ("cost" in types)
-    texts = ", ".join(x for x in ("product", "store", *LABELS) if x in types)
-    db.execute(f"""COPY (
-        SELECT {texts}, CASE {"WHEN suspect THEN 1" * ("suspect" in types)}
-            WHEN {negative} OR {quantity} < 0 THEN 2
-            WHEN price > 0 AND isfinite(price * coalesce({quantity}, 1)) THEN 0
-            ELSE 3 END::TINYINT AS fault,
-            {stamp} AS stamp, {gathered} AS gathered, count(*) AS rows, {", ".join(sums([*types]))}
-        FROM (SELECT * {cost}, {derived} FROM ({relation.sql_query()}))
-        GROUP BY {texts}, fault, {period}
-    ) TO {quoted(path)} (FORMAT parquet)""")
-    return till
+        derived, negative = "", "price < 0"
+    suspect = "suspect" if "suspect" in columns else "false"
+    # A shelf states a regular price only during a sale. At other times, the price is that price.
+    blanks = {"cost": "NULL", "stated_regular": "price"}
+    filled = [
+        f"if({x} > 0 AND isfinite({x}), {x}, {blanks[x]}) AS {x}" for x in blanks if x in columns
+    ]
+    replace = f"REPLACE ({', '.join(filled)})" if filled else ""
+    return f"""(SELECT * {replace}, CASE WHEN {suspect} THEN {SUSPECT}
+            WHEN {negative} OR {quantity} < 0 THEN {RETURNED}
+            WHEN price > 0 AND isfinite(price * coalesce({quantity}, 1)) THEN {VALID}
+            ELSE {UNPRICED} END::TINYINT AS fault
+        FROM (SELECT * {derived} FROM {rows}))"""
 
 
-def _trips(
-    opener: Opener, inputs: Sequence[Item], settings: ReadOptions, purchases: Table, plan: Plan
-) -> tuple[str, Plan]:
-    """Load Homescan's trips, which hold the date and store of each purchase."""
-    db, columns = opener.db, {}
-    db.execute("CREATE OR REPLACE TABLE trips (trip TEXT, time TEXT, store TEXT, chain TEXT)")
-
-    def insert(rows: str) -> None:
-        db.execute(f"INSERT INTO trips BY NAME FROM {rows}")
-
-    for table in (table for item in inputs for table in opener.tables(item)):
-        other = recognise(table.header, settings.columns)
-        if other.layout == TRIPS:
-            columns = other.columns
-            wanted = {x: other.formulas.get(x, "NULL") for x in ("trip", "time", "store", "chain")}
-            scan(db, table, wanted, settings.decimal, insert)
-    if not columns:
-        raise InputError(f"{purchases.label} has no dates. Give Homescan's trips file with it.")
-    kept = ", ".join(f"min({x}) AS {x}" for x in ("time", "store", "chain") if x in columns)
-    joined = Plan(plan.layout, plan.formulas, plan.columns | columns, "date")
-    return f"(SELECT trip, {kept} FROM trips GROUP BY trip)", joined
+def _stamps(db: Database, path: Path, gathered: Gathering) -> tuple[dict[str, int], int | None]:
+    # A row with no product, such as a total, may have anything in the place of its date.
+    dates = db.sql(f"""SELECT stamp, sum(rows), bool_or(gathered) FROM {parquet([path])}
+        WHERE stamp IS NOT NULL AND trim(product, ' ' || chr(31)) != '' GROUP BY 1""").fetchall()
+    any_gathered = any(is_gathered for _, _, is_gathered in dates)
+    return {stamp: rows for stamp, rows, _ in dates}, gathered.week_start if any_gathered else None

@@ -8,24 +8,32 @@ from stickiness.errors import InputError
 from stickiness.files.options import ReadOptions
 from stickiness.files.prices.catalogue import catalogue
 from stickiness.files.prices.cells import summarise
-from stickiness.files.prices.combine import combine, pool
+from stickiness.files.prices.combine import combine
+from stickiness.files.prices.pooling import pool
 from stickiness.files.sources import EXAMPLES, Item, Source, example_name, input_files, items
 from stickiness.files.sql import GIGABYTES, workspace
+from stickiness.options import takes
 from stickiness.panel.accounts import entries, shrunk
-from stickiness.panel.options import SampleOptions
+from stickiness.panel.calendars import Calendar, calendar_of
+from stickiness.panel.options import PoolOptions
+from stickiness.panel.slips import without_slips
 
 MAX_PRICES = 50_000_000  # in a panel held in memory
+PROVENANCE = ["source", "layout", "columns", "ignored"]
 
 
-def read_prices(source: Source, *, pool_stores: bool = False, **options: Any) -> pd.DataFrame:
+class PriceOptions(PoolOptions, ReadOptions):
+    """The parameters of `read_prices`."""
+
+
+@takes(PriceOptions)
+def read_prices(source: Source, **options: Any) -> pd.DataFrame:
     """A panel with one row for each series and time, from paths, a glob or a DataFrame.
 
-    "orange-juice" and "complete-journey" name the examples. `options` are those of `ReadOptions`.
-    `panel.attrs` gives the unit of time, the layout and the columns used, and `ledger(panel)`
-    accounts for every row.
+    "orange-juice" and "complete-journey" name the examples. `ledger(panel)` accounts for every
+    row, and `reading(panel)` says which layout, calendar and columns were used.
     """
-    settings = ReadOptions.parse(options)
-    pooled = SampleOptions.parse({"pool_stores": pool_stores}).pool_stores
+    settings = PriceOptions.parse(options)
     example = example_name(source)
     if example == "complete-journey":
         panel = _complete_journey(settings)
@@ -33,9 +41,10 @@ def read_prices(source: Source, *, pool_stores: bool = False, **options: Any) ->
         panel = _read_again(source, settings)
     else:
         panel = _read(items(source), settings)
+    panel = without_slips(panel)
     if example:
         panel.attrs["source"] = EXAMPLES[example]
-    return pool(panel) if pooled else panel
+    return pool(panel) if settings.pool_stores else panel
 
 
 def _read(inputs: list[Item], settings: ReadOptions) -> pd.DataFrame:
@@ -44,30 +53,38 @@ def _read(inputs: list[Item], settings: ReadOptions) -> pd.DataFrame:
         found = catalogue(db, sum(summed, []), inputs, settings, GIGABYTES)
         if (count := found.series["prices"].sum()) > MAX_PRICES:
             raise InputError(
-                f"{found.label} holds about {count:,} prices, and a panel at most {MAX_PRICES:,}. "
-                "Use `stickiness analyze`, which works in batches, or choose fewer files."
+                f"{found.recipe.label} holds about {count:,} prices, and a panel at most "
+                f"{MAX_PRICES:,}. Use `stickiness analyze`, which works in batches, or fewer files."
             )
-        return combine(db, found.cells, found.series, found.attrs, found.label)
+        return combine(db, found.cells, found.series, found.recipe)
 
 
 def _read_again(panel: pd.DataFrame, settings: ReadOptions) -> pd.DataFrame:
-    """A panel that we returned keeps its unit, its credit and its ledger."""
-    unit = panel.attrs.get("unit", "auto") if settings.frequency == "auto" else settings.frequency
-    again = _read([panel], settings.model_copy(update={"frequency": unit}))
+    """A panel that we returned keeps its calendar, further columns, credit and ledger."""
+    calendar = calendar_of(panel) if settings.frequency == "auto" else None
+    kept = [name for name in panel.attrs.get("kept", []) if name in panel]
+    wanted = settings.model_copy(update={"keep": list(dict.fromkeys(kept + settings.keep))})
+    again = _read([calendar.mark(panel) if calendar else panel], wanted)
     new = again.attrs
-    again.attrs = new | panel.attrs | {"unit": new["unit"]}
+    again.attrs = new | {x: panel.attrs[x] for x in PROVENANCE if x in panel.attrs}
     again.attrs["ledger"] = entries(panel) + new["ledger"][1:]
-    again.attrs["anonymised"] |= new["anonymised"]
-    return again
+    again.attrs["anonymised"] = new["anonymised"] or panel.attrs.get("anonymised", False)
+    return calendar.mark(again) if calendar and calendar.unit == new["unit"] else again
 
 
 def _complete_journey(settings: ReadOptions) -> pd.DataFrame:
     """Pooled over stores, in its whole weeks, for the products that sell in every one."""
     transactions, products = input_files("complete-journey")
-    everything = _read([transactions], ReadOptions(columns={"store": ""}, products=str(products)))
+    own = ReadOptions(columns={"store": ""}, products=str(products), keep=settings.keep)
+    everything = _read([transactions], own)
     weeks = everything[everything["time"].between(2, 52)]
     weeks = shrunk(everything, weeks, "dropped", "first and last weeks")
     always = weeks[weeks.groupby("product")["time"].transform("size") == weeks["time"].nunique()]
     panel = shrunk(weeks, always.reset_index(drop=True), "dropped", "not sold in every week")
     panel["time"] = pd.Timestamp("2017-01-02") + pd.to_timedelta(7 * (panel["time"] - 2), "D")
-    return panel if settings == ReadOptions() else _read_again(panel, settings)
+    panel = Calendar.named("week").mark(panel)
+    return (
+        panel
+        if settings.of(ReadOptions) == ReadOptions().of(ReadOptions)
+        else _read_again(panel, settings)
+    )

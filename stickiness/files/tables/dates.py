@@ -1,10 +1,11 @@
 """Dates and week codes. Each distinct spelling is read once, so this need not be fast."""
 
+import re
 from collections.abc import Iterable
 
 import pandas as pd
 
-from stickiness.errors import InputError
+from stickiness.files.tables.cycles import BadTime, completed, mondays
 from stickiness.files.tables.spellings import MISSING, TOTAL
 
 # Formats apply to a date's words and numbers, with one space between them and months cut to three
@@ -14,60 +15,62 @@ FORMATS += ["%b %Y", "%Y %b", "%b %y", "%Y m %m", "%Y %m", "%m %Y"]
 ORDERS = {"dmy": ["%d %m %Y", "%d %m %y"], "mdy": ["%m %d %Y", "%m %d %y"], "ymd": ["%y %m %d"]}
 MONTH = r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 FILLER = r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b|\bof\b"
+PART_OF_YEAR = (
+    r"^(?:(?P<before>\d{4}) )?(?P<kind>[qh]) (?P<number>[1-4])(?(before)| (?P<after>\d{4}))$"
+)
 EXCEL_DAYS = (25_569, 73_050)  # 1970 to 2099, counted from 30 December 1899
 
 
-class BadTime(InputError):
-    """A stamp that cannot be read for sure. The caller knows its file and finds its row."""
-
-    def __init__(self, stamp: object, problem: str):
-        super().__init__(stamp, problem)
-        self.stamp, self.problem = str(stamp), problem
-
-
-def counts(clock: str) -> str:
-    """The unit that whole numbers count in a column of this name."""
-    return "month" if "month" in clock else "day" if clock.startswith("day") else "week"
-
-
 def read_times(stamps: Iterable[str], clock: str, order: str) -> pd.Series:
-    """The date or whole number of each stamp that is not blank. `clock` is the column's name."""
-    texts = _clean(stamps, clock)
-    weekly = "week" in clock or "wk" in clock
+    """The date or whole number of each stamp that is not blank.
+
+    `clock` is the unit that the column counts, if known. In `2024###7` the year, month and week
+    are columns of their own, which 7 may need.
+    """
+    texts = completed(_clean(stamps), clock)
+    if texts.dtype.kind in "Mi":
+        return texts
+    weekly = clock == "week"
     if not texts.empty and texts.str.fullmatch(r"-?\d{1,6}").all():
         numbers = texts.astype("int64")
         consecutive = (numbers + 1).isin(numbers).any()
         if numbers.between(190_001, 210_053).all():  # a year, then a week or a month
-            weekly |= (numbers % 100).max() > 12 and "month" not in clock
+            weekly |= (numbers % 100).max() > 12 and clock != "month"
             texts = texts.str[:4] + " " + texts.str[4:]
+        elif numbers.between(1900, 2100).all() and clock in ("", "year"):
+            texts = texts + " 1"
         elif not numbers.between(*EXCEL_DAYS).all() or (weekly and consecutive):
             return _counted(numbers, clock)
     words = texts.str.findall(r"\d+|[a-z]+").str.join(" ").astype("str")
     words = words.str.replace(MONTH, r"\1", regex=True)
     words = words.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", regex=True)
-    week = r"^(\d{4}) (?:w )?(\d\d?)$" if weekly else r"^(\d{4}) w (\d\d?)$"
-    words = words.str.replace(week, r"\1 w \2 1", regex=True)
-    sure = _parsed(words, FORMATS, _serial(words))
+    words = words.str.replace(PART_OF_YEAR, _first_month, regex=True)
+    weeks = words.str.extract(rf"^(\d{{4}}) (?:w ){'?' if weekly else ''}([0-4]?\d|5[0-3])$")
+    weeks = weeks.dropna().astype(int)
+    sure = _parsed(words, FORMATS, _serial(words).fillna(mondays(weeks[0], weeks[1])))
     orders = list(ORDERS) if order == "auto" else [order]
     return _only_reading({name: _parsed(words, ORDERS[name], sure) for name in orders})
 
 
-def _clean(stamps: Iterable[str], clock: str) -> pd.Series:
-    """Lower-case text by stamp. In `2024#7` the year is a column of its own, which 7 may need."""
+def _clean(stamps: Iterable[str]) -> pd.DataFrame:
+    """By stamp: its `year`, `month` and `week` columns if any, and its `text`, in lower case."""
     index = pd.Index(sorted(set(stamps)), dtype="str")
-    parts = index.to_series().str.lower().str.extract(r"(?s)^(?:([\d\s-]+)#)?(.*)$")
-    texts = parts[1].str.replace(FILLER + r"|^w(?:eek)?(?=\W*\d+$)", "", regex=True)
+    form = r"(?s)^(?:(?P<year>[^#]*)#(?P<month>[^#]*)#(?P<week>[^#]*)#)?(?P<text>.*)$"
+    parts = index.to_series().str.lower().str.extract(form)
+    texts = parts["text"].str.replace(FILLER + r"|^w(?:eek|k)?[\W_]*(?=\d+$)", "", regex=True)
     texts = texts.str.strip(" '\t\u00a0")
     texts = texts.str.replace(r"^(\d{5}|\d{10})[.,][\de+]+$|^(\d+)[.,]0+$", r"\1\2", regex=True)
-    texts = texts[~texts.isin(MISSING) & ~texts.str.match(TOTAL)]
-    years = parts[0].loc[texts.index].str.strip()
-    if years.notna().all() and texts.str.fullmatch(r"[0-4]?\d|5[0-3]|[a-z]+").all():
-        return years + ("w" if counts(clock) == "week" else " ") + texts
-    return texts
+    return parts.assign(text=texts)[~texts.isin(MISSING) & ~texts.str.match(TOTAL)]
+
+
+def _first_month(part: re.Match) -> str:
+    """2024 Q3 and H2 2024 both start in `2024 7`."""
+    months = {"q": 3, "h": 6}[part["kind"]]
+    return f"{part['before'] or part['after']} {months * (int(part['number']) - 1) + 1}"
 
 
 def _counted(numbers: pd.Series, clock: str) -> pd.Series:
-    last = 12 if counts(clock) == "month" else 52
+    last = 12 if clock == "month" else 52
     new_year = (numbers % 100 == 1) & (numbers - 101 + last).isin(numbers)
     if new_year.any() and (numbers % 100).between(1, last + 1).all():
         problem = "seems to be a code that jumps at the new year. Write it as 2024-W01 or 2024-01."

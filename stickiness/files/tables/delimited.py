@@ -2,35 +2,37 @@
 
 import codecs
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
+import pandas as pd
 from charset_normalizer import from_bytes
 
 from stickiness.errors import InputError
 from stickiness.files.sql import fresh, paths, quoted
-from stickiness.files.tables.headers import TITLE_ROWS, Check, NoHeader, find_header
+from stickiness.files.tables.headers import TITLE_ROWS, Check, NoHeader, find_header, is_tags
 from stickiness.files.tables.spellings import TOTAL
 
 DELIMITERS = ",;\t| "
-BLOCK = 1 << 16  # the longest header, in bytes
-SAMPLE = 1 << 23  # the bytes that decide the encoding
+BLOCK = 1 << 20  # bytes decoded at a time
+LONGEST_HEADER = 1 << 16
+ALIGNED_ROWS = 10_000  # that show where fixed-width columns lie
+ENCODINGS = ["utf_8", "cp1252"]
+UTF_16 = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 
 
 class TextTable:
     """A text file whose columns are called c0, c1, … in SQL."""
 
     def __init__(self, path: Path, label: str, check: Check, encoding: str, scratch: Path):
-        self.path, self.label, self.scratch = path, label, scratch
-        with path.open("rb") as file:
-            head = file.read(SAMPLE) + file.readline(BLOCK)
-        self.encoding = _encoding(head, label) if encoding == "auto" else encoding
-        with path.open(encoding=self.encoding, errors="replace") as file:
-            lines = [file.readline(BLOCK).lstrip("\ufeff") for _ in range(TITLE_ROWS)]
-        if "\0" in lines[0]:
+        self.path, self.label, self.encoding, self.scratch = path, label, encoding, scratch
+        lines = [line[:LONGEST_HEADER] for line in islice(self.lines(), TITLE_ROWS)]
+        if lines and "\0" in lines[0]:
             raise NoHeader(f"{label} is not a table in a format that can be read.")
         candidates = [
             [] if mark == " " and re.search("[,;\t|]", line) else next(_split([line], mark), [])
@@ -42,13 +44,45 @@ class TextTable:
         self.delimiter = DELIMITERS[which]
         self.header = [cell.strip() for cell in candidates[found]]
         self.quoting = not (self.delimiter == "\t" and "upc_descr" in self.header)  # 12" PIZZA
-        # DuckDB would keep the quotes of `a, "b"`, and would count a title's lines differently.
+        with path.open("rb") as file:
+            head = file.read(8 * BLOCK)
+        # DuckDB reads UTF-8 alone, keeps the quotes of `a, "b"`, and counts titles differently.
         self.regular = (
-            self.encoding == "utf-8"
+            encoding in ("auto", "utf-8")
             and self.delimiter != " "
             and not self.titles
-            and b' "' not in head
+            and not re.search(rb' "|\0|\n#', head)
         )
+
+    def lines(self) -> Iterator[str]:
+        """The file's text. Each block decodes itself, so no part speaks for another."""
+        with self.path.open("rb") as file:
+            encoding = "utf-16" if file.peek(2).startswith(UTF_16) else self.encoding
+            if encoding != "auto":
+                try:
+                    yield from (x.lstrip("\ufeff") for x in io.TextIOWrapper(file, encoding))
+                except UnicodeError:
+                    raise InputError(
+                        f"{self.label} is cut short, or is not in {encoding}. Name its encoding."
+                    ) from None
+                return
+            while block := file.read(BLOCK) + file.readline():
+                text = from_bytes(block, cp_isolation=ENCODINGS, threshold=1, language_threshold=2)
+                if not text:
+                    raise NoHeader(
+                        f"{self.label} is not a table in Unicode or Windows-1252 text. "
+                        "If it is text, name its encoding, as in encoding=cp1250."
+                    )
+                yield from (x.lstrip("\ufeff") for x in io.StringIO(str(text.best()), None))
+
+    def aligned(self) -> pd.DataFrame | None:
+        """The table, if spaces pad its columns to fixed widths and also stand within values."""
+        top = islice(self.lines(), self.titles, ALIGNED_ROWS)
+        if self.delimiter != " " or len({len(row) for row in _split(top, " ") if row}) == 1:
+            return None
+        text = io.StringIO("".join(islice(self.lines(), self.titles, None)))
+        frame = pd.read_fwf(text, infer_nrows=ALIGNED_ROWS, dtype="str", na_filter=False)
+        return frame[self.header] if set(self.header) <= set(frame) else None
 
     def direct(self, types: Mapping[int, str]) -> str:
         """The file as it lies. Columns are text, unless `types` says otherwise."""
@@ -64,30 +98,27 @@ class TextTable:
     def numbered(self) -> str:
         """A clean copy, all text, with each row's `line` in the original."""
         copy = fresh(self.scratch, ".csv")
-        with (
-            self.path.open(encoding=self.encoding) as source,
-            copy.open("w", encoding="utf-8", newline="") as target,
-        ):
-            csv.writer(target, lineterminator="\n").writerows(self._rows(source))
+        with copy.open("w", encoding="utf-8", newline="") as target:
+            csv.writer(target, lineterminator="\n").writerows(self._rows())
         names = {f"c{i}": "VARCHAR" for i in range(len(self.header))} | {"line": "BIGINT"}
         return f"""read_csv({paths([copy])}, auto_detect = false, header = false, columns = {names},
             delim = ',', quote = '"', escape = '"', hive_partitioning = false)"""
 
-    def _rows(self, source: Iterable[str]) -> Iterator[list]:
+    def _rows(self) -> Iterator[list]:
         line, ended, width = 0, True, len(self.header)
 
         def lines() -> Iterator[str]:
             nonlocal line, ended
-            for line, text in enumerate(source, 1):
+            for line, text in enumerate(self.lines(), 1):
                 ended = text.endswith("\n")
                 if line > self.titles + 1:
-                    yield text.lstrip("\ufeff").rstrip("\x1a")
+                    yield text.rstrip("\x1a")
 
         named = max(i for i, name in enumerate(self.header) if name) + 1
         last = self.titles + 1  # the last line that was not blank
         try:
             for row in _split(lines(), self.delimiter, self.quoting, strict=True):
-                if not "".join(row).strip():
+                if not "".join(row).strip() or (line == self.titles + 2 and is_tags(row)):
                     continue
                 if len(row) < named and (ended or line > last + 1) and _is_note(row):
                     row = [""] * width  # the ledger counts it as a row with no product
@@ -104,28 +135,12 @@ class TextTable:
             raise InputError(
                 f"{self.label}, row {line}: a quote is unmatched, or the file is cut short."
             ) from None
-        except UnicodeError:
-            raise InputError(
-                f"{self.label}, after row {line}: the text is cut short or in another encoding. "
-                "Name it, as in encoding=cp1250."
-            ) from None
 
 
 def _is_note(row: list[str]) -> bool:
     """Whether a short row is a comment, a total or a remark, and not a row that lost its values."""
     remark = len(row) == 1 and re.fullmatch(r"[^;\t|]*[^\W\d]{2}:? [^;\t|]*", row[0])
     return bool(remark or row[0].startswith("#") or re.match(TOTAL, row[0]))
-
-
-def _encoding(head: bytes, label: str) -> str:
-    usual = ["utf_8", "utf_16", "cp1252"]
-    whole = head + b"\0" * (len(head) % 2)  # a line of UTF-16 ends one byte after its line feed
-    if match := from_bytes(whole, cp_isolation=usual, threshold=1, language_threshold=2).best():
-        return codecs.lookup(match.encoding).name
-    raise NoHeader(
-        f"{label} is not a table in Unicode or Windows-1252 text. "
-        "If it is text, name its encoding, as in encoding=cp1250."
-    )
 
 
 def _split(

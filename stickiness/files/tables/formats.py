@@ -5,10 +5,12 @@ import gzip
 import lzma
 import shutil
 import struct
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -20,22 +22,26 @@ from stickiness.errors import InputError
 from stickiness.files.sources import Item, hidden
 from stickiness.files.sql import Database, fresh, paths, quoted
 from stickiness.files.tables.delimited import TextTable
-from stickiness.files.tables.headers import TITLE_ROWS, Check, NoHeader, find_header
+from stickiness.files.tables.headers import TITLE_ROWS, Check, NoHeader, find_header, is_tags
+from stickiness.files.tables.stata import stata_chunks
 
 COMPRESSED: dict[bytes, Callable] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7z": lzma.open}
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 DAMAGE = (EOFError, ValueError, struct.error, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
-STATA_ROWS = 1_000_000  # read at a time
+R_FILES = {".rda", ".rdata", ".rds"}
 
 
 @dataclass(frozen=True)
 class TypedTable:
-    """A table whose columns already have types. In SQL they are c0, c1, … and `line`."""
+    """A table whose columns already have types. In SQL they are c0, c1, … and `line`.
+
+    Where the codes in c0 have labels, those are in t0.
+    """
 
     label: str
     header: list[str]
     numbered: str
-    delimiter = ""
+    delimiter: str = ""  # of the text that it was made from
 
     def direct(self, types: Mapping[int, str]) -> str:
         return self.numbered
@@ -63,7 +69,7 @@ class Opener:
             yield from self._file(item, label)
         except InputError:
             raise
-        except (*DAMAGE, OSError, CalamineError, RuntimeError) as error:
+        except (*DAMAGE, OSError, CalamineError, tarfile.TarError, RuntimeError) as error:
             cause = getattr(error, "strerror", None) or "it is damaged, locked or cut short"
             raise InputError(f"{label} cannot be read: {cause}.") from error
 
@@ -71,14 +77,19 @@ class Opener:
         with path.open("rb") as file:
             magic = file.read(4)
         suffix = path.suffix.lower()
-        if unpack := COMPRESSED.get(magic[:2]) or COMPRESSED.get(magic[:3]):
-            yield from self._unpacked(unpack(path), path.stem, label)
+        if suffix in R_FILES:
+            raise NoHeader(f"{label}: R files are not read. Save it from R with write.csv().")
+        if suffix == ".tgz" or ".tar" in map(str.lower, path.suffixes):
+            with tarfile.open(path) as tar:
+                files = {x.name: partial(tar.extractfile, x) for x in tar if x.isfile()}
+                yield from self._members(files, label)
+        elif unpack := COMPRESSED.get(magic[:2]) or COMPRESSED.get(magic[:3]):
+            yield from self._unpacked(partial(unpack, path), path.stem, label)
         elif magic == b"PAR1":
             yield self._parquet(path, label)
         elif suffix == ".dta":
-            with pd.read_stata(path, chunksize=STATA_ROWS) as chunks:
-                for number, chunk in enumerate(chunks):
-                    yield self._frame(chunk, label, number * STATA_ROWS + 1)
+            for codes, labels in stata_chunks(path):
+                yield self._frame(codes, label, codes.index[0] + 1, labels)
         elif magic == b"\xd0\xcf\x11\xe0" or (magic[:2] == b"PK" and suffix in WORKBOOKS):
             sheets = pd.read_excel(
                 path, None, header=None, dtype=object, na_filter=False, engine="calamine"
@@ -88,20 +99,27 @@ class Opener:
             )
         elif magic in (b"PK\3\4", b"PK\5\6"):
             with zipfile.ZipFile(path) as archive:
-                names = [x for x in archive.namelist() if not x.endswith("/") and not hidden(x)]
-                if not names:
-                    raise NoHeader(f"{label} is empty.")
-                yield from _those_that_fit(
-                    [self._unpacked(archive.open(x), x, f"{label}, {x}") for x in sorted(names)]
-                )
+                names = sorted(x for x in archive.namelist() if not x.endswith("/"))
+                yield from self._members({x: partial(archive.open, x) for x in names}, label)
         else:
-            yield TextTable(path, label, self.check, self.encoding, self.scratch)
+            text = TextTable(path, label, self.check, self.encoding, self.scratch)
+            aligned = text.aligned()
+            yield text if aligned is None else self._frame(aligned, label, text.titles + 2)
 
-    def _unpacked(self, stream: object, name: str, label: str) -> Iterator[Table]:
+    def _members(self, members: Mapping[str, Callable], label: str) -> Iterator[Table]:
+        names = [name for name in members if not hidden(name)]
+        if not names:
+            raise NoHeader(f"{label} is empty.")
+        return _those_that_fit([self._unpacked(members[x], x, f"{label}, {x}") for x in names])
+
+    def _unpacked(self, stream: Callable, name: str, label: str) -> Iterator[Table]:
         copy = fresh(self.scratch, Path(name).suffix)
-        with stream as source, copy.open("wb") as target:  # type: ignore[attr-defined]
+        with stream() as source, copy.open("wb") as target:
             shutil.copyfileobj(source, target)
-        yield from self.tables(copy, label)
+        try:
+            yield from self.tables(copy, label)
+        finally:
+            copy.unlink(missing_ok=True)
 
     def _parquet(self, path: Path, label: str) -> Table:
         zones = {field.name: getattr(field.type, "tz", None) for field in pq.read_schema(path)}
@@ -123,10 +141,16 @@ class Opener:
         body = cells.iloc[found + 1 :].set_axis(top[found], axis=1)
         yield self._frame(body.mask(body == ""), label, found + 2)
 
-    def _frame(self, frame: pd.DataFrame, label: str, first_line: int) -> Table:
+    def _frame(
+        self, frame: pd.DataFrame, label: str, first_line: int, labels: pd.DataFrame | None = None
+    ) -> Table:
         header = [str(name).strip() for name in frame.columns]
         find_header(label, [header], self.check)
+        if len(frame) and is_tags(map(str, frame.iloc[0].dropna())):
+            frame, first_line = frame.iloc[1:], first_line + 1
         columns = {f"c{i}": _array(frame.iloc[:, i]) for i in range(len(header))}
+        if labels is not None:
+            columns |= {f"t{header.index(str(x))}": _array(labels[x]) for x in labels}
         lines = pa.array(pd.RangeIndex(first_line, first_line + len(frame)).to_numpy())
         self.db.register(
             name := f"t{fresh(self.scratch).name}", pa.table(columns | {"line": lines})

@@ -2,12 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import product
 
 from stickiness.errors import InputError
 
 TITLE_ROWS = 50  # the header must be among this many rows
+FIELD = re.compile(r"\{(\w+)(?::(\w+))?\}")  # in a formula: {column} or {column:kind}
+UNIT_NAMES = {
+    "day": "^day|^tag$|weekday|^dow$",
+    "week": "week|wk|^kw$|woche|semaine|semana",
+    "month": "month|monat|^mois$|^mes$",
+    "quarter": "quarter|qtr|quartal|trimest",
+    "year": "year|^f?yr?$|jahr|^ann[eé]e$|^a[nñ]n?o$",
+}
 
-Check = Callable[[list[str]], object]  # raises InputError unless given the header that it wants
+# Raises InputError unless given the header that it wants. It may draw on the table's label.
+Check = Callable[[list[str], str], object]
 
 
 class NoHeader(InputError):
@@ -34,6 +44,24 @@ def position(header: Sequence[str], spellings: Iterable[str]) -> int | None:
     return None
 
 
+def counted_by(name: str) -> str:
+    """The unit that whole numbers count in a column of this name, if the name says."""
+    return next((unit for unit, sign in UNIT_NAMES.items() if re.search(sign, plain(name))), "")
+
+
+def is_tags(cells: Iterable[str]) -> bool:
+    """Whether a row holds only `#tags`, as under the header of humanitarian (HXL) files."""
+    filled = [cell for cell in cells if cell]
+    return bool(filled) and all(re.match(r"\s*#[a-z]+ ?(\+.*)?$", cell) for cell in filled)
+
+
+def own_name(label: str) -> str:
+    """The name of a table's own sheet or file, without its folder and suffixes."""
+    if sheet := re.search(r", sheet .(.*).$", label):
+        return sheet[1]
+    return re.sub(r"^.*(, |/)|(\.[A-Za-z]\w*)+$", "", label)
+
+
 def listing(header: Sequence[str]) -> str:
     """A header, cut to fit a one-line message."""
     names = ", ".join(repr(name[:30]) for name in header[:20])
@@ -43,9 +71,10 @@ def listing(header: Sequence[str]) -> str:
 def find_header(label: str, candidates: Sequence[list[str]], check: Check) -> int:
     """The first candidate that passes `check`. Failing that, the error of the likeliest."""
     faults = []
-    for number, cells in enumerate(candidates):
+    # A header that needs no help from the label comes first.
+    for help_from, (number, cells) in product(["", label], enumerate(candidates)):
         try:
-            check([cell.strip() for cell in cells])
+            check([cell.strip() for cell in cells], help_from)
             return number
         except InputError as fault:
             words = sum(bool(re.fullmatch(r"\s*[^\W\d][^,;\t|]*", cell)) for cell in cells)

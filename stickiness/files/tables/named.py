@@ -9,13 +9,16 @@ from stickiness.errors import InputError
 from stickiness.files.options import FileOptions
 from stickiness.files.sources import Source, items
 from stickiness.files.sql import Database, fetch, workspace
-from stickiness.files.tables.dates import BadTime, read_times
+from stickiness.files.tables.cycles import BadTime
+from stickiness.files.tables.dates import read_times
 from stickiness.files.tables.formats import Opener, Table
-from stickiness.files.tables.headers import listing, position
+from stickiness.files.tables.headers import counted_by, listing, position
 from stickiness.files.tables.scan import refuse_time, scan
 from stickiness.files.tables.spellings import TOTAL, code
+from stickiness.options import takes
 
 
+@takes(FileOptions)
 def read_table(
     source: Source,
     columns: Mapping[str, str | Sequence[str]],
@@ -23,19 +26,20 @@ def read_table(
     numbers: Collection[str] = (),
     dates: Collection[str] = (),
     optional: Collection[str] = (),
+    one_of: Collection[str] = (),
     rest: bool = False,
     **options: Any,
 ) -> pd.DataFrame:
     """Read files or frames into one frame. `columns` maps our names to the spellings accepted.
 
     Columns are text unless among `numbers` (floats) or `dates` (dates, or whole numbers if the file
-    counts its periods). An `optional` column that is absent is left out. With `rest`, the other
-    columns follow under their own names: as numbers if they start as numbers, or else as text.
-    Blanks are missing values, and blank rows and totals are skipped. `options`: `FileOptions`.
+    counts its periods). An `optional` column that is absent is left out, but there must be `one_of`
+    some. With `rest`, the other columns follow under their own names: as numbers if they start as
+    numbers, or else as text. Blanks are missing values, and blank rows and totals are skipped.
     """
     settings = FileOptions.parse(options)
 
-    def find(header: list[str]) -> dict[str, int]:
+    def find(header: list[str], label: str = "") -> dict[str, int]:
         found = {}
         for ours, theirs in columns.items():
             spellings = [theirs] if isinstance(theirs, str) else [*theirs]
@@ -44,6 +48,11 @@ def read_table(
             elif ours not in optional:
                 names = " or ".join(spellings[:4] or [ours])
                 raise InputError(f"found no column for {ours} ({names}) among {listing(header)}.")
+        if one_of and not found.keys() & set(one_of):
+            raise InputError(
+                f"found no column for {' or '.join(one_of)} among {listing(header)}. "
+                f"Name it with --column {[*one_of][0]}=NAME."
+            )
         return found
 
     def read(table: Table) -> pd.DataFrame:
@@ -63,7 +72,7 @@ def read_table(
 
         frame = scan(db, table, formulas, settings.decimal, query).set_axis(list(found), axis=1)
         for ours in set(dates) & set(found):
-            clock = table.header[found[ours]].lower()
+            clock = counted_by(table.header[found[ours]])
             try:
                 times = read_times(frame[ours].dropna().unique(), clock, settings.date_order)
             except BadTime as fault:

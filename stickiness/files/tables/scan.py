@@ -10,19 +10,21 @@ from contextlib import suppress
 from typing import NoReturn
 
 import duckdb
+import pandas as pd
 
 from stickiness.errors import InputError
-from stickiness.files.prices.layouts import FIELD
-from stickiness.files.sql import Database, quoted
+from stickiness.files.sql import Database, fetch, quoted
 from stickiness.files.tables import spellings
-from stickiness.files.tables.dates import BadTime
+from stickiness.files.tables.cycles import BadTime
 from stickiness.files.tables.formats import Table
+from stickiness.files.tables.headers import FIELD
 
 TOP = 10_000  # rows
 TIME_OF_DAY = r"[ T_,]+\d{1,2}:\d\d.*$"
+CLOCK = r"(\d\d?):(\d\d)(?::(\d\d))?[\d.]* ?(?:([AaPp])\.?[Mm])?"
 UNREADABLE = duckdb.InvalidInputException, duckdb.ConversionException
 STORED_AS_NUMBER = re.compile("INT(?!ERVAL)|FLOAT|DOUBLE|DECIMAL|BOOL")
-Field = tuple[int, str]  # a column's position, and its kind: text, number, flag or time
+Field = tuple[int, str]  # a column's position, and its kind: text, number, flag, time or clock
 
 
 def scan[Result](
@@ -37,7 +39,10 @@ def scan[Result](
 
     def typed(relation: str, mark: str | None) -> str:
         types = _types(db, relation)
-        reading = ", ".join(f"{_value(i, k, types[i], mark)} {k}{i}" for i, k in fields)
+        labelled = db.sql(f"FROM {relation}").columns
+        read = {(i, k): _value(i, k, types[i], mark) for i, k in fields}
+        read |= {(i, k): f"t{i}::TEXT" for i, k in fields if k == "text" and f"t{i}" in labelled}
+        reading = ", ".join(f"{sql} {k}{i}" for (i, k), sql in read.items())
         named = ", ".join(FIELD.sub(r"\2\1", f'{sql} AS "{x}"') for x, sql in formulas.items())
         return f"(SELECT {named} FROM (SELECT {reading} FROM {relation}))"
 
@@ -56,7 +61,7 @@ def scan[Result](
         _check_values(db, table, fields, mark)
         return query(typed(table.numbered, mark))
     except (*UNREADABLE, duckdb.IOException) as error:
-        raise InputError(f"{table.label} cannot be read: {str(error).splitlines()[0]}") from None
+        raise _unreadable(table, error) from None
 
 
 def refuse(db: Database, table: Table, column: int, condition: str, problem: str) -> None:
@@ -74,10 +79,26 @@ def refuse_time(db: Database, table: Table, column: int, fault: BadTime) -> NoRe
     raise InputError(f"{table.label}: {written!r} {fault.problem}")
 
 
-def has_times_of_day(db: Database, column: int) -> bool:
-    """Whether the top rows of the table being scanned were recorded at several times of day."""
-    clock = f"regexp_extract(c{column}::VARCHAR, '{TIME_OF_DAY}')"
-    return db.sql(f"SELECT count(DISTINCT {clock}) > 2 FROM top").fetchall()[0][0]
+def top_rows(db: Database, table: Table) -> pd.DataFrame:
+    """The first rows as text, with columns numbered from 0, and blanks as missing values."""
+
+    def top(relation: str) -> pd.DataFrame:
+        types = _types(db, relation)
+        texts = ", ".join(spellings.as_text(f"c{i}", types[i]) for i in range(len(table.header)))
+        rows = fetch(db, f"SELECT {texts} FROM {relation} LIMIT {TOP}").astype("str")
+        rows = rows.set_axis(range(rows.shape[1]), axis=1).apply(lambda x: x.str.strip())
+        return rows.mask(rows.apply(lambda x: x.str.lower().isin(spellings.MISSING)))
+
+    with suppress(*UNREADABLE):
+        return top(table.direct({}))
+    try:
+        return top(table.numbered)
+    except (*UNREADABLE, duckdb.IOException) as error:
+        raise _unreadable(table, error) from None
+
+
+def _unreadable(table: Table, error: Exception) -> InputError:
+    return InputError(f"{table.label} cannot be read: {str(error).splitlines()[0]}")
 
 
 def _stamp(column: int) -> str:
@@ -86,12 +107,22 @@ def _stamp(column: int) -> str:
     return f"if(contains({text}, ':'), regexp_replace({text}, '{TIME_OF_DAY}', ''), {text})"
 
 
+def _seconds(text: str) -> str:
+    """The time of day in a text, in seconds. None is midnight."""
+    hour, minute, second, half = (f"regexp_extract({text}, '{CLOCK}', {i})" for i in (1, 2, 3, 4))
+    hours = f"if({half} = '', {hour}::INT, {hour}::INT % 12 + 12 * (lower({half}) = 'p')::INT)"
+    seconds = f"3600 * {hours} + 60 * {minute}::INT + coalesce(try_cast({second} AS INT), 0)"
+    return f"if({hour} = '', 0, {seconds})"
+
+
 def _types(db: Database, relation: str) -> list[str]:
     return [str(kind) for kind in db.sql(f"FROM {relation}").types]
 
 
 def _value(i: int, kind: str, stored: str, mark: str | None) -> str:
     column = f"c{i}"
+    if kind == "clock":
+        return _seconds(f"{column}::VARCHAR")
     if kind == "time" and stored.startswith(("DATE", "TIMESTAMP")):
         return f"{column}::DATE"
     if kind == "time" and stored == "VARCHAR":

@@ -1,5 +1,7 @@
 """SQL that reads numbers, flags and identifiers as people write them, and never guesses."""
 
+from collections.abc import Sequence
+
 from stickiness.files.sql import quoted
 
 MISSING = (
@@ -7,9 +9,10 @@ MISSING = (
     *["#n/a", "#div/0!", "#value!", "#ref!", "#num!"],  # a spreadsheet's errors
 )
 TOTAL = r"(?i)(?:grand |sub)?totals?\b"
-YES = ["true", "t", "yes", "y", "x", "b", "c", "s", "g", "l", "sale", "ja", "oui", "wahr", "vrai"]
+YES = ["true", "t", "yes", "y", "x", "s", "sale", "ja", "oui", "wahr", "vrai"]
 NO = ["false", "f", "no", "n", "regular", "nein", "non", "falsch", "faux"]
 
+BETWEEN = " | "  # the columns of one key
 SPACE = r"[\s\x00\p{Z}\x{200b}\x{feff}]"
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪₫฿₱￥]|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|PLN|SEK|NOK|DKK|CZK|INR"
 _CURRENCY += r"|BRL|MXN|zł|kr\.?|Kč|Ft|元|円)"
@@ -24,6 +27,18 @@ def trimmed(text: str) -> str:
 def code(text: str) -> str:
     """An identifier: `trimmed`, and without the ".0" that it gains if it was once a float."""
     return rf"regexp_replace({trimmed(text)}, '^(\d+)\.0$', '\1')"
+
+
+def key(text: str) -> str:
+    """An identifier of one column or several: each a `code`, with `BETWEEN` them."""
+    parts = f"list_transform(string_split({text}, chr(31)), lambda x: coalesce({code('x')}, ''))"
+    joined = f"array_to_string({parts}, '{BETWEEN}')"
+    return f"if(trim({joined}, '{BETWEEN}') = '', NULL, {joined})"
+
+
+def joined(parts: Sequence[str]) -> str:
+    """Several columns as one text, which `key` can part again."""
+    return parts[0] if len(parts) == 1 else f"concat({', chr(31), '.join(parts)})"
 
 
 def is_missing(text: str) -> str:
@@ -58,11 +73,12 @@ def number(text: str, mark: str | None) -> str:
 
 
 def flag(text: str) -> str:
-    """Whether `text` says yes, or NULL if it says neither yes nor no."""
+    """Whether `text` says yes, or NULL if it says neither. Other letters code other things."""
     word = f"lower({trimmed(text)})"
     return f"""CASE WHEN {text} = '0' THEN false WHEN {text} = '1' THEN true
         WHEN {is_missing(text)} OR {word} IN {tuple(NO)} THEN false WHEN {word} IN {tuple(YES)}
-        THEN true ELSE try_cast(replace({word}, ',', '.') AS DOUBLE) > 0 END"""
+        THEN true WHEN regexp_full_match({word}, '[a-z]') THEN false
+        ELSE try_cast(replace({word}, ',', '.') AS DOUBLE) > 0 END"""
 
 
 def as_text(column: str, kind: str) -> str:

@@ -1,0 +1,1 @@
+"""The calendar that a table's dates keep to."""

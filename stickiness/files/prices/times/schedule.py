@@ -1,0 +1,113 @@
+"""Settle the calendar, once: from the user's settings and the dates of a sample of series."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from stickiness.errors import InputError
+from stickiness.files.options import ReadOptions
+from stickiness.files.prices.times.logs import refuse_log
+from stickiness.files.prices.times.steps import Dates, Grid, own_step
+from stickiness.files.prices.times.weeks import change_day, ordinal_of, weekday_of
+from stickiness.panel.calendars import DAYS, MONTHS, Calendar
+
+MAX_TIMES = 20_000  # steps from the first time to the last
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the files show of their calendar."""
+
+    seen: pd.DataFrame  # `series`, `day` and `price`, in order, for a sample of series
+    label: str
+    clock: str  # what whole numbers count, if their column says
+    unit: str | None  # the calendar that the files state
+    till: bool
+    sells: bool  # whether there are quantities
+    gathered_from: int | None  # the day on which days were already summed into weeks
+
+
+@dataclass(frozen=True)
+class Schedule:
+    calendar: Calendar
+    times: pd.Series  # by stamp
+    week_start: str | None = None  # if days are summed into weeks
+    astray: list[str] = field(default_factory=list)  # stamps off the day that most rows keep to
+
+
+def schedule(days: pd.Series, evidence: Evidence, settings: ReadOptions) -> Schedule:
+    """The calendar for `days`, which gives each stamp's date or number."""
+    numbered = days.dtype.kind == "i"
+    found = (_numbered if numbered else _dated)(days, evidence, settings)
+    span = found.calendar.ordinal(pd.Index([found.times.min(), found.times.max()]))
+    if (span[1] - span[0]) // (1 if numbered else Grid(found.calendar).length) >= MAX_TIMES:
+        first, last = (stamp.replace("#", " ").strip() for stamp in (days.idxmin(), days.idxmax()))
+        raise InputError(
+            f"The data run from {first} to {last}, which is over the limit of {MAX_TIMES:,} "
+            f"{found.calendar.noun}s. Correct the date, or choose a longer frequency."
+        )
+    return found
+
+
+def _dated(days: pd.Series, evidence: Evidence, settings: ReadOptions) -> Schedule:
+    dates, index = Dates(evidence.seen), pd.Index(days)
+    own = own_step(dates, evidence.till)
+    if _may_be_log(evidence, settings):
+        refuse_log(evidence.seen, own, evidence.label)
+    grid, unit = own.grid, evidence.unit if settings.frequency == "auto" else settings.frequency
+    if settings.observed == "changes" and (
+        own.punctual < 1 or grid.calendar.unit not in DAYS | MONTHS
+    ):
+        grid = Grid(Calendar.named("day"))  # only then does each change keep its date
+    if evidence.gathered_from is not None:
+        grid, unit = Grid(Calendar.named("day")), unit or "week"
+    if grid.calendar.days == 1 and (evidence.till or settings.week_start != "auto"):
+        unit = unit or "week"
+    wanted = Calendar.named(unit) if unit else grid.calendar
+
+    week_start = None
+    if wanted != grid.calendar and wanted.months:
+        grid = dates.fit(wanted).grid if evidence.unit == unit else Grid(wanted)
+    elif wanted.days % 7 == 0 < wanted.days and (
+        wanted != grid.calendar or settings.week_start != "auto"
+    ):
+        start = _week_start(dates, evidence, settings)
+        first = wanted.ordinal(index).min()
+        grid, week_start = Grid(wanted, first - (first - start) % 7), weekday_of(start)
+    elif wanted != grid.calendar:
+        grid = Grid(wanted, wanted.ordinal(index).min())
+    astray = [] if grid.usual is None else days.index[grid.place(index) != grid.usual].tolist()
+    return Schedule(wanted, pd.Series(grid.time(index), days.index), week_start, astray)
+
+
+def _week_start(dates: Dates, evidence: Evidence, settings: ReadOptions) -> int:
+    if settings.week_start != "auto":
+        return ordinal_of(settings.week_start)
+    if evidence.gathered_from is not None:
+        return evidence.gathered_from
+    if dates.days.weekday.nunique() == 1:
+        return ordinal_of(dates.days[0].day_name().lower())
+    return change_day(evidence.seen)
+
+
+def _numbered(numbers: pd.Series, evidence: Evidence, settings: ReadOptions) -> Schedule:
+    """Numbers count what their column says, or else what the user says, or else weeks."""
+    if _may_be_log(evidence, settings):
+        refuse_log(evidence.seen, None, evidence.label)
+    asked = None if settings.frequency == "auto" else settings.frequency
+    own = Calendar.named(evidence.unit or evidence.clock or asked or "week")
+    wanted = Calendar.named(asked) if asked else own
+    within, rest = divmod(Grid(wanted).length, Grid(own).length)
+    if rest or bool(own.months) != bool(wanted.months) or settings.week_start != "auto":
+        setting = f"frequency={asked}" if settings.week_start == "auto" else "week_start"
+        raise InputError(
+            f"The data number their {own.noun}s, and {setting} needs dates. "
+            "Name a column of dates with --column date=NAME."
+        )
+    first = change_day(evidence.seen, usual=1) if own.days == 1 < within else 1
+    week_start = f"day {first or 7}" if own.days == 1 < within else None
+    return Schedule(wanted, (numbers - first) // within + 1, week_start)
+
+
+def _may_be_log(evidence: Evidence, settings: ReadOptions) -> bool:
+    return settings.observed == "auto" and not evidence.sells and not evidence.unit
