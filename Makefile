@@ -25,7 +25,7 @@ lint: environment
 # Chapters open as notebooks and save as text. JUPYTER_PATH puts our kernel before the user's own.
 lab: environment
 	PATH="$$PWD/.conda/bin:$$PATH" JUPYTER_PATH="$$PWD/.conda/share/jupyter" \
-		exec $(PYTHON) -m jupyterlab notebooks --LabApp.app_settings_dir="$$PWD/notebooks/lab" $(ARGS)
+		exec $(PYTHON) -m jupyterlab notebooks --config=notebooks/lab/settings.py $(ARGS)
 
 student: environment
 	$(PYTHON) -m stickiness student $(ARGS)

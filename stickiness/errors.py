@@ -27,9 +27,13 @@ class Notice(UserWarning):
     """Something about valid input that changes how a result should be read."""
 
 
-def notice(message: str) -> None:
+class NoEffect(Notice):
+    """A call ignores an option. Chapters give one set of options to every method, so hide this."""
+
+
+def notice(message: str, kind: type[Notice] = Notice) -> None:
     """Warn, as from the user's own call."""
-    warnings.warn(message, Notice, skip_file_prefixes=(str(PACKAGE),))
+    warnings.warn(message, kind, skip_file_prefixes=(str(PACKAGE),))
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from stickiness.errors import notice
+from stickiness.errors import NoEffect, notice
 from stickiness.options import Options
 from stickiness.panel.calendars import Calendar
 
@@ -12,7 +12,7 @@ def notice_unused(settings: Options, unused: Collection[str], choice: str) -> No
     changed = [name for name in settings.model_dump(exclude_defaults=True) if name in unused]
     if changed:
         verb = "has" if len(changed) == 1 else "have"
-        notice(f"{', '.join(changed)} {verb} no effect with {choice}.")
+        notice(f"{', '.join(changed)} {verb} no effect with {choice}.", NoEffect)
 
 
 def notice_coarse(calendar: Calendar) -> None:

@@ -59,7 +59,7 @@ def _output(output: NotebookNode, web: bool) -> str:
         files = f" [CSV](tables/{label}.csv), [LaTeX](tables/{label}.tex)" if web else ""
         return f"::: {{#tbl-{label}}}\n{data['text/markdown']}\n\n{exhibit['caption']}{files}\n:::"
     if "text/markdown" in data:
-        return data["text/markdown"]
+        return exhibit.get("markdown", data["text/markdown"])  # with its references unresolved
     if "image/png" in data:
         return f'![](data:image/png;base64,{data["image/png"].strip()}){{fig-alt="A plot"}}'
     text = output.get("text") or data.get("text/plain")

@@ -46,8 +46,8 @@ def once(name: str, folder: Path, quiet: bool = False) -> Callable[..., Any]:
                 joblib.dump(_with_notices(function, *args, **keywords), path)
         # Everyone takes the stored copy, so that it hashes alike when it is part of a later key.
         result, notices = joblib.load(path)
-        for message in [] if quiet else notices:
-            notice(message)
+        for message, kind in [] if quiet else notices:
+            notice(message, kind)
         return result
 
     return stored
@@ -56,4 +56,5 @@ def once(name: str, folder: Path, quiet: bool = False) -> Callable[..., Any]:
 def _with_notices(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> tuple:
     with warnings.catch_warnings(record=True, action="always", category=Notice) as caught:
         result = function(*args, **keywords)
-    return result, [str(each.message) for each in caught if issubclass(each.category, Notice)]
+    ours = [each for each in caught if issubclass(each.category, Notice)]
+    return result, [(str(each.message), each.category) for each in ours]

@@ -9,6 +9,7 @@ from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -16,11 +17,12 @@ from IPython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from stickiness.errors import InputError, NotEnoughData, Notice
+from stickiness.errors import InputError, NoEffect, NotEnoughData, Notice
 from stickiness.files.export import csv_text
 from stickiness.plots.theme import png
 from stickiness.report.cell import check_cell
 from stickiness.report.prose import literal
+from stickiness.report.references import References
 from stickiness.report.tables import Formats, latex_table, markdown_table
 
 type Credit = str | pd.DataFrame  # Markdown, or the panel from `read_prices` behind an exhibit
@@ -51,11 +53,12 @@ def setup() -> None:
     shell.input_transformers_post.append(check)
     warnings.showwarning = show_either
     warnings.simplefilter("always", Notice)
+    warnings.simplefilter("ignore", NoEffect)
 
 
 def text(markdown: str) -> None:
     """Show computed prose. Pass any text from the data through `literal`."""
-    _markdown(markdown)
+    _markdown(_readable(markdown), kind="text", markdown=markdown)
 
 
 def answer(markdown: str, headline: Mapping[str, float] | None = None) -> None:
@@ -67,7 +70,8 @@ def answer(markdown: str, headline: Mapping[str, float] | None = None) -> None:
         (name, float(value) if pd.notna(value) and abs(value) < float("inf") else None)
         for name, value in (headline or {}).items()
     ]
-    _markdown(f"> **Answer.** {markdown}", kind="answer", answer=markdown, headline=figures)
+    shown = f"> **Answer.** {_readable(markdown)}"
+    _markdown(shown, kind="answer", answer=markdown, headline=figures)
 
 
 def figure(
@@ -91,7 +95,7 @@ def figure(
     facts = {"kind": "figure", "label": label, "caption": caption, "alt": alt, "thesis": thesis}
     picture = {"image/png": b64encode(png(figure)).decode(), "text/plain": alt}
     display(picture, metadata={"stickiness": facts, "image/png": {"width": 700}}, raw=True)
-    return _markdown(f"**Figure.** {caption}", kind="caption")
+    return _markdown(f"**Figure “{label}”.** {_readable(caption)}", kind="caption")
 
 
 def table(
@@ -115,7 +119,7 @@ def table(
     if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
         frame = frame.reset_index(names=[name or " " for name in frame.index.names])
     caption = _credited(caption, source)
-    _markdown(f"**Table.** {caption}", kind="caption")
+    _markdown(f"**Table “{label}”.** {_readable(caption)}", kind="caption")
     facts = {"label": label, "caption": caption, "thesis": thesis}
     facts |= {"csv": csv_text(frame), "latex": latex_table(frame, formats)}
     return _markdown(markdown_table(frame, formats), kind="table", **facts)
@@ -139,6 +143,10 @@ def _anonymised(source: Credit) -> bool:
 def _credited(caption: str, source: Credit) -> str:
     credit = source if isinstance(source, str) else literal(source.attrs.get("source", "your data"))
     return f"{caption} Source: {credit.rstrip('.')}." if credit else caption
+
+
+def _readable(markdown: str) -> str:
+    return References(Path.cwd()).readable(markdown)
 
 
 def _left_out(reason: str) -> None:

@@ -7,14 +7,18 @@ import nbformat
 from stickiness.files.output.publisher import publishing
 from stickiness.report.contents import chapters
 from stickiness.report.notebook import read_notebook, tagged
+from stickiness.report.references import References
 
 
 def write_student_edition(out: Path) -> None:
     files = {}
     for source in chapters():
         notebook = read_notebook(source)
+        references = References(source.path.parent)
         for position, cell in enumerate(notebook.cells):
             cell.id = f"cell-{position}"
+            if cell.cell_type == "markdown":
+                cell.source = references.readable(cell.source)
             if tagged(cell, "solution"):
                 cell.source, cell.metadata = "# Your answer", nbformat.NotebookNode()
         files[f"{source.stem}.ipynb"] = nbformat.writes(notebook).encode()
