@@ -1,9 +1,8 @@
 # %% [markdown]
 # # Explorer
 #
-# Run the cell, pick a series and move the parameters. The upper panel shows price-setting periods
-# and modal prices, and the lower one the regular price. For your own data, give `read_prices` a
-# file.
+# Run the cell and pick a series. The upper panel shows periods and modal prices, and the lower one
+# the regular price. For your own data, give `read_prices` a file.
 
 # %%
 import stickiness as st

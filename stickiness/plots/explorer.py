@@ -15,86 +15,135 @@ from stickiness.plots.periods import ORDERS, draw_series
 from stickiness.plots.regular import draw_regular
 from stickiness.plots.theme import canvas, png, themed
 from stickiness.regular.joint.model import learn_rates
-from stickiness.regular.methods import regular_prices
-from stickiness.regular.options import LABELS, METHODS
+from stickiness.regular.methods import published_window, regular_prices
+from stickiness.regular.options import LABELS, METHODS, MethodOptions, options_for
 
-# The useful part of each parameter's range, and its step.
-SLIDERS: dict[str, dict[str, tuple[float, float, float]]] = {
-    "default": {
-        "shortest_period": (2, 26, 1),
-        "break_penalty": (0.5, 30, 0.5),
-        "price_tolerance": (0, 0.1, 0.005),
-    },
-    "thesis": {
-        "period_penalty": (0, 2, 0.05),
-        "kl_threshold": (0, 3, 0.1),
-        "mode_radius": (0.05, 3, 0.05),
-    },
+# The useful part of each parameter's range, its step, and what moving it to the right does.
+SLIDERS = {
+    "shortest_period": (2, 26, 1, "longer sales"),
+    "break_penalty": (0.5, 30, 0.5, "fewer periods"),
+    "price_tolerance": (0, 0.1, 0.005, "wider modes"),
+    "period_penalty": (0, 2, 0.05, "fewer periods"),
+    "kl_threshold": (0, 3, 0.1, "rarer modes"),
+    "mode_radius": (0.05, 3, 0.05, "wider modes"),
+    "mode_weight": (0.05, 1, 0.05, "fewer modes"),
+    "regular_window": (2, 53, 1, "longer sales"),
 }
 
 
 def explore(panel: pd.DataFrame) -> widgets.VBox:
     """The explorer of a panel, for JupyterLab."""
-    index, rates = index_series(panel), learn_rates(panel)
-    firsts = index.rows.take(index.offsets[:-1])
-    products = firsts.drop_duplicates("product").drop(columns="store", errors="ignore")
-    names = [(series_name(row), row["product"]) for _, row in products.iterrows()]
-    product, store = widgets.Dropdown(options=names), widgets.Dropdown()
-    controls = {
-        "product": product,
-        "store": store,
-        "rules": widgets.Dropdown(options=[(title, name) for name, title in RULES.items()]),
-        "regular_method": widgets.Dropdown(options=[(LABELS[name], name) for name in METHODS]),
-        "regular_window": widgets.IntSlider(13, min=2, max=53),
-        "mode_weight": widgets.FloatSlider(PeriodOptions().mode_weight, min=0.05, max=1, step=0.05),
-    }
-    for name, (low, high, step) in (SLIDERS["default"] | SLIDERS["thesis"]).items():
-        kind = widgets.IntSlider if step == 1 else widgets.FloatSlider
-        controls[name] = kind(getattr(PeriodOptions(), name), min=low, max=high, step=step)
-    picture, status = widgets.Image(format="png", width=900), widgets.Label()
+    return Explorer(panel).view
 
-    def list_stores(_: object = None) -> None:
-        stores = firsts.loc[firsts["product"] == product.value].get("store", ["all"])
-        store.options, store.index = list(stores), 0
 
-    def redraw(_: object = None) -> None:
-        chosen: dict[str, Any] = {name: control.value for name, control in controls.items()}
-        for rules, sliders in SLIDERS.items():
-            for name in sliders:
-                controls[name].disabled = rules != chosen["rules"]
-        no_window = chosen["regular_method"] in ("model", "stevens", "periods")
-        controls["regular_window"].disabled = no_window
-        own = index.rows[index.rows["product"] == chosen.pop("product")]
-        wanted = chosen.pop("store")
-        try:
-            regular = regular_prices(own, rates=rates, **chosen)  # its other stores are evidence
-            regular = regular[regular["store"] == wanted] if "store" in own else regular
-            fit = estimate(regular, **{k: v for k, v in chosen.items() if "regular" not in k})
-        except InputError as error:
-            status.value = str(error)
+class Explorer:
+    """`controls` are named for the parameters that they set. `regular` and `fit` are on show."""
+
+    def __init__(self, panel: pd.DataFrame) -> None:
+        self.index, self.rates = index_series(panel), learn_rates(panel)
+        self.firsts = self.index.rows.take(self.index.offsets[:-1])
+        products = self.firsts.drop_duplicates("product").drop(columns="store", errors="ignore")
+        menus = {
+            "product": [(series_name(row), row["product"]) for _, row in products.iterrows()],
+            "store": [],
+            "rules": [(title, name) for name, title in RULES.items()],
+            "regular_method": [(LABELS[name], name) for name in METHODS],
+        }
+        self.controls = {name: widgets.Dropdown(options=menu) for name, menu in menus.items()}
+        self.controls |= {name: _slider(name) for name in SLIDERS}
+        self.boxes = {name: _labelled(name, control) for name, control in self.controls.items()}
+        self.status = widgets.Label()
+        self.picture = widgets.Image(format="png", layout={"width": "100%", "max_width": "900px"})
+        grid = {"grid_template_columns": "repeat(auto-fill, minmax(145px, 1fr))"}
+        controls = widgets.GridBox(list(self.boxes.values()), layout=grid)
+        self.view = widgets.VBox([controls, self.status, self.picture])
+
+        self.busy = False
+        self._update("product")
+        for name, control in self.controls.items():
+            control.observe(lambda _, name=name: self._update(name), "value")
+
+    def _update(self, moved: str) -> None:
+        if self.busy:  # one control is setting another
             return
-        picture.value = png(_both(fit.prices, regular, index.calendar.noun))
-        changes = regular["regular_price"].diff().abs().gt(0).sum()
-        status.value = f"Periods: {len(fit.periods)}. Changes of regular price: {changes}."
+        self.busy = True
+        try:
+            if moved == "product":
+                self._list_stores()
+            if moved == "regular_method":
+                self._start_window()
+            self._redraw()
+        except InputError as error:
+            self.status.value = str(error)
+        finally:
+            self.busy = False
 
-    list_stores()
-    product.observe(list_stores, "value")
-    for name, control in controls.items():
-        control.description, control.style.description_width = name, "9em"
-        control.layout.width = "26em"
-        if control.has_trait("continuous_update"):
-            control.continuous_update = False
-        control.observe(redraw, "value")
-    redraw()
-    box = widgets.Box(list(controls.values()), layout={"flex_flow": "row wrap"})
-    return widgets.VBox([box, status, picture])
+    def _list_stores(self) -> None:
+        """Offer the product's stores, and stay in this one if it sells the product."""
+        menu, selling = self.controls["store"], self._of_product(self.firsts)
+        stores, before = list(selling.get("store", ["all"])), menu.value
+        menu.options = stores
+        menu.value = before if before in stores else stores[0]
+
+    def _start_window(self) -> None:
+        slider, usual = self.controls["regular_window"], self._published_window()
+        slider.max = max(slider.max, 2 * usual)
+        slider.value = usual
+
+    def _published_window(self) -> int:
+        return published_window(self.controls["regular_method"].value, self.index)
+
+    def _of_product(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return rows[rows["product"] == self.controls["product"].value]
+
+    def _redraw(self) -> None:
+        method, store = self.controls["regular_method"].value, self.controls["store"].value
+        chosen: dict[str, Any] = {name: self.controls[name].value for name in [*SLIDERS, "rules"]}
+        for_periods, for_regular = options_for("periods", **chosen), options_for(method, **chosen)
+        for name in SLIDERS:
+            used = name in for_periods or name in for_regular
+            self.boxes[name].layout.display = "flex" if used else "none"
+        if chosen["regular_window"] == self._published_window():
+            for_regular.pop("regular_window", None)  # unset, a quarter is the calendar's
+        if method == "model":
+            for_regular["rates"] = self.rates
+
+        product = self._of_product(self.index.rows)  # its other stores are evidence
+        regular = regular_prices(product, method, **for_regular)
+        self.regular = regular[regular["store"] == store] if "store" in regular else regular
+        self.fit = estimate(self.regular, **for_periods)
+        self.picture.value = png(_both(self.fit.prices, self.regular, self.index.calendar.noun))
+        changes = self.regular["regular_price"].diff().abs().gt(0).sum()
+        self.status.value = (
+            f"Periods: {len(self.fit.periods)}. Changes of regular price: {changes}."
+        )
+
+
+def _slider(name: str) -> widgets.Widget:
+    low, high, step, _ = SLIDERS[name]
+    kind = widgets.IntSlider if step == 1 else widgets.FloatSlider
+    slider = kind(getattr(PeriodOptions(), name, low), min=low, max=high, step=step)
+    slider.continuous_update = False
+    slider.readout_format = f".{len(str(step).partition('.')[2])}f"  # the step's decimals
+    slider.tooltip = MethodOptions.model_fields[name].description
+    return slider
+
+
+def _labelled(name: str, control: widgets.Widget) -> widgets.VBox:
+    """A control under its parameter's name and, for a slider, what raising it does."""
+    effect = f"<br><small>Higher: {SLIDERS[name][-1]}</small>" if name in SLIDERS else ""
+    title = widgets.HTML(f'<div style="line-height: 1.15"><b>{name}</b>{effect}</div>')
+    control.layout.width = "auto"
+    return widgets.VBox([title, control]).add_class(f"explorer-{name}")
 
 
 @themed
 def _both(prices: pd.DataFrame, regular: pd.DataFrame, unit: str) -> Figure:
-    figure, (top, bottom) = canvas(2, height=4.2, sharex=True)
+    figure, (top, bottom) = canvas(2, height=3.3, sharex=True)
     draw_series(top, prices, unit)
     draw_regular(bottom, regular, unit)
+    for ax in top, bottom:
+        ax.set_ylabel("Price")
     top.label_outer()
     shared_legend(figure, first=ORDERS, columns=4)
     return figure

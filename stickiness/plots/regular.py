@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from stickiness.plots.basic import shared_legend
 from stickiness.plots.periods import PRICE, draw_path
-from stickiness.plots.theme import BLUE, INK, ORANGE, canvas, label, themed
+from stickiness.plots.theme import BLUE, INK, PURPLE, canvas, label, themed
 
 
 def draw_regular(ax: Axes, rows: pd.DataFrame, unit: str) -> None:
@@ -17,7 +17,7 @@ def draw_regular(ax: Axes, rows: pd.DataFrame, unit: str) -> None:
     draw_path(ax, rows, unit, label="Posted price")
     draw_path(ax, rows, unit, "regular_price", color=BLUE, linewidth=1.3, label="Regular price")
     sales = rows[rows["on_sale"]]
-    ax.plot(sales["time"], sales["price"], "v", color=ORANGE, ms=3, mew=0, label="Sale")
+    ax.plot(sales["time"], sales["price"], "D", color=PURPLE, ms=2.5, mew=0, label="Sale")
 
 
 @themed
@@ -38,7 +38,7 @@ def probabilities(rows: pd.DataFrame, unit: str) -> Figure:
     """One series under the joint model, above its probabilities of a sale and of a change."""
     figure, (top, *below) = canvas(3, height=4, sharex=True, height_ratios=[3, 1, 1])
     draw_regular(top, rows, unit)
-    for ax, name, colour in zip(below, ["sale", "change"], [ORANGE, INK], strict=True):
+    for ax, name, colour in zip(below, ["sale", "change"], [PURPLE, INK], strict=True):
         draw_path(ax, rows, unit, f"{name}_probability", color=colour, linewidth=1)
         ax.set(ylim=(-0.05, 1.05), ylabel=f"P({name})")
     for ax in figure.axes:

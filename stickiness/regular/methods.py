@@ -81,6 +81,11 @@ def find_regular(
     return {name: found[name] for name in ADDED if name in found}
 
 
+def published_window(method: str, index: SeriesIndex) -> int:
+    """A filter's window, in the calendar's steps, when `regular_window` is unset."""
+    return index.calendar.steps(11, least=5) if method == "kehoe_midrigan" else quarter(index)
+
+
 def _filter(
     method: str, index: SeriesIndex, price: np.ndarray, settings: MethodOptions
 ) -> np.ndarray:
@@ -100,8 +105,7 @@ def _filter(
     if method == "quarterly_mode":
         return run(filters.block_mode, index.offsets, quarters(index, settings.regular_window))
 
-    usual = calendar.steps(11, least=5) if method == "kehoe_midrigan" else quarter(index)
-    window = settings.regular_window or usual
+    window = settings.regular_window or published_window(method, index)
     # Nothing carries over a gap that is longer than the window.
     gaps = 1 + np.flatnonzero(np.diff(index.step) > window)
     stretches = pd.unique(np.sort(np.append(index.offsets, gaps)))

@@ -1,68 +1,116 @@
-"""Use the explorer in JupyterLab, started as `make lab` starts it, on a loopback port."""
+"""Use the explorer and the chapters in JupyterLab, with `make lab`'s settings, on loopback."""
 
+import os
+import re
 import shutil
 import socket
 import subprocess
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from stickiness.cli import main
+
+NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+WIDTH, HEIGHT = 1024, 700
+RAW = re.compile(r"@\w\S*|{#\S*|\$\$|\\tag|<span")
 
 
-@pytest.fixture
-def lab(tmp_path, monkeypatch):
-    """The address of a server whose notebooks are a copy of ours."""
-    if not (ROOT / ".conda").is_dir():
-        pytest.skip("needs the environment that make creates")
-    shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
-    (tmp_path / ".conda").symlink_to(ROOT / ".conda")
-    for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"):
-        monkeypatch.setenv(name, str(tmp_path / "home"))
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """A copy of our notebooks, with the student edition in student/."""
+    copy = shutil.copytree(NOTEBOOKS, tmp_path_factory.mktemp("lab") / "notebooks")
+    assert main(["student", "--out", str(copy / "student")]) == 0
+    return copy
+
+
+@pytest.fixture(scope="module")
+def address(folder):
+    homes = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"]
+    environment = os.environ | dict.fromkeys(homes, str(folder.with_name("home")))
+    environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     options = f"--no-browser --allow-root --ip=127.0.0.1 --port={port} --IdentityProvider.token=t"
-    make = ["make", "-f", ROOT / "Makefile", "-o", "environment", "lab", f"ARGS={options}"]
-    with subprocess.Popen(make, cwd=tmp_path) as server:
+    lab = [sys.executable, "-m", "jupyterlab", "notebooks", "--config=notebooks/lab/settings.py"]
+    with subprocess.Popen([*lab, *options.split()], cwd=folder.parent, env=environment) as server:
         for _ in range(300):
             with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
                 break
             time.sleep(0.2)
-        yield f"http://127.0.0.1:{port}/lab/tree/explorer.py?token=t"
+        yield f"http://127.0.0.1:{port}"
         server.terminate()
 
 
-def test_the_explorer_redraws_and_edits_go_back_to_the_text(browser, lab, tmp_path):
+@pytest.fixture
+def visit(browser, address):
+    """Opens a notebook in a small window."""
+    page = browser.new_page(viewport={"width": WIDTH, "height": HEIGHT})
+    page.set_default_timeout(60_000)
+
+    def open_notebook(name):
+        page.goto(f"{address}/lab/tree/{name}?token=t&reset")
+        page.get_by_text("| Idle").wait_for()
+        return page
+
+    yield open_notebook
+    page.close()
+
+
+def save(page, name):
+    with page.expect_response(lambda r: r.request.method == "PUT" and name in r.url):
+        page.keyboard.press("Control+s")
+
+
+def test_the_explorer_fits_a_small_window_and_redraws(visit, folder):
     from playwright.sync_api import expect
 
-    page = browser.new_page(viewport={"width": 1400, "height": 1000})
-    page.set_default_timeout(300_000)  # the first run compiles the kernels
-    page.goto(lab)
-    page.get_by_text("| Idle").wait_for()
+    page = visit("explorer.py")
     page.locator(".jp-CodeCell .cm-content").click()
     page.keyboard.press("Control+Enter")
     picture = page.locator("img.widget-image")
+    picture.wait_for(timeout=300_000)  # the first run compiles the kernels
 
     def redraws(action):
         before = picture.evaluate("image => image.src")
         action()
         expect(picture).not_to_have_attribute("src", before, timeout=300_000)
 
-    redraws(lambda: page.get_by_label("product", exact=True).select_option(index=3))
-    page.get_by_text("Changes of regular price").wait_for()
-    redraws(lambda: page.get_by_label("regular_method").select_option("Closing"))
-    slider = page.locator(".widget-slider", has_text="regular_window").locator(".noUi-base")
-    redraws(slider.click)
-    redraws(lambda: page.get_by_label("rules").select_option("Thesis's rules"))
-    page.screenshot(path=tmp_path / "explorer.png")
+    def menu(name):
+        return page.locator(f".explorer-{name} select")
+
+    redraws(lambda: menu("product").select_option(index=3))
+    redraws(lambda: menu("regular_method").select_option("Closing"))
+    redraws(page.locator(".explorer-regular_window .noUi-base").click)
+    redraws(lambda: menu("rules").select_option("Thesis's rules"))
     assert picture.evaluate("image => image.decode().then(() => image.naturalWidth)") > 500
 
-    page.locator(".jp-CodeCell .cm-content").click()
+    page.locator(".explorer-product").evaluate("first => first.scrollIntoView()")
+    page.screenshot(path=folder.with_name("explorer.png"))
+    for shown in [picture, *page.locator("[class*=explorer-]:visible").all()]:
+        expect(shown).to_be_in_viewport(ratio=0.99)
+
+
+@pytest.mark.parametrize("name", ["02_periods.py", "student/08_regular.ipynb"])
+def test_a_chapter_shows_no_raw_markup(visit, folder, name):
+    page = visit(name)
+    page.set_viewport_size({"width": WIDTH, "height": 12_000})  # only cells in view are drawn
+    page.locator(".jp-RenderedMarkdown h2", has_text="Exercises").wait_for()
+    page.locator("mjx-mlabeledtr").first.wait_for(state="attached")  # a numbered equation
+    prose = "\n".join(page.locator(".jp-MarkdownCell .jp-RenderedMarkdown").all_text_contents())
+    page.screenshot(path=folder.with_name(f"{Path(name).stem}.png"))
+    assert "Eichenbaum et al." in prose and RAW.findall(prose) == []
+    assert page.locator("mjx-merror").count() == 0
+
+
+def test_an_edit_goes_back_to_the_text_with_its_markup(visit, folder):
+    page, before = visit("14_primer.py"), (NOTEBOOKS / "14_primer.py").read_text(encoding="utf-8")
+    page.locator(".jp-CodeCell .cm-content").first.click()
     page.keyboard.press("Control+End")
     page.keyboard.type("  # my note")
-    with page.expect_response(lambda r: r.request.method == "PUT" and "explorer.py" in r.url):
-        page.keyboard.press("Control+s")
-    text = (tmp_path / "notebooks" / "explorer.py").read_text(encoding="utf-8")
-    assert text.startswith("# %% [markdown]") and text.endswith("# my note\n")
+    save(page, "14_primer.py")
+    after = (folder / "14_primer.py").read_text(encoding="utf-8")
+    assert after == before.replace("show.setup()", "show.setup()  # my note")
