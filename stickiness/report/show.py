@@ -153,5 +153,5 @@ def _left_out(reason: str) -> None:
     _markdown(f"*Left out.* {reason}", kind="left out")
 
 
-def _markdown(markdown: str, **facts: Any) -> None:
+def _markdown(markdown: str, /, **facts: Any) -> None:
     display({"text/markdown": markdown}, metadata={"stickiness": facts}, raw=True)
