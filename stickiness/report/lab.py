@@ -6,7 +6,7 @@ from typing import Any
 
 from jupytext import TextFileContentsManager
 
-from stickiness.report.references import References, original
+from stickiness.report.readable import References, original
 
 
 class Chapters(TextFileContentsManager):

@@ -22,7 +22,7 @@ from stickiness.files.export import csv_text
 from stickiness.plots.theme import png
 from stickiness.report.cell import check_cell
 from stickiness.report.prose import literal
-from stickiness.report.references import References
+from stickiness.report.readable import References
 from stickiness.report.tables import Formats, latex_table, markdown_table
 
 type Credit = str | pd.DataFrame  # Markdown, or the panel from `read_prices` behind an exhibit

@@ -7,7 +7,7 @@ import nbformat
 from stickiness.files.output.publisher import publishing
 from stickiness.report.contents import chapters
 from stickiness.report.notebook import read_notebook, tagged
-from stickiness.report.references import References
+from stickiness.report.readable import References
 
 
 def write_student_edition(out: Path) -> None:

@@ -4,7 +4,7 @@ import pytest
 
 from stickiness.report.contents import chapters
 from stickiness.report.notebook import read_notebook
-from stickiness.report.references import References, original
+from stickiness.report.readable import References, original
 
 CASES = {
     "@hua2017 lets each choose.": "Hua (2017) lets each choose.",
