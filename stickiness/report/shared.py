@@ -19,21 +19,19 @@ from stickiness.files import input_files
 
 READERS = ["read_prices", "choice.read_trips"]
 SLOW = [*READERS, "analyze", "regular_prices", "clusters.comovement", "choice.fit"]
+WITHHELD = "A notice about the files is withheld, since the report is anonymised."
 
 
 @cache  # once a kernel
 def share(name: str, folder: str, anonymised: bool) -> None:
     """Replace the public function `st.NAME` with one that computes each result once."""
     parent, _, attribute = name.rpartition(".")
-    # A reader's notices can name what the user's files do, before any of it is anonymised.
-    quiet = anonymised and name in READERS
-    setattr(
-        pkgutil.resolve_name(f"stickiness:{parent}"), attribute, once(name, Path(folder), quiet)
-    )
+    package = pkgutil.resolve_name(f"stickiness:{parent}")
+    setattr(package, attribute, once(name, Path(folder), anonymised))
 
 
-def once(name: str, folder: Path, quiet: bool = False) -> Callable[..., Any]:
-    """`st.NAME`, keeping each result in `folder`. Every caller gets its notices, unless `quiet`."""
+def once(name: str, folder: Path, anonymised: bool = False) -> Callable[..., Any]:
+    """`st.NAME`, keeping each result in `folder`. Every caller gets its notices."""
     function = pkgutil.resolve_name(f"stickiness:{name}")
 
     @wraps(function)
@@ -46,8 +44,9 @@ def once(name: str, folder: Path, quiet: bool = False) -> Callable[..., Any]:
                 joblib.dump(_with_notices(function, *args, **keywords), path)
         # Everyone takes the stored copy, so that it hashes alike when it is part of a later key.
         result, notices = joblib.load(path)
-        for message, kind in [] if quiet else notices:
-            notice(message, kind)
+        for message, kind in notices:
+            # A reader's notice can quote a file's name or rows, which have no aliases yet.
+            notice(WITHHELD if anonymised and name in READERS else message, kind)
         return result
 
     return stored
