@@ -2,6 +2,7 @@ import ast
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import nbformat
 import papermill
@@ -14,6 +15,7 @@ from stickiness.report.notebook import cell_parameters, read_notebook, tagged
 from stickiness.report.parameters import Parameters
 from stickiness.report.preflight import check_chapter
 
+DOCS = Path(__file__).parents[2] / "docs"
 each_chapter = pytest.mark.parametrize("source", chapters(), ids=lambda source: source.name)
 
 
@@ -31,6 +33,14 @@ def test_the_parameters_cell_holds_the_defaults_and_each_is_used(source, capsys)
     code = ast.walk(ast.parse(code_of(notebook.cells)))
     read = {node.id for node in code if isinstance(node, ast.Name) and type(node.ctx) is ast.Load}
     assert shown and set(shown) <= read and "globals" not in read
+
+
+@each_chapter
+def test_the_docs_describe_each_call_behind_a_result(source):
+    cells = [cell for cell in read_notebook(source).cells if not tagged(cell, "solution")]
+    called = set(re.findall(r"\bst\.(?:\w+\.)*(\w+)\(", code_of(cells)))
+    docs = "".join(page.read_text(encoding="utf-8") for page in DOCS.glob("*.md"))
+    assert called - set(re.findall(r"\w+", docs)) == set()
 
 
 def test_every_parameter_reaches_a_chapter():
