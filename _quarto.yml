@@ -1,12 +1,8 @@
 # `stickiness report` stages this project in a scratch folder. A numbered page is its executed
 # notebook; the others are Jinja templates (index.qmd and notebooks/book/).
-project:
-  type: book
-
 book:
   title: How sticky are supermarket prices?
   subtitle: And how do shoppers respond to them?
-  output-file: report
   chapters:
     - index.qmd
     - introduction.qmd
@@ -37,7 +33,6 @@ book:
     - run.qmd
 
 lang: en-GB
-bibliography: references.bib
 link-citations: true
 
 # Nothing here may load from the network: hence MathML and the default theme.
@@ -47,10 +42,12 @@ format:
     css: book/style.css
     html-math-method: mathml
     anchor-sections: false
+    code-overflow: wrap
     include-in-header:
       text: <link rel="icon" href="data:,">
   typst:
     citeproc: true
+    keep-typ: true  # the next build keeps the Typst of unchanged pages
     papersize: a4
     template-partials:
       - book/typst-show.typ

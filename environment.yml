@@ -27,6 +27,8 @@ dependencies:
   - pydantic
   - pyhdfe
   - pyyaml
+  - pylatexenc
+  - beautifulsoup4
   - tabulate
   - tqdm
   - jinja2

@@ -1,4 +1,4 @@
-"""The command line: start-up, a full build, an unchanged rerun and a quick build.
+"""The command line: start-up, a full build, an unchanged rerun, a quick build and one change.
 
 It also builds again on one thread, in a path with spaces and accents, and compares the tables.
 """
@@ -39,6 +39,15 @@ def main():
         table.add(
             "The first `--quick`, which compiles, against a later one", warm, cold, cold / warm
         )
+        records = [json.loads((x / "run.json").read_bytes())["chapters"] for x in (full, quick)]
+        one = report(quick, "--quick", "--chapter", "costs", "-p", "max_lag=3", **cache)
+        table.add(
+            "`report --chapter costs -p max_lag=3`, against `--quick`",
+            warm,
+            one,
+            one / warm,
+            most=0.25,
+        )
         alone = report(other, NUMBA_NUM_THREADS="1", **cache)
         table.add("`report` on one thread, against all", whole, alone, alone / whole)
         ours, theirs = ({f.name: f.read_bytes() for f in x.glob("tables/*")} for x in (full, other))
@@ -46,7 +55,6 @@ def main():
         table.add(
             f"Tables that differ between those two, of {len(ours)}", None, None, differ, most=0
         )
-        records = [json.loads((x / "run.json").read_bytes())["chapters"] for x in (full, quick)]
     chapters = Table("Chapter (s)", "Full", "Quick")
     for name in records[0]:
         chapters.add(f"`{name}`", *(record[name]["seconds"] for record in records))

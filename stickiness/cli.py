@@ -47,7 +47,11 @@ def parser() -> ArgumentParser:
                              required=not out, help=where)  # fmt: skip
         return sub
 
-    command(report, "_report", paper)
+    add = command(report, "_report", paper).add_argument
+    add("--edition", default=SUPPRESS, help="standard, full, or brief: only results on your data")
+    add = command(new, None).add_argument
+    add("folder", metavar="DIR", type=Path, help="where to start it")
+    add("--copy", metavar="NAME", action="append", default=[], help="copy our chapter, to edit")
     add = command(analyze, "", shared).add_argument
     add("files", metavar="FILE", nargs="+", help="price files, globs or an example's name")
     add("--format", default=SUPPRESS, help="csv (default) or parquet")
@@ -63,10 +67,18 @@ def report(args: Namespace) -> None:
     """Execute the chapters and render the paper as HTML and PDF."""
     from stickiness.report.parameters import Parameters
 
-    settings = Parameters.parse(_checked(args).of(Parameters))
+    book = _book()
+    settings = Parameters.parse(_checked(args, book.parameter_file).of(Parameters))
     from stickiness.report.build import build
 
-    build(settings, args.out, args.chapter)
+    build(book, settings, args.out, args.chapter)
+
+
+def new(args: Namespace) -> None:
+    """Start a book of your own, with our chapters and one of yours."""
+    from stickiness.report.starter import start_book
+
+    start_book(args.folder, args.copy)
 
 
 def analyze(args: Namespace) -> None:
@@ -83,17 +95,18 @@ def sweep(args: Namespace) -> None:
     """Run chapters over a grid of parameters, and compare their headline results."""
     from stickiness.report.parameters import Parameters
 
-    fixed = _checked(args).of(Parameters)
+    book = _book()
+    fixed = _checked(args, book.parameter_file).of(Parameters)
     from stickiness.report.sweep import run_sweep
 
-    run_sweep(fixed, args.grid, args.chapter, args.out)
+    run_sweep(book, fixed, args.grid, args.chapter, args.out)
 
 
 def student(args: Namespace) -> None:
     """Write the chapters as notebooks with the solutions removed."""
     from stickiness.report.student import write_student_edition
 
-    write_student_edition(args.out)
+    write_student_edition(_book(), args.out)
 
 
 def parameters(args: Namespace) -> None:
@@ -103,11 +116,17 @@ def parameters(args: Namespace) -> None:
     print(reference())
 
 
-def _checked(args: Namespace) -> Any:
-    """Parameters from the file, then from -p, then from the flags that bear their names."""
+def _book() -> Any:
+    from stickiness.report.contents import open_book
+
+    return open_book(Path.cwd())
+
+
+def _checked(args: Namespace, books_file: Path | None = None) -> Any:
+    """Parameters from the book's file, then --params, then -p, then flags that bear their names."""
     from stickiness.report.parameters import AllParameters, gather, split_pair
 
-    values = gather(args.params, args.p)
+    values = gather(books_file, []) | gather(args.params, args.p)
     values |= {name: v for name, v in vars(args).items() if name in AllParameters.model_fields}
     if args.column:
         values["columns"] = AllParameters.parse(values).columns | dict(map(split_pair, args.column))

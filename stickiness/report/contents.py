@@ -1,21 +1,30 @@
-"""The book's chapters, as `_quarto.yml` lists them."""
+"""A book's pages and settings, as its `_quarto.yml` lists them: our book, or the user's own."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from stickiness.book import BOOK
-from stickiness.errors import unknown
+from stickiness.errors import InputError, notice, unknown
+
+SETTINGS = "_quarto.yml"
+OUR_KEY = "stickiness"  # in the settings, it tells a book of ours from any other Quarto project
+SUFFIXES = [".py", ".ipynb", ".qmd"]  # in order of preference
 
 
 @dataclass(frozen=True)
 class Source:
-    """A chapter's notebook, such as notebooks/02_periods.py."""
+    """A page: a chapter's notebook, such as 02_periods.py, or a template, such as index.qmd."""
 
     path: Path
-    part: str | None  # None for an appendix
+    part: str | None = None
+    appendix: bool = False
+    without: tuple[str, ...] = ()  # tags of the cells that this edition leaves out
 
     @property
     def stem(self) -> str:
@@ -23,23 +32,155 @@ class Source:
 
     @property
     def name(self) -> str:
-        return self.stem.partition("_")[2]
+        return re.sub(r"^\d+_", "", self.stem)
+
+    @property
+    def slug(self) -> str:
+        """The name, as part of a label."""
+        return re.sub(r"\W+", "-", self.name).strip("-").lower()
+
+    @property
+    def page(self) -> str:
+        return f"{self.stem}.qmd"
+
+    @property
+    def notebook(self) -> str:
+        """Where a report keeps the executed chapter."""
+        return f"notebooks/{self.stem}.ipynb"
+
+    @property
+    def is_ours(self) -> bool:
+        return self.path.is_relative_to(BOOK / "notebooks")
+
+    @property
+    def is_chapter(self) -> bool:
+        return self.path.suffix != ".qmd"
 
 
-@cache
-def chapters() -> list[Source]:
-    book = yaml.safe_load((BOOK / "_quarto.yml").read_bytes())["book"]
-    parts = [entry for entry in book["chapters"] if isinstance(entry, dict)]
-    pages = [(page, part["part"]) for part in parts for page in part["chapters"]]
-    pages += [(page, None) for page in book["appendices"]]
-    sources = [Source((BOOK / "notebooks" / page).with_suffix(".py"), part) for page, part in pages]
-    return [source for source in sources if source.path.exists()]
+@dataclass(frozen=True)
+class Book:
+    folder: Path
+    settings: dict[str, Any]  # Quarto's
+    pages: list[Source]
+    parameter_file: Path | None = None
+
+    @property
+    def title(self) -> str:
+        return self.settings["book"]["title"]
+
+    @property
+    def chapters(self) -> list[Source]:
+        return [page for page in self.pages if page.is_chapter]
+
+    @property
+    def available(self) -> list[Source]:
+        """Every page that the book has, or could list."""
+        paths = [*(page.path for page in self.pages), *_pages_in(self.folder), *_our_pages()]
+        return [Source(path) for path in dict.fromkeys(paths)]
+
+    @property
+    def assets(self) -> dict[str, bytes]:
+        """The styles and the bibliography, by their paths in a staged project."""
+        styles = sorted(BOOK.glob("notebooks/book/*.*"))
+        assets = {f"book/{x.name}": x.read_bytes() for x in styles if x.suffix != ".qmd"}
+        works = sorted(BOOK.glob("notebooks/references/*.bib")) + sorted(self.folder.glob("*.bib"))
+        return assets | {"references.bib": b"\n".join(map(Path.read_bytes, works))}
+
+    def find(self, name: str) -> Source:
+        """The chapter called `periods`, `02_periods`, `02_periods.py` or `2`."""
+        wanted = Path(name).stem.lower()
+        for source in self.chapters:
+            stem = source.stem.lower()
+            if wanted in (source.name.lower(), stem) or stem.startswith(f"{wanted:0>2}_"):
+                return source
+        raise unknown("chapter", name, [source.name for source in self.chapters])
+
+    def listed(self, pages: dict[Source, str]) -> dict[str, list[Any]]:
+        """Quarto's `chapters` and `appendices`, with these pages under these names."""
+        lists: dict[str, list[Any]] = {"chapters": []}
+        for (appendix, part), group in groupby(pages, lambda page: (page.appendix, page.part)):
+            names = [pages[page] for page in group]
+            entries = [{"part": part, "chapters": names}] if part else names
+            lists.setdefault("appendices" if appendix else "chapters", []).extend(entries)
+        return lists
 
 
-def find(name: str) -> Source:
-    """The chapter called `periods`, `02_periods`, `02_periods.py` or `2`."""
-    wanted = Path(name).stem.lower()
-    for source in chapters():
-        if wanted in (source.name, source.stem) or source.stem.startswith(f"{wanted:0>2}_"):
-            return source
-    raise unknown("chapter", name, [source.name for source in chapters()])
+def our_book() -> Book:
+    settings = _read(BOOK / SETTINGS)
+    return Book(BOOK, settings, _pages(settings["book"], _our_pages(), BOOK))
+
+
+def open_book(folder: Path) -> Book:
+    """The book that `stickiness new` started in `folder`, or else ours."""
+    folder, ours = folder.absolute(), our_book()
+    if folder == BOOK or not (folder / SETTINGS).is_file():
+        return ours
+    theirs = _read(folder / SETTINGS)
+    if OUR_KEY not in theirs:
+        notice(f"{SETTINGS} here has no `{OUR_KEY}:` line, so this is our book and not that one.")
+        return ours
+    own = theirs.pop(OUR_KEY)
+    file = own.get("parameters") if isinstance(own, dict) else None
+    pages = _pages(theirs.get("book"), _pages_in(folder) + _our_pages(), folder)
+    shared = ours.settings | {"book": {"title": ours.title}}
+    return Book(folder, _merged(shared, theirs), pages, folder / file if file else None)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        settings = yaml.safe_load(path.read_bytes())
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    return settings if isinstance(settings, dict) else {}
+
+
+def _merged(ours: Any, theirs: Any) -> Any:
+    if not (isinstance(ours, dict) and isinstance(theirs, dict)):
+        return theirs
+    return ours | {key: _merged(ours.get(key), value) for key, value in theirs.items()}
+
+
+def _our_pages() -> list[Path]:
+    notebooks = BOOK / "notebooks"
+    return [BOOK / "index.qmd", *sorted(notebooks.glob("[0-9]*.py")), *notebooks.glob("book/*.qmd")]
+
+
+def _pages_in(folder: Path) -> list[Path]:
+    return [path for suffix in SUFFIXES for path in sorted(folder.glob(f"[!._]*{suffix}"))]
+
+
+def _pages(book: Any, candidates: list[Path], folder: Path) -> list[Source]:
+    """The listed pages, after the front page, which Quarto must have."""
+    if not isinstance(book, dict) or not book.get("chapters"):
+        raise InputError(f"{SETTINGS} must list pages under `book:` and `chapters:`.")
+    pages = [
+        Source(_locate(entry, candidates, folder), part, appendix=section == "appendices")
+        for section in ("chapters", "appendices")
+        for entry, part in _entries(book.get(section))
+    ]
+    names = [page.name for page in pages]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"{SETTINGS} lists {twice[0]} twice. Give a copy a name of its own.")
+    front = [page for page in pages if page.stem == "index"]
+    rest = [page for page in pages if page.stem != "index"]
+    return (front or [Source(_locate("index", candidates, folder))]) + rest
+
+
+def _entries(listed: Any, part: str | None = None) -> Iterator[tuple[str, str | None]]:
+    for entry in listed if isinstance(listed, list) else filter(None, [listed]):
+        if isinstance(entry, dict) and "part" in entry:
+            yield from _entries(entry.get("chapters"), str(entry["part"]))
+        else:
+            yield str(entry), part
+
+
+def _locate(entry: str, candidates: list[Path], folder: Path) -> Path:
+    """A file in the book's folder, or else the first candidate of that name."""
+    for path in (folder / f"{entry}{suffix}" for suffix in ["", *SUFFIXES]):
+        if path.is_file() and path.suffix in SUFFIXES:
+            return path
+    wanted = Source(Path(entry)).name
+    for path in candidates:
+        if Source(path).name == wanted:
+            return path
+    raise unknown(f"page in {SETTINGS}:", entry, [Source(path).name for path in candidates])

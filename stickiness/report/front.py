@@ -2,29 +2,46 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import jinja2
 
-from stickiness.book import BOOK
-from stickiness.report.contents import chapters
+from stickiness.errors import BuildError
+from stickiness.report import references
+from stickiness.report.contents import Book, Source
 from stickiness.report.inputs import Inputs
-from stickiness.report.notebook import Executed, facts
+from stickiness.report.notebook import Executed, exhibit_label, facts
 from stickiness.report.pages import page
 from stickiness.report.parameters import Parameters
 from stickiness.report.prose import listing, literal, number
 
+TEMPLATES = jinja2.Environment(
+    undefined=jinja2.StrictUndefined,
+    comment_start_string="<#",  # the default, {#, opens Quarto's labels
+    trim_blocks=True,
+)
+TEMPLATES.filters |= {"literal": literal, "number": number, "listing": listing}
+
 
 @dataclass(frozen=True)
 class Paper:
+    """A book with the chapters that have run. A template sees it as `paper`."""
+
+    book: Book
     chapters: list[Executed]
     inputs: Inputs
 
-    @property
-    def current(self) -> bool:
-        """Whether every chapter is here and up to date."""
-        return len(self.chapters) == len(chapters()) and not any(map(self.warning, self.chapters))
+    def with_distinct_labels(self) -> "Paper":
+        """A copy of a chapter has the labels of the original, which keeps them."""
+        ours_first = sorted(self.chapters, key=lambda chapter: not chapter.source.is_ours)
+        renamed = {chapter.source: chapter for chapter in references.distinct(ours_first)}
+        return replace(self, chapters=[renamed[chapter.source] for chapter in self.chapters])
+
+    def has(self, *names: str) -> bool:
+        """Whether this edition has any of these pages."""
+        return any(source.name in names for source in self.book.pages)
 
     def warning(self, chapter: Executed) -> str:
         """What to tell the reader of a chapter that was kept although its inputs changed."""
@@ -40,36 +57,37 @@ class Paper:
         return f"This chapter is kept from an earlier run. Changed since: {'; '.join(changes)}."
 
     def pages(self, web: bool) -> dict[str, str]:
-        """Each page's file name and its Quarto Markdown."""
-        pages = {}
-        for source in chapters():
-            heading = source.path.read_text(encoding="utf-8").partition("\n# # ")[2].split("\n")[0]
-            pages[f"{source.stem}.qmd"] = f"# {heading}\n\nThis chapter has not been run.\n"
-        for chapter in self.chapters:
-            pages[f"{chapter.source.stem}.qmd"] = page(chapter, self.warning(chapter), web)
-        templates = jinja2.Environment(
-            undefined=jinja2.StrictUndefined,
-            comment_start_string="<#",  # the default, {#, opens Quarto's labels
-            trim_blocks=True,
-        )
-        templates.filters |= {"literal": literal, "number": number, "listing": listing}
-        for path in [BOOK / "index.qmd", *(BOOK / "notebooks" / "book").glob("*.qmd")]:
-            template = templates.from_string(path.read_text(encoding="utf-8"))
-            text = template.render(paper=self, web=web, **self.inputs.parameters)
-            pages[path.name] = _with_chapter_numbers(text) if web else text
+        """Each page's file name and its Quarto Markdown. A blank template makes no page."""
+        texts = {source: self._text(source, web) for source in self.book.pages}
+        pages = {source.page: text for source, text in texts.items() if text.strip()}
+        mend = references.Mender(pages, self.book.available)
+        pages = {name: mend(name, text) for name, text in pages.items()}
+        if web:
+            # On an unnumbered page, Quarto would spell out a chapter's title in mid-sentence.
+            body = [x.page for x in self.book.pages if x.page in pages and not x.appendix]
+            numbered = [name for name in body if _is_numbered(pages[name])]
+            links = {
+                label: f"[Chapter {place}]({name})"
+                for place, name in enumerate(numbered, 1)
+                for label in references.labels(_heading(pages[name]))
+            }
+            for name in set(body) - set(numbered):
+                pages[name] = references.with_chapter_links(pages[name], links)
         return pages
 
-    def part(self, name: str) -> list[Executed]:
-        return [chapter for chapter in self.chapters if chapter.source.part == name]
+    def part(self, name: str | None) -> list[Executed]:
+        return [each for each in self._body if each.source.part == name]
 
     @property
-    def parts(self) -> list[str]:
-        return list(dict.fromkeys(c.source.part for c in self.chapters if c.source.part))
+    def parts(self) -> list[str | None]:
+        """Their names, with None for chapters that are in no part."""
+        return list(dict.fromkeys(each.source.part for each in self._body))
 
     @property
     def parameters(self) -> list[dict[str, Any]]:
-        """Name, value and meaning of each parameter, and whether it is the default."""
+        """Name, value and meaning of each parameter that is used, and whether it is the default."""
         defaults = Parameters().model_dump(mode="json")
+        used = {name for chapter in self.chapters for name in chapter.record["stamp"]}
         return [
             {
                 "name": name,
@@ -78,33 +96,39 @@ class Paper:
                 "meaning": literal(Parameters.model_fields[name].description),
             }
             for name, value in self.inputs.parameters.items()
+            if name in used or value != defaults[name]
         ]
 
+    @cached_property
+    def exhibits(self) -> list[dict[str, Any]]:
+        """What is known of each figure and table, with a `reference` to it."""
+        shown = (facts(x) for chapter in self.chapters for x in chapter.outputs("figure", "table"))
+        return [{**exhibit, "reference": f"@{exhibit_label(exhibit)}"} for exhibit in shown]
+
     @property
-    def counterparts(self) -> dict[str, list[str]]:
-        """For each of the thesis's figures, references to our exhibits."""
-        found: dict[str, list[str]] = {figure: [] for figure in THESIS_FIGURES}
+    def _body(self) -> list[Executed]:
+        return [chapter for chapter in self.chapters if not chapter.source.appendix]
+
+    def _text(self, source: Source, web: bool) -> str:
         for chapter in self.chapters:
-            for exhibit in map(facts, chapter.outputs("figure", "table")):
-                prefix = "fig" if exhibit["kind"] == "figure" else "tbl"
-                for figure in exhibit["thesis"].replace(",", " ").split():
-                    found.setdefault(figure, []).append(f"@{prefix}-{exhibit['label']}")
-        return found
+            if chapter.source == source:
+                return page(chapter, self.warning(chapter), web)
+        text = references.source_text(source)
+        if source.is_chapter:
+            return f"{_heading(text)}\n\nThis chapter has not been run.\n"
+        try:
+            return TEMPLATES.from_string(text).render(paper=self, web=web, **self.inputs.parameters)
+        except jinja2.TemplateError as error:
+            raise BuildError(f"The template {source.path.name} failed: {error}") from None
 
 
-THESIS_FIGURES = [
-    f"{chapter}.{figure}"
-    for chapter, last in {3: 11, 4: 2, 5: 18}.items()
-    for figure in range(1, last + 1)
-]
+def _heading(text: str) -> str:
+    found = re.search(r"^# .*", text, re.M)
+    return found[0] if found else ""
 
 
-def _with_chapter_numbers(text: str) -> str:
-    """On an unnumbered web page, Quarto would spell out a chapter's title in mid-sentence."""
-    for place, source in enumerate((each for each in chapters() if each.part), 1):
-        link = f"[Chapter {place}]({source.stem}.qmd)"
-        text = re.sub(rf"(?<!\\)@sec-{source.name}\b", link, text)
-    return text
+def _is_numbered(text: str) -> bool:
+    return not re.search(r"\.unnumbered|\{-\}", _heading(text))
 
 
 def _shown(value: Any) -> str:

@@ -14,7 +14,7 @@ from stickiness.files import input_files
 from stickiness.files.anonymous import anonymise_parameters, fingerprint
 from stickiness.files.output.publisher import Privacy
 from stickiness.files.output.receipts import sha256
-from stickiness.report.contents import Source, chapters
+from stickiness.report.contents import Book, Source
 from stickiness.report.parameters import FILE_PARAMETERS, Parameters
 
 
@@ -36,7 +36,7 @@ def versions() -> dict[str, str]:
 class Inputs:
     """The inputs of one build, in a form that may be published: a file is known by its hash."""
 
-    def __init__(self, parameters: Parameters) -> None:
+    def __init__(self, book: Book, parameters: Parameters) -> None:
         given = parameters.model_dump(mode="json")
         files = {name: input_files(given[name]) for name in FILE_PARAMETERS if given[name]}
         self.files = list(chain(*files.values()))
@@ -51,15 +51,18 @@ class Inputs:
         for name in files:
             self.parameters[name] = _without_folders(self.parameters[name])
         self.versions = versions()
-        self._notebooks = {source: digest([source.path]) for source in chapters()}
-        self._package = digest(sorted(set(PACKAGE.rglob("*.py")) - {*PACKAGE.glob("sources/**/*")}))
+        self.package = digest(sorted(set(PACKAGE.rglob("*.py")) - {*PACKAGE.glob("sources/**/*")}))
+        self._pages = {source: sha256(source.path) for source in book.pages}
+        pages = [(page.stem, page.part, page.appendix, each) for page, each in self._pages.items()]
+        self.layout = hashlib.sha256(repr([book.settings, book.assets, pages]).encode()).hexdigest()
 
     def stamp(self, source: Source, uses: Iterable[str]) -> dict[str, Any]:
         """All that decides a chapter's results, given the parameters that it reads."""
         return {
             **{name: [self.parameters.get(name), self._unseen.get(name)] for name in uses},
-            "its notebook": self._notebooks[source],
-            "the package": self._package,
+            "its notebook": self._pages[source],
+            "the edition": " ".join(source.without),
+            "the package": self.package,
             "library versions": self.versions,
         }
 

@@ -1,11 +1,13 @@
 """A chapter's notebook, and what the book takes from its outputs once it has run."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import jupytext
 from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
 
 from stickiness.report.cell import assignments
 from stickiness.report.contents import Source
@@ -16,7 +18,20 @@ KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python
 def read_notebook(source: Source) -> NotebookNode:
     notebook = jupytext.read(source.path)
     notebook.metadata = NotebookNode(kernelspec=NotebookNode(KERNELSPEC))
+    notebook.cells = [x for x in notebook.cells if not any(tagged(x, t) for t in source.without)]
+    _give_heading(notebook, source)
     return notebook
+
+
+def _give_heading(notebook: NotebookNode, source: Source) -> None:
+    """See that a chapter opens with a title and a label, which the front matter needs."""
+    first = notebook.cells[0] if notebook.cells else None
+    if not (first and first.cell_type == "markdown" and first.source.startswith("# ")):
+        first = new_markdown_cell(f"# {source.name.replace('_', ' ').capitalize()}")
+        notebook.cells.insert(0, first)
+    heading, newline, rest = first.source.partition("\n")
+    if not re.search(r"\{.*\}\s*$", heading):
+        first.source = f"{heading} {{#sec-{source.slug}}}{newline}{rest}"
 
 
 def cell_parameters(notebook: NotebookNode) -> dict[str, object]:
@@ -28,6 +43,11 @@ def cell_parameters(notebook: NotebookNode) -> dict[str, object]:
 def facts(output: NotebookNode) -> dict[str, Any]:
     """What `show` attached to an output: its kind, label, caption and so on."""
     return output.get("metadata", {}).get("stickiness", {})
+
+
+def exhibit_label(exhibit: dict[str, Any]) -> str:
+    """What prose cites a figure or a table by, as in `fig-prices`."""
+    return f"{'fig' if exhibit['kind'] == 'figure' else 'tbl'}-{exhibit['label']}"
 
 
 def tagged(cell: NotebookNode, tag: str) -> bool:
@@ -66,5 +86,13 @@ class Executed:
         return self.heading.lstrip("# ").partition(" {")[0]
 
     @property
+    def reference(self) -> str:
+        """Markdown that refers to the chapter."""
+        label = re.search(r"\{#(sec-[\w-]+)", self.heading)
+        return f"@{label[1]}" if label else self.title
+
+    @property
     def question(self) -> str:
-        return " ".join(self.notebook.cells[0].source.split("\n\n")[1].split()).strip("*")
+        """The paragraph in bold under the title, or else the title."""
+        found = re.search(r"^\*\*(.+?)\*\*$", self.notebook.cells[0].source, re.M | re.S)
+        return " ".join(found[1].split()) if found else f"{self.title}."

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from stickiness.report.notebook import Executed, facts, tagged
+from stickiness.report.notebook import Executed, exhibit_label, facts, tagged
+from stickiness.report.prose import listing
 
 
 def write_exhibits(chapter: Executed, site: Path) -> None:
@@ -27,19 +28,43 @@ def page(chapter: Executed, warning: str, web: bool) -> str:
     first, *cells = chapter.notebook.cells
     blocks = [first.source, callout("warning", "Out of date", warning)]
     blocks.append(callout("note", "Answer", chapter.opening["answer"]))
-    for cell in cells:
-        if cell.cell_type == "markdown":
-            blocks.append(cell.source)
-        elif tagged(cell, "solution"):
-            if web:
-                body = [_fenced(cell.source, "python"), *(_output(o, web) for o in cell.outputs)]
-                blocks.append(_folded("Solution", "\n\n".join(body)))
-        elif not tagged(cell, "parameters"):
-            if web:
-                title = "Parameters" if tagged(cell, "injected-parameters") else "Code"
-                blocks.append(_folded(title, _fenced(cell.source, "python")))
-            blocks.extend(_output(output, web) for output in cell.outputs)
+    for step in _steps([cell for cell in cells if not tagged(cell, "parameters")]):
+        last = step[-1]
+        code = _fenced("\n\n".join(cell.source for cell in step), "python")
+        shown = [_output(output, web) for output in last.get("outputs", [])]
+        if last.cell_type != "code":
+            blocks.append(last.source)
+        elif tagged(last, "solution"):
+            blocks += [_folded("solution", "Solution", "\n\n".join([code, *shown]))] if web else []
+        else:
+            blocks += [*shown, _folded("code", _code_title(step), code)] if web else shown
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _steps(cells: list[NotebookNode]) -> list[list[NotebookNode]]:
+    """The cells in groups: code that shows nothing goes with the code that shows its result."""
+
+    def is_plain_code(cell: NotebookNode) -> bool:
+        return cell.cell_type == "code" and not tagged(cell, "solution")
+
+    def is_silent(cell: NotebookNode) -> bool:
+        return is_plain_code(cell) and not any(_output(each, web=True) for each in cell.outputs)
+
+    steps: list[list[NotebookNode]] = []
+    for cell in cells:
+        if steps and is_silent(steps[-1][-1]) and is_plain_code(cell):
+            steps[-1].append(cell)
+        else:
+            steps.append([cell])
+    return steps
+
+
+def _code_title(step: list[NotebookNode]) -> str:
+    exhibits = [x for x in map(facts, step[-1].outputs) if x.get("kind") in ("figure", "table")]
+    if exhibits:
+        return f"Code for {listing(f'@{exhibit_label(each)}' for each in exhibits)}"
+    has_parameters = any(tagged(cell, "injected-parameters") for cell in step)
+    return "Parameters and set-up" if has_parameters else "Code"
 
 
 def callout(kind: str, title: str, body: str) -> str:
@@ -56,7 +81,7 @@ def _output(output: NotebookNode, web: bool) -> str:
         attributes = f'#fig-{label} fig-alt="{alt}" width=100%'
         return f"![{exhibit['caption']}](figures/{label}.png){{{attributes}}}"
     if kind == "table":
-        files = f" [CSV](tables/{label}.csv), [LaTeX](tables/{label}.tex)" if web else ""
+        files = f" {_table_files(exhibit['label'])}" if web else ""
         return f"::: {{#tbl-{label}}}\n{data['text/markdown']}\n\n{exhibit['caption']}{files}\n:::"
     if "text/markdown" in data:
         return exhibit.get("markdown", data["text/markdown"])  # with its references unresolved
@@ -71,6 +96,13 @@ def _fenced(text: str, language: str) -> str:
     return f'{fence}{{.{language} shortcodes="false"}}\n{text.rstrip()}\n{fence}'
 
 
-def _folded(title: str, body: str) -> str:
-    opening = f'```{{=html}}\n<details class="{title.lower()}"><summary>{title}</summary>\n```'
-    return f"{opening}\n\n{body}\n\n```{{=html}}\n</details>\n```"
+def _table_files(label: str) -> str:
+    kinds = {"CSV": "csv", "LaTeX": "tex"}
+    links = [f'[{name}](tables/{label}.{suffix}){{download=""}}' for name, suffix in kinds.items()]
+    return f"[{', '.join(links)}]{{.files}}"
+
+
+def _folded(kind: str, title: str, body: str) -> str:
+    tags = f'<details class="{kind}"><summary>', "</summary>", "</details>"
+    opening, middle, closing = (f"```{{=html}}\n{tag}\n```" for tag in tags)
+    return "\n\n".join([opening, title, middle, body, closing])

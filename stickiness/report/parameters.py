@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 import yaml
 from pydantic import Field
@@ -31,6 +31,10 @@ class RunOptions(Options):
     )
     seed: int = Field(0, ge=0, lt=2**31, description="Seed of every random draw.")
     quick: bool = Field(False, description="Shorter chains and smaller simulations, for a class.")
+    edition: Literal["standard", "full", "brief"] = Field(
+        "standard",
+        description="brief: only results on your data. full: also simulated shoppers.",
+    )
     max_series: int = Field(
         2000, ge=2, le=10_000, description="Most series in a correlation, component or regression."
     )
@@ -73,14 +77,14 @@ def reference() -> str:
     )
 
 
-def gather(file: str | None, pairs: Iterable[str]) -> dict[str, Any]:
+def gather(file: str | Path | None, pairs: Iterable[str]) -> dict[str, Any]:
     """Unchecked values from a parameter file, then from NAME=VALUE pairs, which win."""
     values = read_file(file) if file else {}
     values |= dict(split_pair(pair) for pair in pairs)
     return {name: _shaped(name, value) for name, value in values.items()}
 
 
-def read_file(file: str) -> dict[str, Any]:
+def read_file(file: str | Path) -> dict[str, Any]:
     """A YAML or JSON file of `name: value` lines. Values stay text until their type is known."""
     try:
         values = yaml.load(Path(file).read_bytes(), _TextLoader) or {}

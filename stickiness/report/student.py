@@ -5,14 +5,14 @@ from pathlib import Path
 import nbformat
 
 from stickiness.files.output.publisher import publishing
-from stickiness.report.contents import chapters
+from stickiness.report.contents import Book
 from stickiness.report.notebook import read_notebook, tagged
 from stickiness.report.readable import References
 
 
-def write_student_edition(out: Path) -> None:
+def write_student_edition(book: Book, out: Path) -> None:
     files = {}
-    for source in chapters():
+    for source in book.chapters:
         notebook = read_notebook(source)
         references = References(source.path.parent)
         for position, cell in enumerate(notebook.cells):

@@ -14,7 +14,7 @@ from stickiness.files.output.publisher import publishing
 from stickiness.files.output.scratch import scratch_folder
 from stickiness.plots.sweep import sweep_panels
 from stickiness.plots.theme import png
-from stickiness.report.contents import Source, chapters, find
+from stickiness.report.contents import Book, Source
 from stickiness.report.execute import Runner
 from stickiness.report.inputs import Inputs
 from stickiness.report.parameters import Parameters, gather, split_pair
@@ -25,13 +25,13 @@ FILES = TABLE, LATEX, FIGURE, RECORD = "sweep.csv", "sweep.tex", "sweep.png", "s
 
 
 def run_sweep(
-    fixed: Mapping[str, Any], grid: Sequence[str], only: Sequence[str], out: Path
+    book: Book, fixed: Mapping[str, Any], grid: Sequence[str], only: Sequence[str], out: Path
 ) -> None:
     """Run the chapters in `only` at each combination of the grid's NAME=A,B,… values."""
     if not only:
-        names = ", ".join(source.name for source in chapters())
+        names = ", ".join(source.name for source in book.chapters)
         raise InputError(f"Name the chapters to run with --chapter. Choose from: {names}.")
-    sources = list(dict.fromkeys(map(find, only)))
+    sources = list(dict.fromkeys(map(book.find, only)))
     axes = {name: values.split(",") for name, values in map(split_pair, grid)}
     if (size := pd.Series(axes).map(len).prod()) > MOST_POINTS:
         raise InputError(f"The grid has {size:,} points, and the limit is {MOST_POINTS}.")
@@ -41,9 +41,9 @@ def run_sweep(
     ]
     if len({point.anonymise for point in points}) > 1:
         raise InputError("anonymise changes no result. Leave it out of the grid.")
-    first = Inputs(points[0])
+    first = Inputs(book, points[0])
     with publishing(out, "sweep", first.privacy, FILES, first.files) as publisher:
-        table, draft = _headlines(points, list(axes), sources), publisher.draft
+        table, draft = _headlines(book, points, list(axes), sources), publisher.draft
         write_csv(table, draft / TABLE)
         (draft / LATEX).write_bytes(latex_table(table).encode())
         (draft / FIGURE).write_bytes(png(sweep_panels(table, list(axes))))
@@ -55,13 +55,15 @@ def run_sweep(
     print(f"The table is {out / TABLE} and the figure is {out / FIGURE}")
 
 
-def _headlines(points: list[Parameters], axes: list[str], sources: list[Source]) -> pd.DataFrame:
+def _headlines(
+    book: Book, points: list[Parameters], axes: list[str], sources: list[Source]
+) -> pd.DataFrame:
     """A row for each point: its place on the axes, then the chapters' headline results."""
     rows = []
     with scratch_folder() as scratch:
         for number, parameters in enumerate(points, 1):
             print(f"Point {number} of {len(points)}", flush=True)
-            inputs = Inputs(parameters)
+            inputs = Inputs(book, parameters)
             runs = Runner(parameters, inputs, scratch).run(sources)
             used = {name for run in runs for name in run.record["stamp"]}
             if unused := [name for name in axes if name not in used]:

@@ -4,11 +4,19 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from tabulate import tabulate
+from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
 from stickiness.report.prose import literal, number
 
 Formats = Mapping[str, str] | str | None  # one format for all columns, or one a column
+# Digits that fit in the 345 points of a line of LaTeX's article class, in each size of type.
+LINE = {"normalsize": 66, "small": 72, "footnotesize": 78, "scriptsize": 84}
+PADDING = 2  # of a column, in digits
+_SIGNS = {ord("−"): "$-$", ord("|"): r"\textbar{}", ord('"'): r'\texttt{"}'}
+_ENCODER = UnicodeToLatexEncoder(
+    conversion_rules=[UnicodeToLatexConversionRule(RULE_DICT, _SIGNS), "defaults"],
+    unknown_char_warning=False,
+)
 
 
 def markdown_table(frame: pd.DataFrame, formats: Formats = None) -> str:
@@ -24,11 +32,51 @@ def markdown_table(frame: pd.DataFrame, formats: Formats = None) -> str:
 
 
 def latex_table(frame: pd.DataFrame, formats: Formats = None) -> str:
-    """A booktabs `tabular`, with text escaped. Greek letters need XeLaTeX or LuaLaTeX."""
-    header, *body = zip(*_columns(frame, formats), strict=True)
-    sides = ["right" if right else "left" for right in _numeric(frame)]
-    table = tabulate(body, header, "latex_booktabs", disable_numparse=True, colalign=sides)
-    return table.replace("−", "$-$") + "\n"
+    """A `tabular` that needs only booktabs and pdfLaTeX, and fits the width of an A4 article.
+
+    A wide table wraps its text and takes smaller type. One that is still too wide is split in two.
+    """
+    columns, numeric = _columns(frame, formats), _numeric(frame)
+    natural = np.array([max(map(len, column)) for column in columns]) + PADDING
+    if natural.sum() + len(columns) <= LINE["normalsize"]:
+        sides = ["r" if right else "l" for right in numeric]
+        return _tabular(columns, sides, [""] * len(columns))
+    least = np.array([_least_width(column) for column in columns]) + PADDING
+    if least.sum() > LINE["scriptsize"] and len(columns) > 2:
+        halves = np.array_split(range(1, len(columns)), 2)
+        tables = [latex_table(frame.iloc[:, [0, *half]], formats) for half in halves]
+        return "\\par\\medskip\\noindent\n".join(tables)
+    size = next((size for size, room in LINE.items() if least.sum() <= room), "scriptsize")
+    wish = natural - least + 0.1
+    widths = least + wish / wish.sum() * max(LINE[size] - least.sum(), 0)
+    shares = np.floor(1000 * widths / widths.sum()) / 1000
+    sides = [f"p{{\\dimexpr {share}\\linewidth-6pt}}" for share in shares]
+    starts = ["\\raggedleft " if right else "\\raggedright " for right in numeric]
+    table = _tabular(columns, sides, starts).strip()
+    return f"{{\\{size}\\setlength{{\\tabcolsep}}{{3pt}}%\n{table}}}\n"
+
+
+def _least_width(column: list[str]) -> int:
+    """Room for any word, and for a short cell on one line."""
+    words = " ".join(column).split()
+    return max([0, *map(len, words), *(min(len(cell), 14) for cell in column[1:])])
+
+
+def _tabular(columns: list[list[str]], sides: list[str], starts: list[str]) -> str:
+    end = r" \tabularnewline" if any(starts) else r" \\"  # \raggedright takes over the usual one
+    header, *body = (
+        " & ".join(start + _latex(cell) for start, cell in zip(starts, row, strict=True)) + end
+        for row in zip(*columns, strict=True)
+    )
+    lines = [rf"\begin{{tabular}}{{{''.join(sides)}}}", r"\toprule", header, r"\midrule", *body]
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def _latex(text: str) -> str:
+    """Text as LaTeX. A script that pdfLaTeX lacks, such as Chinese, stays as it is for XeLaTeX."""
+    escaped = _ENCODER.unicode_to_latex(" ".join(text.split()))
+    # A bracket or a star that opens a row would be read as an option of the line before.
+    return f"{{}}{escaped}" if escaped.startswith(("[", "*")) else escaped
 
 
 def _numeric(frame: pd.DataFrame) -> list[bool]:

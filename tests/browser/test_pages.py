@@ -1,12 +1,19 @@
-"""Read a report offline: the one that STICKINESS_REPORT names, or else one chapter built here."""
+"""Read a report offline: the one that STICKINESS_REPORT names, or else two chapters built here."""
 
+import json
 import os
 import re
+import shutil
+import subprocess
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
 import pytest
+import websocket
 
 from stickiness.cli import main
 
@@ -16,8 +23,35 @@ def report(tmp_path_factory):
     if given := os.environ.get("STICKINESS_REPORT"):
         return Path(given).resolve()
     out = tmp_path_factory.mktemp("report")
-    assert main(["report", "--chapter", "primer", "--out", str(out)]) == 0
+    assert (
+        main(["report", "--quick", "--chapter=primer", "--chapter=money", "--out", str(out)]) == 0
+    )
     return out
+
+
+@pytest.fixture(scope="module")
+def served(report):
+    handler = partial(SimpleHTTPRequestHandler, directory=report)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def each_page(browser, report, width, script):
+    """What a script finds on all the pages, with everything unfolded."""
+    page, found = browser.new_page(viewport={"width": width, "height": 800}), []
+    for path in sorted(report.glob("*.html")):
+        page.goto(path.as_uri())
+        page.evaluate(UNFOLD)
+        found += page.evaluate(script)
+    return found
+
+
+UNFOLD = """async () => {
+  for (const fold of document.querySelectorAll("details")) fold.open = true;
+  for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+}"""
 
 
 def faults(page, path):
@@ -35,8 +69,6 @@ def faults(page, path):
             found += [] if anchor in target.read_text(encoding="utf-8") else [f"no {anchor}"]
     unseen = "all => all.filter(x => !x.naturalWidth || !x.alt).map(x => x.src)"
     found += page.eval_on_selector_all("img", unseen)
-    untypeset = "all => all.filter(x => !x.querySelector('math')).map(x => x.textContent)"
-    found += page.eval_on_selector_all(".math", untypeset)
     found += re.findall(r"\?@[\w-]+|\\[a-z]{3,}|\bnan\b", page.inner_text("main"))
     if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
         found.append("scrolls sideways")
@@ -52,12 +84,139 @@ def test_every_page_reads_offline(browser, report, width):
     assert {name: each for name, each in found.items() if each} == {}
 
 
-def test_maths_is_typeset_and_solutions_are_folded(browser, report):
+def test_solutions_are_folded(browser, report):
     page = browser.new_context(offline=True).new_page()
     page.goto((report / "14_primer.html").as_uri())
-    above, below = (part.bounding_box() for part in page.locator("mfrac >> nth=0 >> > *").all())
-    assert above["y"] < below["y"] - above["height"] / 2
     solution = page.locator("details.solution").first
     assert not solution.locator("p").is_visible()
     solution.locator("summary").click()
     assert solution.locator("p").is_visible()
+
+
+@pytest.mark.parametrize("from_disk", [True, False])
+def test_a_chapters_notebook_and_tables_download(browser, report, served, from_disk):
+    page = browser.new_page()
+    page.goto(f"{report.as_uri() if from_disk else served}/10_money.html")
+    assert page.get_by_role("link", name="PDF").get_attribute("href").endswith("report.pdf")
+    for name, folder in ("notebook", "notebooks"), ("LaTeX", "tables"), ("CSV", "tables"):
+        with page.expect_download() as started:
+            page.get_by_role("link", name=name).first.click()
+        saved = started.value
+        assert (
+            saved.path().read_bytes() == (report / folder / saved.suggested_filename).read_bytes()
+        )
+
+
+def test_search_finds_only_sections_that_show_the_term(browser, report, served):
+    page = browser.new_page()
+    page.goto(f"{served}/index.html")
+    page.locator("#quarto-search input").press_sequentially("menu cost")
+    page.locator(".search-result-link").first.wait_for()
+    page.wait_for_timeout(500)
+    links = page.eval_on_selector_all(".search-result-link", "all => all.map(x => x.href)")
+    assert any("10_money" in link for link in links)
+    for link in links:
+        page.goto(link)
+        section = page.locator(f"#{urlsplit(link).fragment or 'quarto-document-content'}")
+        assert re.search("menu.cost", section.inner_text(), re.I), link
+    index = (report / "search.json").read_text()
+    assert not re.search(r"show\.(text|figure)|import |\\\\[a-z]{3}", index)
+
+
+def test_the_contents_follow_the_reader_who_can_skip_them(browser, report):
+    page = browser.new_page()
+    page.goto((report / "14_primer.html").as_uri())
+    page.keyboard.press("Tab")
+    assert page.locator(".skip-link:focus").bounding_box()["y"] >= 0
+    page.keyboard.press("Enter")
+    page.keyboard.press("Tab")
+    assert page.locator("main :focus").count() == 1
+    for section in page.locator("section.level2").all()[1:3]:
+        section.evaluate("x => x.scrollIntoView()")
+        page.locator(f"#TOC .active[href='#{section.get_attribute('id')}']").wait_for(timeout=5000)
+        assert page.locator("#TOC .active").count() == 1
+
+
+def test_on_a_phone_all_that_is_cut_says_so_and_scrolls(browser, report):
+    script = """() => [...document.querySelectorAll("main table, main math")].flatMap(wide => {
+      const main = document.querySelector("main").getBoundingClientRect();
+      const parts = [wide, ...wide.querySelectorAll("mi, mn, td")];
+      const past = (side, sign) => parts.map(x => x.getBoundingClientRect())
+        .some(box => box.width && sign * (box[side] - main[side]) > 2);
+      const start = !past("left", -1), scroller = wide.closest(".scroller.cut");
+      if (start && !past("right", 1)) return [];
+      if (scroller) scroller.scrollLeft = 9999;
+      const name = wide.querySelector("td")?.getBoundingClientRect().left ?? main.left;
+      const sign = scroller && getComputedStyle(scroller, "::before").content.includes("Scroll");
+      const reachable = start && sign && !past("right", 1) && name >= main.left - 1;
+      return [reachable ? "reachable" : wide.textContent];
+    })"""
+    assert set(each_page(browser, report, 390, script)) == {"reachable"}
+
+
+def test_a_figure_can_be_enlarged(browser, report):
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    page.goto((report / "14_primer.html").as_uri())
+    page.locator("figure img").first.click()
+    page.wait_for_url("**/figures/*.png")
+
+
+def test_unfolded_code_fits_and_follows_the_exhibits_that_it_names(browser, report):
+    script = """() => [...document.querySelectorAll("details.code")].map(fold => {
+      const above = [], names = x => x.innerText.match(/(Figure|Table)\\s\\w+\\.\\d+/g) ?? [];
+      for (let x = fold; (x = x.previousElementSibling) && !x.matches("details"); )
+        if (x.matches(".quarto-float")) above.unshift(names(x.querySelector("figcaption"))[0]);
+      const named = names(fold.querySelector("summary"));
+      const blocks = [...fold.querySelectorAll("div, pre")];
+      const scrolls = blocks.some(x => x.scrollWidth > x.clientWidth + 1);
+      return {named, above: above.slice(above.length - named.length), scrolls};
+    })"""
+    folds = each_page(browser, report, 1280, script)
+    assert any(fold["named"] for fold in folds)
+    assert [fold for fold in folds if fold["scrolls"] or fold["named"] != fold["above"]] == []
+
+
+# A formula is typeset, with its fractions stacked and its subscripts below their bases.
+MATHS = """() => [...document.querySelectorAll("main math, main .math")].map(formula => {
+  const box = x => x.getBoundingClientRect();
+  const pairs = name => [...formula.querySelectorAll(name)].map(x => [...x.children].map(box));
+  const sound = formula.matches("math:not(:has(merror))") && box(formula).width > 0
+    && pairs("mfrac").every(([above, below]) => above.bottom <= below.top + 2)
+    && pairs("msub").every(([base, index]) => index.top > base.top && index.left >= base.left);
+  return sound ? "sound" : formula.textContent;
+})"""
+
+
+def test_maths_in_chromium(browser, report):
+    assert set(each_page(browser, report, 1280, MATHS)) == {"sound"}
+
+
+@pytest.fixture
+def firefox(need, tmp_path):
+    """Sends a WebDriver BiDi command to the system's Firefox, which Playwright cannot drive."""
+    program = need(shutil.which("firefox-esr") or shutil.which("firefox"), "Firefox on the PATH")
+    (tmp_path / "user.js").write_text('user_pref("network.dns.disabled", true);')  # stay offline
+    command = [program, "--headless", "--profile", tmp_path, "--remote-debugging-port=0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            address = next(line.split()[-1] for line in process.stderr if "BiDi listening" in line)
+            socket = websocket.create_connection(f"{address}/session", 60, suppress_origin=True)
+
+            def send(method, **params):
+                socket.send(json.dumps({"id": 1, "method": method, "params": params}))
+                return json.loads(socket.recv())["result"]
+
+            send("session.new", capabilities={})
+            yield send
+        finally:
+            process.terminate()
+
+
+def test_maths_in_firefox(firefox, report):
+    tab, found = firefox("browsingContext.create", type="tab"), set()
+    for path in report.glob("*.html"):
+        firefox("browsingContext.navigate", **tab, url=path.as_uri(), wait="complete")
+        script = f"({UNFOLD})().then({MATHS}).then(JSON.stringify)"
+        reply = firefox("script.evaluate", expression=script, target=tab, awaitPromise=True)
+        found |= set(json.loads(reply["result"]["value"]))
+    assert found == {"sound"}

@@ -7,7 +7,6 @@ import stickiness as st
 MILK = Path(__file__).parents[3] / "shared" / "reference" / "milk.csv"
 
 
-@pytest.mark.skipif(not MILK.exists(), reason="needs the milk data of the R package PriceIndices")
 @pytest.mark.parametrize(
     ("formula", "chained", "month", "published"),
     [
@@ -17,7 +16,10 @@ MILK = Path(__file__).parents[3] / "shared" / "reference" / "milk.csv"
         ("geks", False, "2020-02-01", 1.0108),
     ],
 )
-def test_milk_gives_the_values_that_priceindices_publishes(formula, chained, month, published):
+def test_milk_gives_the_values_that_priceindices_publishes(
+    need, formula, chained, month, published
+):
+    need(MILK.exists(), "the milk data of the R package PriceIndices")
     panel = st.read_prices(MILK, pool_stores=True)
     window = panel[panel.time.between("2019-12-01", "2020-02-01")]
     index = st.price_index(window, formula, chained=chained, base="2019-12")

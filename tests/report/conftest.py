@@ -3,11 +3,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-import yaml
 
-from stickiness.book import BOOK
 from stickiness.cli import main
-from stickiness.report import build, contents, front, inputs, render
+from stickiness.report import build, inputs
 
 NAMES = ["$5 *deal* <b>", "@fig-x", "{{< var x >}}", "=1+1", 'It\'s "crème" $2', "橙汁", "a|b\\c"]
 
@@ -21,15 +19,7 @@ class SmallBook:
         self.root, self.out, self.data = root, root / "out", root / "secret folder" / "prices.csv"
 
     def write(self):
-        small, notebooks = Path(__file__).with_name("book"), self.root / "notebooks"
-        shutil.copytree(small, notebooks)
-        shutil.copytree(BOOK / "notebooks" / "references", notebooks / "references")
-        prose = shutil.ignore_patterns("introduction.qmd", "conclusion.qmd", "notation.qmd")
-        shutil.copytree(BOOK / "notebooks" / "book", notebooks / "book", ignore=prose)
-        shutil.copy(BOOK / "index.qmd", self.root)
-        settings = yaml.safe_load((BOOK / "_quarto.yml").read_bytes())
-        settings["book"] = yaml.safe_load((small / "_quarto.yml").read_bytes())
-        (self.root / "_quarto.yml").write_text(yaml.dump(settings))
+        shutil.copytree(Path(__file__).with_name("book"), self.root, dirs_exist_ok=True)
         (self.root / "package").mkdir()
         rows = [(name, week, 2 + i) for i, name in enumerate(NAMES) for week in range(1, 9)]
         self.data.parent.mkdir()
@@ -37,16 +27,11 @@ class SmallBook:
 
     def run(self, *arguments, command="report", quarto=False):
         with pytest.MonkeyPatch.context() as patch:
-            for module in (build, contents, front, render):
-                patch.setattr(module, "BOOK", self.root)
+            patch.chdir(self.root)
             patch.setattr(inputs, "PACKAGE", self.root / "package")
             if not quarto:
                 patch.setattr(build, "find_quarto", lambda: None)
-            contents.chapters.cache_clear()
-            try:
-                return main([command, "--data", str(self.data), "--out", str(self.out), *arguments])
-            finally:
-                contents.chapters.cache_clear()
+            return main([command, "--data", str(self.data), "--out", str(self.out), *arguments])
 
     def files(self):
         return {path: path.read_bytes() for path in self.out.rglob("*") if path.is_file()}

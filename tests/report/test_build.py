@@ -37,11 +37,11 @@ def test_new_data_rerun_only_the_chapters_that_read_them(book, capsys):
     assert book.run() == 0
     assert executed(book) == ["data"]
     assert "We sell tea." in page(book, "index")
-    assert "product=sku" in capsys.readouterr().out
+    assert "product = sku" in capsys.readouterr().out
 
 
 def test_an_edited_notebook_or_a_missing_result_is_rerun(book):
-    source = book.root / "notebooks" / "02_draw.py"
+    source = book.root / "02_draw.py"
     source.write_text(source.read_text().replace("It is", "We get"))
     (book.out / "notebooks" / "01_data.ipynb").unlink()
     assert book.run() == 0

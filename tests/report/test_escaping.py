@@ -1,9 +1,8 @@
 import pandas as pd
-import pytest
 from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
-from stickiness.report.render import find_quarto
+from stickiness.report.render.quarto import find_quarto
 from stickiness.report.tables import latex_table
 
 
@@ -22,8 +21,8 @@ def test_names_stay_text_in_plain_pages(book):
     check_names(book)
 
 
-@pytest.mark.skipif(not find_quarto(), reason="needs Quarto")
-def test_names_stay_text_in_the_book(book):
+def test_names_stay_text_in_the_book(book, need):
+    need(find_quarto(), "Quarto")
     assert book.run(quarto=True) == 0
     check_names(book)
     captions = [caption.get_text() for caption in html(book, "01_data").select("figcaption")]

@@ -7,7 +7,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
 from stickiness import read_prices
-from stickiness.report.contents import find
+from stickiness.report.contents import our_book
 from stickiness.report.notebook import read_notebook, tagged
 
 
@@ -34,7 +34,9 @@ class Open:
 
     def __init__(self, kernel, name):
         self.kernel = kernel
-        cells = [cell for cell in read_notebook(find(name)).cells if cell.cell_type == "code"]
+        cells = [
+            cell for cell in read_notebook(our_book().find(name)).cells if cell.cell_type == "code"
+        ]
         self.cells = [cell.source for cell in cells if not tagged(cell, "solution")]
         self.shown = [""] * len(self.cells)
         self.execute("%reset -f")

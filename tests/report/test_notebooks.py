@@ -10,13 +10,15 @@ import pytest
 
 from stickiness.cli import main
 from stickiness.report.cell import GROUPS, HEADING, parameters_in
-from stickiness.report.contents import chapters
+from stickiness.report.contents import our_book
 from stickiness.report.notebook import cell_parameters, read_notebook, tagged
 from stickiness.report.parameters import Parameters
 from stickiness.report.preflight import check_chapter
 
 DOCS = Path(__file__).parents[2] / "docs"
-each_chapter = pytest.mark.parametrize("source", chapters(), ids=lambda source: source.name)
+each_chapter = pytest.mark.parametrize(
+    "source", our_book().chapters, ids=lambda source: source.name
+)
 
 
 def code_of(cells):
@@ -44,8 +46,9 @@ def test_the_docs_describe_each_call_behind_a_result(source):
 
 
 def test_every_parameter_reaches_a_chapter():
-    cells = [cell_parameters(read_notebook(source)) for source in chapters()]
-    assert {name for cell in cells for name in parameters_in(cell)} == set(Parameters.model_fields)
+    cells = [cell_parameters(read_notebook(source)) for source in our_book().chapters]
+    reached = {name for cell in cells for name in parameters_in(cell)}
+    assert reached == set(Parameters.model_fields) - {"edition"}
 
 
 @each_chapter
@@ -79,7 +82,7 @@ def test_a_chapter_opens_with_a_question_and_ends_with_exercises(source):
 
 def test_the_student_edition_runs_and_holds_no_solution(tmp_path, capsys):
     assert main(["student", "--out", str(tmp_path)]) == 0
-    for source in chapters():
+    for source in our_book().chapters:
         given = nbformat.read(tmp_path / f"{source.stem}.ipynb", 4).cells
         solutions = [c.source for c in read_notebook(source).cells if tagged(c, "solution")]
         assert not any(solution in cell.source for solution in solutions for cell in given)

@@ -12,7 +12,7 @@ from stickiness.facts import money
 from stickiness.paper import scoreboard
 from stickiness.regular import simulate_prices
 from stickiness.report import shared, show
-from stickiness.report.contents import chapters
+from stickiness.report.contents import our_book
 from stickiness.report.notebook import cell_parameters, read_notebook, tagged
 
 
@@ -61,7 +61,9 @@ def run(tmp_path, monkeypatch):
 
 def price_chapters():
     """The code cells of each chapter that reads prices."""
-    notebooks = [each for each in map(read_notebook, chapters()) if "data" in cell_parameters(each)]
+    notebooks = [
+        each for each in map(read_notebook, our_book().chapters) if "data" in cell_parameters(each)
+    ]
     return [[cell for cell in each.cells if cell.cell_type == "code"] for each in notebooks]
 
 

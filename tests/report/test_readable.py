@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from stickiness.report.contents import chapters
+from stickiness.report.contents import our_book
 from stickiness.report.notebook import read_notebook
 from stickiness.report.readable import References, original
 
@@ -36,7 +36,7 @@ def test_code_escaped_text_and_unknown_keys_are_left_alone(references, text):
     assert references.readable(text, reversible=True) == text
 
 
-@pytest.mark.parametrize("source", chapters(), ids=lambda source: source.name)
+@pytest.mark.parametrize("source", our_book().chapters, ids=lambda source: source.name)
 def test_no_markup_is_left_in_a_chapter_and_none_is_lost(references, source):
     for cell in read_notebook(source).cells:
         if cell.cell_type == "markdown":

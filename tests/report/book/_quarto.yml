@@ -1,9 +1,9 @@
-# A two-chapter book. The tests add the real book's formats and templates.
-title: A small book
-output-file: report
-chapters:
-  - index.qmd
-  - part: Prices
-    chapters: [01_data.qmd, 02_draw.qmd]
-  - references.qmd
-appendices: [run.qmd]
+stickiness: {}
+book:
+  title: A small book
+  chapters:
+    - index
+    - part: Prices
+      chapters: [data, draw]
+    - references
+  appendices: [run]

@@ -1,5 +1,6 @@
 """The report without Quarto: one nbconvert page a chapter, and an index."""
 
+from html import escape
 from pathlib import Path
 
 from nbconvert import HTMLExporter
@@ -7,6 +8,8 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
 from stickiness.report.front import Paper
+from stickiness.report.readable import References
+from stickiness.report.references import Mender
 
 # The basic template gives a bare body, with no scripts from the network.
 PAGE = """<!DOCTYPE html>
@@ -20,17 +23,25 @@ img {{ max-width: 100% }} td, th {{ padding: 0.1rem 0.6rem }} .anchor-link {{ di
 
 
 def render_plain(paper: Paper, site: Path, note: str) -> None:
+    mend = Mender(paper.pages(web=True), paper.book.available)
+    readable = References(paper.book.folder).readable
     exporter = HTMLExporter(template_name="basic", exclude_input=True, exclude_output_prompt=True)
 
     def write(stem: str, title: str, cells: list[NotebookNode]) -> None:
-        body = exporter.from_notebook_node(new_notebook(cells=cells))[0]
-        (site / f"{stem}.html").write_text(PAGE.format(title=title, body=body), encoding="utf-8")
+        shown = [
+            new_markdown_cell(readable(mend(stem, x.source))) if x.cell_type == "markdown" else x
+            for x in cells
+        ]
+        body = exporter.from_notebook_node(new_notebook(cells=shown))[0]
+        (site / f"{stem}.html").write_text(
+            PAGE.format(title=escape(title), body=body), encoding="utf-8"
+        )
 
-    index = ["# How sticky are supermarket prices?", f"*{note}*"]
+    index = [f"# {paper.book.title}", f"*{note}*"]
     for chapter in paper.chapters:
         stem, warning = chapter.source.stem, paper.warning(chapter)
         first, *cells = chapter.notebook.cells
         top = f"[Contents](index.html)\n\n# {chapter.title}\n\n**{chapter.question}**\n\n{warning}"
         write(stem, chapter.title, [new_markdown_cell(top), *cells])
         index += [f"## [{chapter.title}]({stem}.html)", warning, chapter.opening["answer"]]
-    write("index", "How sticky are supermarket prices?", [new_markdown_cell("\n\n".join(index))])
+    write("index", paper.book.title, [new_markdown_cell("\n\n".join(index))])

@@ -1,0 +1,1 @@
+"""From executed chapters to web pages and a PDF, rendering only the pages that changed."""

@@ -1,0 +1,79 @@
+"""Find Quarto, and run it."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from stickiness.errors import BuildError
+
+FIRST_WITH_PDF = (1, 9)  # which brought books to Typst
+# Quarto and Pandoc exit with 0 after these.
+_BROKEN = re.compile(
+    r"Unable to resolve (?:crossref|link).*|Unknown var.*|[Cc]itation \S+ not found"
+)
+
+
+@dataclass(frozen=True)
+class Quarto:
+    program: Path
+    version: str
+
+    @property
+    def makes_pdf(self) -> bool:
+        return tuple(map(int, re.findall(r"\d+", self.version))) >= FIRST_WITH_PDF
+
+    def render(self, project: Path, to: str, *pages: str) -> Path:
+        """Render a staged project, or only these pages of it. Give the folder of the results."""
+        private = {"TMPDIR": str(project.parent), "NO_COLOR": "1"}
+        if not os.access(os.path.expanduser("~"), os.W_OK):  # where it keeps its caches
+            private["HOME"] = str(project.parent)
+        run = _run(self.program, "render", *pages, "--to", to, cwd=project, **private)
+        if run.returncode:
+            cause = run.stdout.partition("Stack trace:")[0].strip()[-1500:]
+            raise BuildError(f"Quarto could not render the {to} edition:\n{cause}")
+        if broken := _BROKEN.findall(run.stdout):
+            raise BuildError("The book has broken references: " + "; ".join(sorted(set(broken))))
+        return project / "_book"
+
+
+def find_quarto() -> Quarto | None:
+    """Quarto in this Python's environment, or else on the PATH."""
+    folders = os.pathsep.join([str(Path(sys.prefix, "bin")), os.environ.get("PATH", "")])
+    if not (found := shutil.which("quarto", path=folders)):
+        return None
+    return Quarto(Path(found), _run(Path(found), "--version").stdout.strip())
+
+
+def _run(
+    program: Path, *arguments: str, cwd: Path | None = None, **variables: str
+) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        [program, *arguments],
+        cwd=cwd,
+        env={**_conda_variables(program), **os.environ, **variables},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    )
+
+
+def _conda_variables(quarto: Path) -> dict[str, str]:
+    """What activating its environment would tell conda's Quarto, which fails without it."""
+    prefix = quarto.parents[1]
+    if not (prefix / "conda-meta").is_dir():
+        return {}
+    places = {
+        "QUARTO_DENO": "bin/deno",
+        "QUARTO_PANDOC": "bin/pandoc",
+        "QUARTO_ESBUILD": "bin/esbuild",
+        "QUARTO_TYPST": "bin/typst",
+        "QUARTO_DART_SASS": "bin/sass",
+        "QUARTO_SHARE_PATH": "share/quarto",
+        "QUARTO_DENO_DOM": "lib/deno_dom.so",
+        "QUARTO_CONDA_PREFIX": "",
+    }
+    return {name: str(prefix / place) for name, place in places.items()}

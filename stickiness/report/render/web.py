@@ -1,0 +1,75 @@
+"""The web pages: Quarto's, with links to the downloads, a skip link and an index of the prose."""
+
+import json
+import re
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from stickiness.report.render.project import Project, read_files, write_files
+from stickiness.report.render.search import search_entries
+
+SEARCH = "search.json"
+SKIP_LINK = '<a class="skip-link" href="#quarto-document-content">Skip to the text</a>'
+SCRIPT = '<script src="book/page.js" defer></script>'
+# Browsers refuse modules in a page opened from disk. book/page.js does what we need of Quarto's.
+_MODULES = re.compile(r'<script src="site_libs/[^"]*" type="module"></script>')
+_SUMMARY = re.compile(r"(?<=<summary>).*?(?=</summary>)", re.S)  # a click there must only unfold
+_FUNCTION = re.compile("<mrow>(<mi[^>]*>\\w+</mi><mo>\u2061</mo>)")  # such as log, to be spaced
+
+
+def render_web(project: Project, last: Path | None) -> None:
+    files = {"book/page.js": project.files["book/page.js"]}
+    numbering = project.remembered.get("numbering", {})  # Quarto's notes of labels and citations
+    entries = project.remembered.get("entries", {})
+    if last and project.remembered:
+        files |= {name: (last / name).read_bytes() for name in project.remembered["files"]}
+    if project.changed:
+        project.stage(
+            {x: text if x in project.changed else _title(text) for x, text in project.pages.items()}
+        )
+        write_files({name: text.encode() for name, text in numbering.items()}, project.folder)
+        only = project.changed if project.remembered else []
+        rendered = read_files(project.quarto.render(project.folder, "html", *only))
+        files |= {name: x for name, x in rendered.items() if not (project.site / name).exists()}
+        for name in project.changed:
+            page = Path(name).with_suffix(".html").name
+            entries[name] = search_entries(page, rendered[page].decode())
+            files[page] = _finished(rendered[page].decode(), _downloads(project, name)).encode()
+        notes = read_files(project.folder, ".quarto/xref/*")
+        notes |= read_files(project.folder, ".quarto/cites/*")
+        numbering = {name: content.decode() for name, content in notes.items()}
+    files[SEARCH] = json.dumps([each for name in project.pages for each in entries[name]]).encode()
+    write_files(files, project.site)
+    for name in project.pages:
+        _write_savable(project.site / Path(name).with_suffix(".html"))
+    project.remember(files=list(files), numbering=numbering, entries=entries)
+
+
+def _write_savable(page: Path) -> None:
+    """A page opened from disk can neither download nor read a file, but can load it as a script."""
+    links = re.findall(r'<a href="((?:tables|notebooks)/[^"]+)" download', page.read_text("utf-8"))
+    texts = {link: (page.parent / unquote(link)).read_bytes().decode() for link in links}
+    if texts:
+        script = f"offerDownloads({json.dumps(texts)});"
+        write_files({f"site_libs/downloads/{page.stem}.js": script.encode()}, page.parent)
+
+
+def _title(page: str) -> str:
+    """All that Quarto needs of a page that it will not render."""
+    return page.partition("\n")[0] + "\n" if page.startswith("# ") else page
+
+
+def _downloads(project: Project, name: str) -> str:
+    links = ['<a href="report.pdf">The paper as PDF</a>'] if project.quarto.makes_pdf else []
+    for source in project.book.chapters:
+        if source.page == name and (project.site / source.notebook).exists():
+            links.append(f'<a href="{quote(source.notebook)}" download>This chapter’s notebook</a>')
+    return f'<nav class="downloads" aria-label="Downloads">{" ".join(links)}</nav>'
+
+
+def _finished(page: str, downloads: str) -> str:
+    page = _MODULES.sub("", page).replace("</head>", f"{SCRIPT}\n</head>", 1)
+    page = _SUMMARY.sub(lambda title: re.sub(r"<[^>]*>", "", title[0]).strip(), page)
+    page = _FUNCTION.sub(r'<mrow class="function">\1', page)
+    page = re.sub(r"<body[^>]*>", lambda tag: tag[0] + SKIP_LINK, page, count=1)
+    return re.sub(r"<main[^>]*>", lambda tag: tag[0] + downloads, page, count=1)

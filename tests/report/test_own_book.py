@@ -1,0 +1,125 @@
+"""A user's own book, its editions, and references across chapters that come and go."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from stickiness import Notice
+from stickiness.cli import main
+from stickiness.errors import BuildError
+from stickiness.report.contents import open_book, our_book
+from stickiness.report.edition import edition_of
+from stickiness.report.front import Paper
+from stickiness.report.inputs import Inputs
+from stickiness.report.parameters import Parameters
+from stickiness.report.references import Mender
+
+
+def names(book):
+    return [chapter.name for chapter in book.chapters]
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    assert main(["new", str(tmp_path / "mine")]) == 0
+    monkeypatch.chdir(tmp_path / "mine")
+    return tmp_path / "mine"
+
+
+def test_a_new_book_has_our_chapters_and_one_that_runs_with_its_parameter_file(project):
+    assert set(names(open_book(project))) == {*names(our_book()), "my_chapter"}
+    Path("mine.csv").write_text("product,week,price\ntea,1,3\ntea,2,4\ntea,3,4\n")
+    edit(project / "parameters.yml", "data: orange-juice", "data: mine.csv")
+    assert main(["sweep", "--chapter", "my_chapter", "--grid", "min_prices=2"]) == 0
+    assert Path("_sweep/sweep.csv").read_text().split()[-1] == "2,0.5"
+
+
+def test_a_copy_takes_the_place_of_ours_and_new_overwrites_nothing(project):
+    assert main(["new", ".", "--copy", "costs"]) == 0
+    assert open_book(project).find("costs").path == project / "05_costs.py"
+    assert main(["new", "."]) == main(["new", ".", "--copy", "costs"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("entry", "said"),
+    [("- cots", "Did you mean 'costs'"), ("- data", "data twice"), ("- [", "not valid YAML")],
+)
+def test_a_mistake_in_the_contents_is_one_line(project, capsys, entry, said):
+    edit(project / "_quarto.yml", "- costs", entry)
+    assert main(["report"]) == 2
+    [line] = capsys.readouterr().err.splitlines()
+    assert said in line
+
+
+def test_another_quarto_project_is_not_taken_for_a_book_of_ours(tmp_path):
+    (tmp_path / "_quarto.yml").write_text("book: {chapters: [thesis.qmd]}")
+    with pytest.warns(Notice):
+        assert open_book(tmp_path) == our_book()
+
+
+@pytest.mark.parametrize(
+    ("given", "has", "lacks"),
+    [
+        ({}, "data counts stores primer", ""),
+        ({"data": ["x"]}, "data primer", "counts stores welfare"),
+        ({"data": ["x"], "edition": "full"}, "data counts stores", ""),
+        ({"data": ["x"], "trips": ["y"]}, "data counts stores", ""),
+        ({"data": ["x"], "edition": "brief"}, "data costs", "counts stores primer"),
+        ({"trips": ["y"], "edition": "brief"}, "stores welfare", "data counts primer"),
+    ],
+)
+def test_an_edition_has_the_chapters_on_the_users_data(given, has, lacks):
+    parameters = Parameters(**given)
+    book = edition_of(our_book(), parameters)
+    assert set(has.split()) <= set(names(book)) and not set(lacks.split()) & set(names(book))
+    assert "stores" in names(edition_of(our_book(), parameters, asked=["stores"]))
+    front = "\n".join(Paper(book, [], Inputs(book, Parameters())).pages(web=True).values())
+    assert ("**Shoppers**" in front) == ("stores" in names(book))
+
+
+def test_a_brief_edition_never_runs_a_lesson(book):
+    lesson = (
+        '\n# %% tags=["lesson"]\nraise RuntimeError\n\n# %% [markdown] tags=["exercise"]\n# Try.\n'
+    )
+    (book.root / "01_data.py").write_text((book.root / "01_data.py").read_text() + lesson)
+    assert book.run("--edition", "brief") == 0
+    assert list(json.loads((book.out / "run.json").read_bytes())["chapters"]) == ["data"]
+    assert not any(b"Try." in content for content in book.files().values())
+    assert book.run() == 1  # the whole chapter is run again
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("It is cut (@sec-periods), so.", "It is cut, so."),
+        ("So. @sec-costs asks.", "So. The chapter “Costs and prices” (not included here) asks."),
+        ("See @fig-pass-through.", "See a figure (not included here)."),
+        ("By @eq-ridge, @eq-own", "By an equation (not included here), @eq-own"),
+        (r"\@fig-x, `@fig-x`, me@fig-x.org", r"\@fig-x, `@fig-x`, me@fig-x.org"),
+    ],
+)
+def test_a_reference_to_a_dropped_chapter_becomes_words(written, read):
+    mend = Mender({"other.qmd": "$$x$$ {#eq-own}"}, our_book().available)
+    assert mend("mine.qmd", written) == read
+
+
+def test_a_reference_to_nothing_is_refused():
+    with pytest.raises(BuildError, match="mine refers to @fig-pass-thru"):
+        Mender({}, our_book().available)("mine.qmd", "See (@fig-pass-thru).")
+
+
+def test_a_copied_chapter_keeps_its_exhibits_beside_the_originals(book):
+    shutil.copy(book.root / "01_data.py", book.root / "again.py")
+    edit(book.root / "again.py", ".mean()\nnames", ".count()\nnames")
+    edit(book.root / "_quarto.yml", "draw]", "draw, again]")
+    assert book.run() == 0
+    first, second = ((book.out / f"tables/{x}.csv").read_text() for x in ("means", "means-again"))
+    assert first != second

@@ -1,0 +1,74 @@
+"""Quarto's part: a partial render equals a whole one, and a broken book fails."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+from pypdf import PdfReader
+
+from stickiness.report import build
+from stickiness.report.render.quarto import Quarto, find_quarto
+
+PROSE = """
+# %% [markdown]
+# ## More {#sec-more}
+#
+# As @hua2017 found, @tbl-means and @eq-one agree with @fig-means, @sec-more and @sec-draw.
+#
+# $$x = 1$$ {#eq-one}
+"""
+MENTION = """
+# %% [markdown]
+# See @tbl-means, @fig-means, @eq-one, @sec-more and @sec-data [@kehoe2015].
+"""
+
+
+@pytest.fixture
+def quarto(need):
+    return need(find_quarto(), "Quarto")
+
+
+def append(path, text):
+    path.write_text(path.read_text() + text)
+
+
+def as_read(book):
+    pages = {path.name: path.read_text("utf-8") for path in book.out.glob("*.html")}
+    printed = [page.extract_text() for page in PdfReader(book.out / "report.pdf").pages]
+    return pages, printed, (book.out / "search.json").read_text()
+
+
+def test_only_changed_pages_are_rendered_and_none_is_stale(book, quarto, monkeypatch):
+    append(book.root / "01_data.py", PROSE)
+    append(book.root / "02_draw.py", MENTION)
+    assert book.run(quarto=True) == 0
+    render, asked = Quarto.render, {}
+
+    def watched(self, project, to, *pages):
+        asked[to] = pages or (project / "01_data.qmd").read_text("utf-8")
+        return render(self, project, to, *pages)
+
+    monkeypatch.setattr(Quarto, "render", watched)
+    assert book.run("--chapter", "draw", "-p", "seed=21", quarto=True) == 0
+    assert asked["html"] == ("index.qmd", "02_draw.qmd", "run.qmd")
+    assert "#figure(" in asked["typst"]
+    partial = as_read(book)
+    assert "It is 42." in partial[0]["index.html"] and "It is 42." in "".join(partial[1])
+
+    shutil.rmtree(book.out / ".render")
+    assert book.run("-p", "seed=21", quarto=True) == 0
+    assert partial == as_read(book)
+
+
+def test_an_unknown_citation_fails_the_build(book, quarto, capsys):
+    append(book.root / "02_draw.py", "\n# %% [markdown]\n# As @nobody2000 found.\n")
+    assert book.run(quarto=True) == 1
+    assert "nobody2000 not found" in capsys.readouterr().err
+
+
+def test_a_quarto_too_old_for_the_pdf_says_so(book, quarto, monkeypatch, capsys):
+    monkeypatch.setattr(build, "find_quarto", lambda: replace(quarto, version="1.8.27"))
+    assert book.run(quarto=True) == 0
+    assert "Quarto 1.8.27 cannot make the PDF" in capsys.readouterr().err
+    assert not (book.out / "report.pdf").exists()
+    assert "report.pdf" not in (book.out / "index.html").read_text("utf-8")
