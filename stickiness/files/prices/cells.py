@@ -24,6 +24,8 @@ from stickiness.files.tables.formats import Opener, Table
 from stickiness.files.tables.headers import FIELD
 from stickiness.files.tables.scan import refuse_time, scan, top_rows
 
+HUGE = "1e100"
+
 
 @dataclass(frozen=True)
 class Cells:
@@ -109,26 +111,27 @@ def _write(
 
 
 def _valued(rows: str, columns: Sequence[str]) -> str:
-    """The rows with a `price`, a `revenue` and a `fault`."""
+    """The rows with a `price`, a `revenue` and a `fault`. In DuckDB, NaN is above every number."""
     quantity = "quantity" if "quantity" in columns else "1"
     if "price" not in columns:
-        derived, negative = ", revenue / quantity AS price", "revenue < 0"
-    elif "revenue" not in columns:
-        derived, negative = f", price * {quantity} AS revenue", "price < 0"
-    else:
-        derived, negative = "", "price < 0"
-    suspect = "suspect" if "suspect" in columns else "false"
+        rows = f"(SELECT *, revenue / quantity AS price FROM {rows})"
+    elif "quantity" in columns:  # a price with no quantity is still a price
+        rows = f"(SELECT * REPLACE (nullif(quantity, 'nan') AS quantity) FROM {rows})"
+    if "revenue" not in columns:
+        rows = f"(SELECT *, price * {quantity} AS revenue FROM {rows})"
     # A shelf states a regular price only during a sale. At other times, the price is that price.
-    blanks = {"cost": "NULL", "stated_regular": "price"}
-    filled = [
-        f"if({x} > 0 AND isfinite({x}), {x}, {blanks[x]}) AS {x}" for x in blanks if x in columns
-    ]
-    replace = f"REPLACE ({', '.join(filled)})" if filled else ""
-    return f"""(SELECT * {replace}, CASE WHEN {suspect} THEN {SUSPECT}
-            WHEN {negative} OR {quantity} < 0 THEN {RETURNED}
-            WHEN price > 0 AND isfinite(price * coalesce({quantity}, 1)) THEN {VALID}
-            ELSE {UNPRICED} END::TINYINT AS fault
-        FROM (SELECT * {derived} FROM {rows}))"""
+    for name, blank in {"cost": "NULL", "stated_regular": "price"}.items():
+        if name in columns:
+            filled = f"if({name} > 0 AND isfinite({name}), {name}, {blank})"
+            rows = f"(SELECT * REPLACE ({filled} AS {name}) FROM {rows})"
+    suspect = "suspect" if "suspect" in columns else "false"
+    priced = f"price > 0 AND price < {HUGE}"
+    # The commonest case comes early, so that most rows meet no other test.
+    return f"""(SELECT *, CASE WHEN {suspect} THEN {SUSPECT}::TINYINT
+        WHEN {priced} AND {quantity} BETWEEN 0 AND {HUGE} THEN {VALID}::TINYINT
+        WHEN price < 0 OR revenue < 0 OR {quantity} < 0 THEN {RETURNED}::TINYINT
+        WHEN {priced} AND {quantity} IS NULL THEN {VALID}::TINYINT
+        ELSE {UNPRICED}::TINYINT END AS fault FROM {rows})"""
 
 
 def _stamps(db: Database, path: Path, gathered: Gathering) -> tuple[dict[str, int], int | None]:

@@ -131,7 +131,7 @@ def _value(i: int, kind: str, stored: str, mark: str | None) -> str:
         return spellings.as_text(column, stored)
     if STORED_AS_NUMBER.search(stored):
         number = spellings.as_number(column, stored)
-        return number if kind == "number" else f"coalesce({number} > 0, false)"
+        return number if kind == "number" else f"coalesce(nullif({number}, 'nan') > 0, false)"
     text = f"{column}::VARCHAR"
     read = spellings.number(text, mark) if kind == "number" else spellings.flag(text)
     return f"coalesce({read}, if({spellings.is_missing(text)}, NULL, error('unreadable')))"

@@ -92,4 +92,4 @@ def as_text(column: str, kind: str) -> str:
 
 def as_number(column: str, kind: str) -> str:
     """A numeric column as doubles. Single precision goes by way of text, so 1.99 stays 1.99."""
-    return f"nullif({column}{'::VARCHAR' * (kind == 'FLOAT')}::DOUBLE, 'nan'::DOUBLE)"
+    return f"{column}::VARCHAR::DOUBLE" if kind == "FLOAT" else f"{column}::DOUBLE"

@@ -1,7 +1,5 @@
 """Whether a column's first values suit what its name suggests. `weekend` is seldom a date."""
 
-import re
-
 import pandas as pd
 
 from stickiness.files.prices.layouts import NUMBERS
@@ -40,9 +38,7 @@ def holds_dates(values: pd.Series) -> bool:
 
 
 def mostly(values: pd.Series, pattern: str) -> bool:
-    counts = values.value_counts()
-    fitting = [bool(re.fullmatch(pattern, value, re.IGNORECASE)) for value in counts.index]
-    return bool(len(counts) and counts[fitting].sum() >= MOST * counts.sum())
+    return bool(values.dropna().str.fullmatch(f"(?i)(?:{pattern})").mean() >= MOST)
 
 
 def _is_flag(seen: pd.Series, blanks: bool) -> bool:

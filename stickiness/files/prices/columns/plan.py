@@ -149,7 +149,11 @@ def _times_of_day(choice: Choice, top: pd.DataFrame) -> list[int]:
     clocks = [
         i for i, x in enumerate(choice.header) if plain(x) == "time" and mostly(top[i], CLOCK)
     ]
-    return [i for i in ours + clocks if top[i].str.extract(r"(\d\d?:\d\d.*)")[0].nunique() > 1]
+    return [i for i in ours + clocks if _clocks(top[i]).nunique() > 1]
+
+
+def _clocks(stamps: pd.Series) -> pd.Series:
+    return stamps[stamps.str.contains(":")].str.replace(r"^.*[ T_,](\d\d?:)", r"\1", regex=True)
 
 
 def _watch(choice: Choice, top: pd.DataFrame, used: set[int]) -> dict[str, str]:
