@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import nbformat
-
 from stickiness.files.output.publisher import publishing
 from stickiness.files.output.receipts import read_json, sha256
 from stickiness.files.output.scratch import scratch_folder
@@ -74,7 +72,7 @@ def _last_record(out: Path, inputs: Inputs) -> dict[str, Any]:
 def _kept(book: Book, out: Path, last: dict[str, Any]) -> dict[Source, Executed]:
     """The last build's chapters that are still there."""
     return {
-        source: Executed(source, nbformat.read(out / source.notebook, 4))
+        source: Executed.load(source, out)
         for source in book.chapters
         if source.name in last.get("chapters", {}) and (out / source.notebook).is_file()
     }

@@ -1,16 +1,21 @@
 """A chapter's notebook, and what the book takes from its outputs once it has run."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
 
 import jupytext
+import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
 from stickiness.report.cell import assignments
 from stickiness.report.contents import Source
+from stickiness.report.readable import References, original
 
 KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
@@ -54,10 +59,27 @@ def tagged(cell: NotebookNode, tag: str) -> bool:
     return tag in cell.metadata.get("tags", [])
 
 
+def _with_prose(notebook: NotebookNode, change: Callable[[str], str]) -> NotebookNode:
+    changed = deepcopy(notebook)
+    for cell in changed.cells:
+        if cell.cell_type == "markdown":
+            cell.source = change(cell.source)
+    return changed
+
+
 @dataclass(frozen=True)
 class Executed:
     source: Source
     notebook: NotebookNode
+
+    def save(self, site: Path) -> None:
+        """Write the notebook for readers to open, with its references as words."""
+        readable = partial(References(self.source.path.parent).readable, reversible=True)
+        nbformat.write(_with_prose(self.notebook, readable), site / self.source.notebook)
+
+    @classmethod
+    def load(cls, source: Source, site: Path) -> Self:
+        return cls(source, _with_prose(nbformat.read(site / source.notebook, 4), original))
 
     def outputs(self, *kinds: str) -> Iterator[NotebookNode]:
         for cell in self.notebook.cells:

@@ -70,8 +70,8 @@ class References:
     def _labels(self) -> dict[str, str]:
         labels = {}
         for path, text in self._files("*.py", "*.qmd", "book/*.qmd"):
-            digits = re.match(r"\d+", path.name)
-            chapter = int(digits[0]) if digits else None
+            prefix = re.match(r"0*(\d+[a-z]?)_", path.name)
+            chapter = prefix[1] if prefix else None
             headings = re.findall(r"^(?:# )?#+ (.+) \{#(sec-[\w-]+)", text, re.MULTILINE)
             for place, (title, label) in enumerate(headings):
                 labels[label] = f"Chapter {chapter}" if chapter and not place else f"“{title}”"

@@ -8,6 +8,8 @@ import pytest
 import stickiness as st
 from stickiness.errors import notice
 from stickiness.report import shared
+from stickiness.report.contents import open_book
+from stickiness.report.notebook import Executed
 
 OPENING = """# %% [markdown]
 # # Mine {#sec-draw}
@@ -51,6 +53,12 @@ notice("A toy is small.")
     assert "We got 5, 3 and False." in page and page.count("Some *prices* are odd.") == 1
     assert "A toy" not in page and "no effect" not in page
     assert "Chapter draw sets max_modes" in capsys.readouterr().out
+
+
+def test_a_published_notebook_reads_as_words_and_is_kept_with_its_markup(book):
+    assert "# Data<span" in (book.out / "notebooks" / "01_data.ipynb").read_text(encoding="utf-8")
+    source = open_book(book.root).find("data")
+    assert Executed.load(source, book.out).heading == "# Data {#sec-data}"
 
 
 @pytest.mark.parametrize(

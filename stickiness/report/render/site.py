@@ -3,8 +3,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import nbformat
-
 from stickiness.errors import notice
 from stickiness.report.front import Paper
 from stickiness.report.pages import write_exhibits
@@ -24,7 +22,7 @@ def render(
     for folder in ("figures", "tables", "notebooks"):
         (site / folder).mkdir()
     for chapter in paper.chapters:
-        nbformat.write(chapter.notebook, site / chapter.source.notebook)
+        chapter.save(site)
     paper = paper.with_distinct_labels()
     for chapter in paper.chapters:
         write_exhibits(chapter, site)
