@@ -19,16 +19,18 @@ book:
       chapters:
         - 08_regular.qmd
         - 09_facts.qmd
-        - 10_money.qmd
+        - 10_setting.qmd
+        - 11_sales.qmd
+        - 12_money.qmd
     - part: Shoppers
       chapters:
-        - 11_counts.qmd
-        - 12_stores.qmd
-        - 13_welfare.qmd
+        - 13_counts.qmd
+        - 14_stores.qmd
+        - 15_welfare.qmd
     - conclusion.qmd
     - references.qmd
   appendices:
-    - 14_primer.qmd
+    - 16_primer.qmd
     - notation.qmd
     - run.qmd
 

@@ -1,13 +1,18 @@
-"""The facts and indices: beside plain pandas, and as the data grow."""
+"""The facts and indices: beside plain pandas, as the data grow, and how often intervals cover."""
 
 import sys
 import tracemalloc
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 from _table import Table, seconds
 
 import stickiness as st
+from stickiness.regular import compare_facts, fact_intervals, price_facts, simulate_prices
+
+WINDOW = 13
+REPEATS = 200
 
 
 def shop(series, times, calendar="week"):
@@ -37,6 +42,120 @@ def megabytes(work):
     return peak / 1e6
 
 
+def grouped_facts(panel):
+    return price_facts(panel, by="category", every="year", intervals=True)
+
+
+def rolling_geks(panel):
+    return st.price_index(panel, "geks", window=WINDOW)["index"]
+
+
+def pandas_bootstrap(panel, draws=500):
+    """Two facts by category and year. It resamples each product's sums, and not its rows."""
+    before = panel.groupby("product")[["time", "price"]].shift()
+    size = np.log(panel["price"] / before["price"]).abs()
+    pairs = panel.assign(year=(panel["time"] - 1) // 52, size=size, changes=size > 1e-6, pairs=1)
+    pairs = pairs[panel["time"] - before["time"] == 1]
+    sums = pairs.groupby(["product", "category", "year"])[["size", "changes", "pairs"]].sum()
+    product, rng = sums.index.codes[0], np.random.default_rng(0)
+
+    def facts(weights):
+        totals = sums.mul(weights, axis=0).groupby(["category", "year"]).sum()
+        return totals.eval("frequency = changes / pairs").eval("size = size / changes")
+
+    count = product.max() + 1
+    drawn = [facts(rng.multinomial(count, [1 / count] * count)[product]) for _ in range(draws)]
+    return facts(1), pd.concat(drawn).groupby(["category", "year"]).quantile([0.025, 0.975])
+
+
+def pandas_geks(panel, remember=True):
+    """The mean splice, on columns of a wide table. Windows may share their comparisons."""
+    price, quantity = (
+        panel.pivot(index="product", columns="time", values=x) for x in ("price", "quantity")
+    )
+
+    @cache
+    def fisher(s, t):
+        if s >= t:
+            return 0 if s == t else -fisher(t, s)
+        both = pd.DataFrame({"p0": price[s], "p1": price[t], "q0": quantity[s], "q1": quantity[t]})
+        p0, p1, q0, q1 = (column for _, column in both.dropna().items())
+        return np.log((p1 @ q0) / (p0 @ q0) * (p1 @ q1) / (p0 @ q1)) / 2
+
+    def geks(times):
+        if not remember:
+            fisher.cache_clear()
+        return pd.Series({t: np.mean([fisher(s, t) for s in times]) for t in times})
+
+    old = geks(price.columns[:WINDOW])
+    level = old.tolist()
+    for t in price.columns[WINDOW:]:
+        new = geks(range(t - WINDOW + 1, t + 1))
+        level.append(level[-1] + ((new[t] - new) - (old[t - 1] - old)).mean())
+        old = new
+    return np.exp(np.array(level) - level[0])
+
+
+def beside_pandas():
+    table, panel = (
+        Table("18,500 series of 180 weeks (seconds)", "pandas", "Ours", "Ratio"),
+        shop(18_500, 180),
+    )
+    np.testing.assert_allclose(rolling_geks(panel), pandas_geks(panel))
+    np.testing.assert_allclose(grouped_facts(panel)["size"], pandas_bootstrap(panel, 2)[0]["size"])
+    cases = {
+        "Facts by category and year, with intervals": (pandas_bootstrap, grouped_facts, 10),
+        f"GEKS on windows of {WINDOW}": (partial(pandas_geks, remember=False), rolling_geks, 20),
+        "The same, with pandas reusing comparisons": (pandas_geks, rolling_geks, None),
+    }
+    for name, (peer, ours, least) in cases.items():
+        theirs, own = seconds(partial(peer, panel), 1), seconds(partial(ours, panel))
+        table.add(name, theirs, own, theirs / own, least=least)
+    return table.show()
+
+
+def growth():
+    table = Table("From 5,000 series of 180 weeks (seconds)", "Before", "After", "Ratio")
+    small, larger = shop(5000, 180), {"series": shop(50_000, 180), "weeks": shop(5000, 1800)}
+    for name, work in {"Facts": grouped_facts, "GEKS": rolling_geks}.items():
+        before = seconds(partial(work, small), 5)
+        for what, panel in larger.items():
+            after = seconds(partial(work, panel))
+            table.add(f"{name}, ten times the {what}", before, after, after / before, most=12)
+    return table.show()
+
+
+def coverage():
+    """Samples of eleven products from one large simulation, whose own facts are the truth."""
+    table = Table("Coverage with 11 products (%)", "Interval of", "Covered")
+    designs = {
+        "Calvo, regular": ("true_regular", {}),
+        "Menu cost, posted": ("price", {"pricing": "menu_cost", "together": 0.5}),
+    }
+    for name, (column, design) in designs.items():
+        world = simulate_prices(
+            products=11 * REPEATS, stores=4, weeks=120, frequency=0.05, seed=7, **design
+        )
+        world["sample"] = world["product"].astype(int) % REPEATS
+        samples = [rows for _, rows in world.groupby("sample")]
+        truth = fact_intervals(world, column)["estimate"]
+        levels = pd.concat(fact_intervals(rows, column) for rows in samples)
+        differences = pd.concat(compare_facts(rows, column) for rows in samples)
+        covered = {
+            "facts": _covers(levels, truth.reindex(levels.index)),
+            "contrasts": _covers(differences, 0),
+        }
+        for kind, covers in covered.items():
+            shares = 100 * covers.groupby(level=0).mean()
+            table.add(name, f"{kind}: least ({shares.idxmin()})", shares.min(), least=90)
+            table.add(name, f"{kind}: most ({shares.idxmax()})", shares.max(), most=98)
+    return table.show()
+
+
+def _covers(intervals, truth):
+    return (intervals["low"] <= truth) & (truth <= intervals["high"])
+
+
 def long_series():
     table, shorter, longer = Table("Case", "Measured"), shop(5, 5000, "day"), shop(5, 8000, "day")
     cases = {
@@ -50,4 +169,4 @@ def long_series():
 
 
 if __name__ == "__main__":
-    sys.exit(any([long_series()]))
+    sys.exit(any([beside_pandas(), growth(), long_series(), coverage()]))

@@ -7,11 +7,13 @@
 import pandas as pd
 
 import stickiness as st
-from stickiness.facts.describe import new_years, overview
-from stickiness.panel import require
+from stickiness.facts.describe import new_years
+from stickiness.facts.seasons import monthly_dips
+from stickiness.files import EXAMPLES
 from stickiness.plots import basic
+from stickiness.plots import facts as plots
 from stickiness.plots.clusters import correlations
-from stickiness.report import count, listing, literal, number, sampled, show
+from stickiness.report import compare, count, listing, literal, number, sampled, show
 
 show.setup()
 
@@ -36,88 +38,78 @@ seed = 0
 #
 # $$p_{it} = \frac{\sum_r p_r q_r}{\sum_r q_r},$$ {#eq-unit-value}
 #
-# and costs are combined alike. A series' *life* runs from its first price to its last. We study it
-# if it has `min_prices` prices or more, which cover at least `min_coverage` of that life. We never
-# fill a gap with a price, but a time at which nobody has one, such as a holiday, is no gap.
-# @hua2017 keeps only series with no gap at all. @tbl-ledger accounts for every row.
+# and costs are combined alike. We never fill a gap with a price, but a time at which nobody has
+# one, such as a holiday, is no gap. Counts of price changes use every series. Cutting a series into
+# periods needs more of it, so for that we *study* only those with `min_prices` prices or more,
+# which cover `min_coverage` of the time from their first to their last. @hua2017 keeps only series
+# with no gap at all.
 
 # %%
 panel = st.read_prices(data, **reading)
 sample = st.panel.select_series(
     panel, pool_stores=pool_stores, min_coverage=min_coverage, min_prices=min_prices, **selecting
 )
-everything, summary = st.facts.series_summary(panel), st.facts.series_summary(sample)
+everything = st.panel.select_series(panel, pool_stores=pool_stores, min_coverage=0, min_prices=1)
+ledger, summary = st.panel.ledger(sample), st.facts.series_summary(sample)
 alone = len(summary) == 1
 calendar = st.panel.calendar_of(panel)
 unit, times = calendar.noun, calendar.span(pd.Index(panel["time"]))
 
 # %%
-complete = (summary["observed"] == len(times)).sum()
+if panel.attrs.get("source") == EXAMPLES["orange-juice"]:
+    show.text(
+        "The data are weekly sales of refrigerated orange juice at Dominick's, a supermarket chain "
+        "in Chicago [@montgomery1997]. They come from the Kilts Center for Marketing at the "
+        "University of Chicago, by way of the R package bayesm."
+    )
+where = f" in {count(panel['store'].nunique(), 'store')}" if "store" in panel else ""
 show.text(
-    f"The calendar has {count(len(times), unit)}, from "
-    f"{number(times[0])} to {number(times[-1])}. We study "
-    f"{count(len(summary), 'series', 'series')} of "
-    f"{count(sample['product'].nunique(), 'product')}; keeping only complete series would leave "
-    f"{complete:,}."
+    f"There are {count(len(panel), 'price')} of {count(panel['product'].nunique(), 'product')}"
+    f"{where}, over {count(len(times), unit)} from {number(times[0])} to {number(times[-1])}. We "
+    f"study {count(len(summary), 'series', 'series')}; keeping only those with no gap would leave "
+    f"{(summary['observed'] == panel['time'].nunique()).sum():,}."
 )
-show.text("\n".join(f"- {literal(line)}" for line in st.panel.reading(panel).splitlines()))
-show.table(
-    "ledger",
-    st.panel.ledger(sample).rename(columns=str.capitalize),
-    "What became of each row and series.",
-    source=panel,
-)
-
-# %%
-panels = {f"{unit.capitalize()}s with a price": everything["observed"]}
-if "volume" in everything:
-    panels["Units sold in all"] = everything["volume"]
-show.figure(
-    "coverage",
-    basic.histograms(panels, log=True),
-    f"Coverage{' and volume' if len(panels) > 1 else ''} of every series, before any is left out.",
-    alt=f"Histograms over series: {listing(panels).lower()}.",
-    thesis="3.1, 3.2" if len(panels) > 1 else "3.1",
-    source=panel,
-)
+if panel.attrs.get("source") not in EXAMPLES.values():
+    show.text("\n".join(f"- {literal(line)}" for line in st.panel.reading(panel).splitlines()))
+if len(ledger) > 2:
+    caption = "What became of each row and series, on the way to those that we study."
+    show.table("ledger", ledger.rename(columns=str.capitalize), caption, source=panel)
+else:
+    show.text("No row was dropped or combined with another.")
 
 # %% [markdown]
 # ## Levels and dispersion
 #
 # A series' mean price is its revenue over its quantity, or a plain mean where there are no
-# quantities. Its *mode* is its most common price, to the cent. If prices seldom changed, the mode
-# would be charged nearly all the time, and this paper could stop here.
+# quantities. Its *markup* is its mean price over its mean cost, less one. Its *mode* is its most
+# common price, to the cent. If prices seldom changed, the mode would be charged nearly all the
+# time, and this paper could stop here.
 
 # %%
-show.table(
-    "overview",
-    overview(summary, unit).rename_axis("Measure"),
-    "The series that we study. Prices and costs are in the data's own currency.",
-    single_series=alone,
-    source=panel,
-)
+shown = {
+    "observed": (f"{unit.capitalize()}s with a price", "3.1"),
+    "volume": ("Units sold in all", "3.2"),
+    "mean_price": ("Mean price", "3.6"),
+    "price_sd": ("S.d. of price", "3.8"),
+    "mode_share": ("Share of time at the mode", "3.7"),
+    "mean_cost": ("Mean cost", "3.10"),
+    "cost_sd": ("S.d. of cost", ""),
+    "markup": ("Markup", ""),
+}
+shown = {name: labels for name, labels in shown.items() if name in summary}
 show.figure(
-    "prices",
-    basic.histograms(
-        {"Mean price (currency units)": summary["mean_price"]}
-        | {"S.d. of price (currency units)": summary["price_sd"]},
-        log=True,
-    ),
-    "The level and the dispersion of each series' price.",
-    alt="Two histograms over series, of the mean price and of its standard deviation.",
-    thesis="3.6, 3.8",
+    "series",
+    basic.histograms({title: summary[name] for name, (title, _) in shown.items()}, log=True),
+    "The series that we study. Prices and costs are in the data's own currency.",
+    alt=f"Histograms over series: {listing(title for title, _ in shown.values()).lower()}.",
+    thesis=", ".join(figure for _, figure in shown.values() if figure),
     single_series=alone,
     source=panel,
+    numbers=summary[list(shown)].quantile([0.1, 0.5, 0.9]).rename_axis("quantile"),
 )
 at_mode = summary["mode_share"].median()
-show.figure(
-    "mode-share",
-    basic.histogram(100 * summary["mode_share"], f"{unit.capitalize()}s at the mode (%)", mark=50),
-    "How often a series is at its most common price. The rule marks half of the time.",
-    alt="A histogram over series of the share of time spent at the most common price.",
-    thesis="3.7",
-    source=panel,
-)
+if "markup" in summary:
+    show.text(f"The median markup is {number(summary['markup'].median(), '.0%')}.")
 show.text(
     f"The mode is charged at least half of the time in {(summary['mode_share'] >= 0.5).mean():.0%} "
     "of series. @sec-periods looks for shorter spans, each with a price of its own."
@@ -128,30 +120,6 @@ show.answer(
     f"{at_mode:.0%} of {unit}s.",
     {"Median share of time at the mode": at_mode},
 )
-
-# %% [markdown]
-# ## Costs and markups
-#
-# The markup is a series' mean price over its mean cost, less one.
-
-# %%
-with show.if_possible():
-    require(sample, "cost")
-    panels = {
-        "Mean cost (currency units)": summary["mean_cost"],
-        "S.d. of cost (currency units)": summary["cost_sd"],
-        "Markup (%)": 100 * summary["markup"],
-    }
-    show.figure(
-        "costs",
-        basic.histograms(panels, log=True),
-        "The level and the dispersion of each series' cost, and its markup.",
-        alt="Three histograms over series: mean cost, its standard deviation, and the markup.",
-        thesis="3.6, 3.10",
-        single_series=alone,
-        source=panel,
-    )
-    show.text(f"The median markup is {number(summary['markup'].median(), '.0%')}.")
 
 # %% [markdown]
 # ## Price indices
@@ -169,8 +137,8 @@ with show.if_possible():
 # ending far from 1 when every price is back where it began.
 
 # %% [markdown] tags=["lesson"]
-# Take two goods, one of which goes on sale for a week. Shoppers stock up, and buy less of it the
-# week after.
+# Take two goods that both cost 2. Good *a* goes on sale in week 2. Shoppers stock up, and buy less
+# of it in week 3.
 
 # %% tags=["lesson"]
 shop = pd.DataFrame(
@@ -182,70 +150,73 @@ shop = pd.DataFrame(
         "calendar": "week",
     }
 )
-ends = [st.price_index(shop, "fisher", chained)["index"].iloc[-1] for chained in (False, True)]
+toy = shop.pivot(index="time", columns="product", values=["price", "quantity"])
+toy.columns = [f"{what.capitalize()} of {good}" for what, good in toy.columns]
+for title, chained in {"Direct Fisher": False, "Chained Fisher": True}.items():
+    toy[title] = st.price_index(shop, "fisher", chained).set_index("time")["index"]
+formats = {"Direct Fisher": ".2f", "Chained Fisher": ".2f"}
+show.table("drift", toy.rename_axis("Week"), "An invented shop.", formats)
 show.text(
-    "In week 4 every price and quantity is back where it began, and the direct Fisher index is "
-    f"{ends[0]:.2f}. The chained one is {ends[1]:.2f}: the cut got more weight than the rise that "
-    "undid it."
+    "In week 4 every price and quantity is back where it began, yet the chained index is "
+    f"{toy['Chained Fisher'].iloc[-1]:.2f}. The cut got more weight than the rise that undid it."
 )
 
 # %% [markdown]
-# That gap is *chain drift*. The GEKS index avoids it by averaging the Fisher comparisons through
-# every possible middle time [@ivancic2011].
+# That error is *chain drift*. The *GEKS* index avoids it: it compares two times through every
+# possible middle time, and takes the geometric mean [@ivancic2011]. Each new time then revises all
+# the earlier values. So statistical offices compute GEKS on a *rolling window*, and splice each
+# window onto the last. Ours is thirteen months, or a third of the span if that is less. Without
+# quantities we use Jevons throughout.
 
 # %%
-formulas = ["laspeyres", "paasche", "fisher", "tornqvist"] if "volume" in summary else []
-indices, geks = {}, pd.DataFrame()
+weighted = "volume" in summary
+link, geks = ("fisher", "geks") if weighted else ("jevons", "geks_jevons")
+window = min(calendar.steps(56), panel["time"].nunique() // 3)
+direct, linked = pd.DataFrame(), {}
 with show.if_possible():
-    indices["Direct"] = st.indices.index_table(sample, *formulas, "jevons")
+    formulas = ["laspeyres", "paasche", "fisher"] if weighted else ["jevons"]
+    direct = st.indices.index_table(everything, *formulas)
 with show.if_possible():
-    indices["Chained"] = st.indices.index_table(sample, *formulas, "jevons", chained=True)
-    require(sample, "quantity")
-    geks = st.indices.index_table(sample, "geks")
+    linked[f"Chained {link.capitalize()}"] = st.price_index(everything, link, chained=True)
+    if window > 1:
+        linked["Rolling GEKS"] = st.price_index(everything, geks, window=window)
+    linked["GEKS"] = st.price_index(everything, geks)
 
 # %%
-years = new_years(times)
-axes = unit.capitalize(), f"Index (first {unit} = 1)"
-if "Direct" in indices:
-    shown = indices["Direct"].iloc[:, :3]
+linked_table = pd.DataFrame({name: x.set_index("time")["index"] for name, x in linked.items()})
+drawable = {"Direct": direct, "Linked": linked_table}
+drawable = {title: table for title, table in drawable.items() if len(table)}
+if drawable:
+    years = new_years(times)
     show.figure(
         "indices",
-        basic.lines(shown, *axes, marks=years, log=True),
-        f"Prices against the first {unit}'s.{' Rules mark new years.' if years else ''}",
-        alt=f"Lines over time of direct indices: {listing(shown)}.",
+        plots.indices(drawable, unit, years),
+        f"Price indices of all series.{' Rules mark new years.' if years else ''}",
+        alt=f"Lines over time of indices: {listing([*direct, *linked])}.",
         thesis="3.3, 3.4, 3.5",
         single_series=alone,
         source=panel,
+        numbers=pd.concat(drawable.values(), axis=1),
+    )
+if len(linked) > 1 and not alone:
+    chain, *_, free = linked_table.iloc[-1]
+    show.answer(
+        f"An index that chains each {unit} to the last ends at {number(chain, '#.3g')}, and GEKS, "
+        f"an index that is built not to drift, at {number(free, '#.3g')}.",
+        {f"Chained {link.capitalize()} index over GEKS": chain / free},
     )
 
 # %%
-if "Chained" in indices and formulas:
-    shown = indices["Chained"][["Fisher", "Törnqvist", "Jevons"]].add_prefix("Chained ")
-    shown = geks.join(shown, how="right")
-    show.figure(
-        "chain-drift",
-        basic.lines(shown, *axes, marks=years, log=True),
-        "Chained indices, beside GEKS where the series overlap enough to compute it.",
-        alt=f"Lines over time of indices: {listing(shown)}.",
-        single_series=alone,
-        source=panel,
-    )
-    if "GEKS" in shown and not alone:
-        last = shown.iloc[-1]
-        show.answer(
-            f"A chained Fisher index ends at {number(last['Chained Fisher'], '#.3g')}, where GEKS, "
-            f"which cannot drift, ends at {number(last['GEKS'], '#.3g')}.",
-            {"Chained Fisher index over GEKS": last["Chained Fisher"] / last["GEKS"]},
+if len(direct) and not alone:
+    with show.if_possible():
+        dips = monthly_dips(direct.iloc[:, -1])
+        january, lower = dips[1].dropna(), (dips.mean() < dips[1].mean()).sum()
+        show.text(
+            "@hua2017 sees prices dip each January. Here the direct index in January is "
+            f"{abs(january.mean()):.1%} {compare(january.mean(), 0, 'above', 'below', 'from')} the "
+            f"mean of December and February, and is below it in {(january < 0).sum()} of "
+            f"{count(len(january), 'year')}. It dips less than {count(lower, 'other month')}."
         )
-if indices:
-    ending = pd.DataFrame({name: table.iloc[-1] for name, table in indices.items()})
-    show.table(
-        "indices",
-        ending.rename_axis("Formula"),
-        f"Each index in the last {unit}. Without drift, the direct and chained values would agree.",
-        single_series=alone,
-        source=panel,
-    )
 
 # %% [markdown]
 # ## Do series move together?
@@ -256,28 +227,31 @@ if indices:
 # %%
 drawn = st.facts.draw_series(sample, max_series, seed)
 comovements = {}
-for column in ("price", "cost"):
+for column in ["price", "cost", "markup"] if "markup" in summary else ["price"]:
     with show.if_possible():
         comovements[column] = st.clusters.comovement(drawn, column, variance_share)
 
 # %%
-for column, found in comovements.items():
-    grouping = found.groups.columns[0]
+if comovements:
     show.figure(
-        f"{column}-correlations",
-        correlations(found, f"{column}s"),
-        f"Correlations of {column}s, and their matrix sorted by {grouping}."
-        f"{sampled(drawn, sample)}",
-        alt=f"A histogram of pairwise {column} correlations beside a heat map of their matrix.",
-        thesis={"price": "3.9", "cost": "3.11"}[column],
+        "correlations",
+        correlations(comovements),
+        f"Correlations between pairs of series.{sampled(drawn, sample)}",
+        alt=f"Histograms of the pairwise correlations of {listing(comovements)}.",
+        thesis="3.9, 3.11" if "cost" in comovements else "3.9",
         source=panel,
     )
-    means = found.cohesion.loc[grouping, ["within", "between"]]
-    if means.notna().all():
-        show.text(
+said = []
+for column, found in comovements.items():
+    means = found.cohesion.iloc[0]
+    if means.name != "component" and means[["within", "between"]].notna().all():
+        said.append(
             f"The mean correlation of {column}s is {number(means['within'], '.2f')} within a "
-            f"{grouping}, and {number(means['between'], '.2f')} otherwise."
+            f"{means.name}, and {number(means['between'], '.2f')} otherwise."
         )
+if "markup" in comovements:
+    said.append("@hua2017, who pools stores, sees no notable correlation of markups.")
+show.text(" ".join(said))
 
 # %% [markdown] tags=["exercise"]
 # ## Exercises

@@ -12,7 +12,7 @@ from stickiness.periods import RULES
 from stickiness.plots import basic
 from stickiness.plots import clusters as plots
 from stickiness.plots.periods import gallery
-from stickiness.report import count, number, sampled, show
+from stickiness.report import compare, count, number, sampled, show
 
 show.setup()
 
@@ -35,21 +35,25 @@ unit = st.panel.calendar_of(panel).noun
 # %% [markdown] tags=["lesson"]
 # ## Two patterns, by hand
 #
-# Let three series follow a trend and two follow a cycle, each with a little noise. The principal
-# components of their z-scores (@sec-primer) are the few time paths that the series share. Following
-# @hua2017, each series joins the component that lies nearest to it.
+# Take five invented series over six weeks. Three rise steadily, and two go up and down. The
+# *principal components* of their z-scores (@sec-primer) are the few paths over time from which all
+# five can nearly be rebuilt. Following @hua2017, each series joins the component nearest to it.
 
 # %% tags=["lesson"]
-weeks = np.arange(40)
-trend, cycle = weeks / 12, 1.4 * np.cos(2 * np.pi * (weeks - 19.5) / 10)
-toy = np.array([trend] * 3 + [cycle] * 2) + np.random.default_rng(0).normal(0, 0.1, (5, 40))
-z = (toy - toy.mean(axis=1, keepdims=True)) / toy.std(axis=1, keepdims=True)
-_, lengths, paths = np.linalg.svd(z, full_matrices=False)
-nearest = np.abs(z @ paths[:2].T).argmax(axis=1) + 1
-show.text(
-    f"Two components hold {(lengths[:2] ** 2).sum() / (lengths**2).sum():.0%} of the variance of "
-    f"these invented series, which join components {', '.join(map(str, nearest))}."
+toy = pd.DataFrame(
+    [
+        [1, 2, 3, 4, 5, 6],
+        [2, 2, 3, 4, 5, 5],
+        [3, 4, 4, 5, 5, 6],
+        [2, 5, 2, 2, 5, 2],
+        [3, 5, 2, 3, 6, 2],
+    ],
+    pd.Index(list("abcde"), name="Series"),
+    [f"Week {week}" for week in range(1, 7)],
 )
+nearest, shares, _ = st.clusters.nearest_component(toy.to_numpy(float), 0.9)
+show.table("patterns", toy.assign(Component=nearest), "Five invented series of prices.")
+show.text(f"Two components hold {shares[:2].sum():.0%} of the variance, and find the two kinds.")
 
 # %% [markdown]
 # ## By principal component
@@ -57,7 +61,8 @@ show.text(
 # We keep the fewest components that hold `variance_share` of the variance, and each series joins
 # the nearest. They need a full matrix, so a gap takes the series' last value, or its mean before
 # the first. Correlations use observed values only. A grouping that fits shows as blocks along the
-# diagonal of the correlation matrix.
+# diagonal of the correlation matrix. We shuffle the series within each group, so that the order of
+# the file can make no block of its own.
 #
 # Groups made from the correlations are bound to look tight on the same data. So we also form them
 # on the first half of the calendar and measure them on the second, where they have no such
@@ -65,7 +70,7 @@ show.text(
 
 # %%
 comovements = {}
-for column in ("price", "cost"):
+for column in ["price", "cost"] if "cost" in panel else ["price"]:
     with show.if_possible():
         comovements[column] = st.clusters.comovement(drawn, column, variance_share)
 
@@ -78,29 +83,48 @@ names = {
     "within_later": "Within, second half",
     "between_later": "Between, second half",
 }
+if comovements:
+    show.figure(
+        "groups",
+        plots.groupings(comovements),
+        f"Correlations between series, sorted by each grouping. Squares mark its groups.{note}",
+        alt="Heat maps of the matrices of correlations, one for each grouping.",
+        thesis="5.15, 5.16" if "cost" in comovements else "5.15",
+        source=panel,
+    )
 for column, found in comovements.items():
     held = (
         f"It takes {count(found.n_components, 'principal component')} to hold {variance_share:.0%} "
         f"of the variance in the {column}s of {len(found.groups):,} series."
     )
-    show.text(f"{held} The first holds {found.variance_shares[0]:.0%}.")
-    show.figure(
-        f"{column}-groups",
-        plots.groupings(found),
-        f"Correlations of {column}s, with the series sorted by each grouping in turn.{note}",
-        alt=f"Heat maps of the matrix of {column} correlations, one for each grouping.",
-        thesis={"price": "5.15", "cost": "5.16"}[column],
-        source=panel,
-    )
+    largest = found.groups["component"].value_counts(normalize=True).iloc[0]
+    show.text(f"{held} The largest group by component has {largest:.0%} of the series.")
+    if column == "price":
+        show.answer(held, {"Principal components of prices": found.n_components})
+
+# %%
+if comovements:
+    cohesion = {column.capitalize(): found.cohesion for column, found in comovements.items()}
     show.table(
-        f"{column}-groups",
-        found.cohesion.rename(columns=names).rename_axis("Grouped by"),
-        f"Mean correlation of {column}s within and between groups.{note}",
+        "groups-later",
+        pd.concat(cohesion, names=["Of", "Grouped by"]).rename(columns=names),
+        f"Mean correlation within and between groups.{note}",
         formats=dict.fromkeys(list(names.values())[1:], ".2f"),
         source=panel,
     )
-    if column == "price":
-        show.answer(held, {"Principal components of prices": found.n_components})
+    first = next(iter(comovements))
+    margins = comovements[first].cohesion.eval("within_later - between_later").dropna()
+    if len(margins) > 1 and "component" in margins:
+        own = margins.index[0]
+        outcome = compare(
+            margins["component"], margins[own], "better than", "worse than", "as well as"
+        )
+        show.text(
+            "The thesis finds that components group prices better than categories do. In the "
+            f"second half here, components group {first}s {outcome} the {own} does: correlation "
+            f"within groups exceeds that between them by {number(margins['component'], '.2f')}, "
+            f"against {number(margins[own], '.2f')}."
+        )
 
 # %% [markdown]
 # ## By stickiness
@@ -128,21 +152,18 @@ if clustered:
         thesis="5.17",
         source=panel,
     )
-    profiles = pd.concat(
-        map(st.clusters.profile, clustered.values()), keys=clustered, names=["Rules"]
+    ours, theirs = (series["cluster"].to_numpy() == "stickier" for series in clustered.values())
+    chance = ours.mean() * theirs.mean() + (1 - ours.mean()) * (1 - theirs.mean())
+    show.text(
+        f"The stickier cluster holds {ours.mean():.0%} of series under the default rules, and "
+        f"{theirs.mean():.0%} under the thesis's. The two agree on the cluster of "
+        f"{(ours == theirs).mean():.0%} of series, where unrelated divisions of those sizes would "
+        f"agree on {chance:.0%}."
     )
-    show.table(
-        "stickiness-clusters",
-        profiles,
-        "The clusters: their sizes and their medians.",
-        source=panel,
-    )
-    ours, theirs = (series["cluster"].to_numpy() for series in clustered.values())
     show.answer(
-        f"Divided by entropy, {(ours == 'stickier').mean():.0%} of series fall in the stickier "
-        f"cluster; the thesis's rules put {(ours == theirs).mean():.0%} of series on the same "
-        "side.",
-        {"Share of series in the stickier cluster": (ours == "stickier").mean()},
+        f"Divided in two by how predictable their prices are, {ours.mean():.0%} of series fall in "
+        f"the stickier group, or {theirs.mean():.0%} under the thesis's rules.",
+        {"Share of series in the stickier cluster": ours.mean()},
     )
     members = st.clusters.typical_members(clustered["Default rules"]).iterrows()
     panels = {row.cluster.capitalize(): fits["Default rules"].rows_of(row) for _, row in members}
@@ -179,12 +200,12 @@ show.text(
 
 # %% tags=["solution"]
 if "price" in comovements:
-    shares = comovements["price"].variance_shares
-    scree = pd.DataFrame({"Share": 100 * shares[:30]}).rename(lambda row: row + 1)
+    added = comovements["price"].variance_shares
+    scree = pd.DataFrame({"Share": 100 * added[:30]}).rename(lambda row: row + 1)
     show.figure(
         "scree",
         basic.lines(scree, "Component", "Variance held (%)"),
-        f"The first holds {number(shares[0], '.0%')}.",
+        f"The first holds {number(added[0], '.0%')}.",
         alt="A falling line of the variance share against the number of the component.",
         source=panel,
     )

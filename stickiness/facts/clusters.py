@@ -115,18 +115,6 @@ def stickiness_clusters(series: pd.DataFrame) -> pd.DataFrame:
     return series.assign(cluster=np.where(looser, "looser", "stickier"))
 
 
-def profile(clustered: pd.DataFrame) -> pd.DataFrame:
-    """Each cluster's size, and the medians of its measures."""
-    names = {
-        "entropy_norm": "Entropy norm",
-        "reference_variation": "Reference variation",
-        "n_periods": "Periods",
-    }
-    groups = clustered.groupby(clustered["cluster"].rename("Cluster"))
-    medians = groups[list(names)].median().rename(columns=names)
-    return pd.concat([groups.size().rename("Series"), medians], axis=1).iloc[::-1]
-
-
 def typical_members(clustered: pd.DataFrame) -> pd.DataFrame:
     """For each cluster, the series nearest to its median entropy norm."""
     norms = clustered.groupby("cluster")["entropy_norm"]

@@ -46,22 +46,6 @@ def series_summary(panel: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def overview(summary: pd.DataFrame, unit: str) -> pd.DataFrame:
-    """Deciles and the median of each column of `series_summary`, one row a measure."""
-    names = {
-        "observed": f"{unit.capitalize()}s with a price",
-        "volume": "Units sold",
-        "mean_price": "Mean price",
-        "price_sd": "S.d. of price",
-        "mode_share": "Share of time at the mode",
-        "mean_cost": "Mean cost",
-        "cost_sd": "S.d. of cost",
-        "markup": "Markup over cost",
-    }
-    table = summary.filter(names).rename(columns=names).quantile([0.1, 0.5, 0.9]).T
-    return table.set_axis(["10th percentile", "Median", "90th percentile"], axis=1)
-
-
 def new_years(times: pd.Index) -> list[pd.Timestamp]:
     """Each 1 January within a calendar. Week numbers have none."""
     if not isinstance(times, pd.DatetimeIndex):

@@ -84,17 +84,16 @@ class Basket:
 
     @classmethod
     def of(cls, index: SeriesIndex, formula: str, column: str) -> "Basket":
-        price, quantity = index.matrix(column).T, np.array(1.0)
+        price, quantity = index.values(column), np.array(1.0)
         if not formula.endswith("jevons"):
-            try:
-                quantity = index.matrix("quantity").T
-            except NotEnoughData as lack:
+            if "quantity" not in index.rows or index.rows["quantity"].isna().all():
                 other = "geks_jevons" if formula in MULTILATERAL else "jevons"
-                raise NotEnoughData(f"{lack} {other!r} needs none.") from None
-        sold = (price > 0) & (quantity > 0)
-        times = index.times[index.open]
-        whole = cls(index, times, np.where(sold, price, 0), np.where(sold, quantity, 0))
-        return whole.part(slice(None))
+                raise NotEnoughData(f"The data have no quantity column. {other!r} needs none.")
+            quantity = index.values("quantity")
+        times, sold = index.times[index.open], (price > 0) & (quantity > 0)
+        cell, size = index.series * len(times) + index.visit, len(index) * len(times)
+        wide = [np.bincount(cell, np.where(sold, x, 0), size) for x in (price, quantity)]
+        return cls(index, times, *(x.reshape(len(index), -1).T for x in wide)).part(slice(None))
 
     def part(self, series: Any) -> "Basket":
         """These series, at the times when any of them is sold."""
@@ -138,10 +137,11 @@ def _index(
     compare = Comparison(sold, MULTILATERAL.get(formula, formula))
     origin, count = _position(base, sold), len(sold.times)
     linked = bool(window) or (chained and formula in BILATERAL)
-    earlier = np.maximum(np.arange(count) - 1, 0)
 
     def cross(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        return np.einsum("ti,ti->t", x[earlier], y) if linked else y @ x[origin]
+        if not linked:
+            return y @ x[origin]
+        return np.append(x[0] @ y[0], np.einsum("ti,ti->t", x[:-1], y[1:]))
 
     if formula in BILATERAL:
         level = compare.bilateral(cross).cumsum() if chained else compare.bilateral(cross)

@@ -1,4 +1,4 @@
-"""How posted prices, modal prices and costs stand to the regular price."""
+"""How modal prices and costs stand to the regular price."""
 
 import numpy as np
 import pandas as pd
@@ -6,24 +6,8 @@ import pandas as pd
 from stickiness.errors import NotEnoughData
 from stickiness.facts.changes import find_changes
 from stickiness.panel.series import key_columns, require
-from stickiness.periods.statistics import ROUNDING
 from stickiness.regular.methods import regular_prices
 from stickiness.regular.prices import quarters
-
-
-def temporary_prices(regular: pd.DataFrame) -> pd.Series:
-    """How often a price is not the regular one, and the two-state chain of being at it or not.
-
-    `regular` comes from `regular_prices`. The chain is that of Eichenbaum, Jaimovich and Rebelo
-    (2011): `stay` is the chance of remaining at the regular price, and `come_back` of returning.
-    """
-    found = find_changes(regular)
-    rows = found.index.rows
-    away = (rows["price"] / rows["regular_price"] - 1).abs() > 2 * ROUNDING
-    units = rows.get("quantity", pd.Series(np.nan, rows.index))
-    was_away, at = away.shift(fill_value=False)[found.paired], ~away[found.paired]
-    shares = {"times": away.mean(), "units": units[away].sum() / (units.sum() or np.nan)}
-    return pd.Series(shares | {"stay": at[~was_away].mean(), "come_back": at[was_away].mean()})
 
 
 def sales_by_mode(prices: pd.DataFrame, regular: pd.DataFrame, orders: int = 3) -> pd.DataFrame:

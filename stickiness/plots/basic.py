@@ -85,9 +85,13 @@ def histogram(
 @themed
 def histograms(panels: Mapping[str, Any], ylabel: str = "Series", log: bool = False) -> Figure:
     """Histograms side by side, of an array or of groups. Each key labels its own x axis."""
-    figure, axes = canvas(1, len(panels), height=2.4, squeeze=False)
-    for ax, (xlabel, values) in zip(axes.flat, panels.items(), strict=True):
-        draw_histogram(ax, values, xlabel, ylabel, log)
+    rows = -(-len(panels) // 4)
+    figure, axes = canvas(rows, -(-len(panels) // rows), height=1 + 1.4 * rows, squeeze=False)
+    for ax, (xlabel, values) in zip(axes.flat, panels.items(), strict=False):
+        first = rows == 1 or ax in axes[:, 0]
+        draw_histogram(ax, values, xlabel, ylabel if first else "", log)
+    for ax in axes.flat[len(panels) :]:
+        ax.remove()
     shared_legend(figure)
     return figure
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 
 from stickiness.facts.clusters import Comovement
 from stickiness.plots.basic import draw_heatmap, draw_histogram, shared_legend
@@ -15,22 +16,28 @@ MOST_PIXELS = 400  # a side of a matrix; a larger one shows evenly spaced series
 
 
 @themed
-def correlations(result: Comovement, what: str) -> Figure:
-    """All pairs' correlations, and their matrix in the order of the first grouping."""
-    figure, (left, right) = canvas(1, 2, height=2.9)
-    draw_histogram(left, result.pairs, f"Correlation of {what}", "Pairs of series")
-    left.set_xlim(-1, 1)
-    figure.colorbar(_sorted_matrix(right, result, result.groups.columns[0]), label="Correlation")
+def correlations(results: Mapping[str, Comovement]) -> Figure:
+    """A histogram of all pairs' correlations, for each of price, cost and markup."""
+    figure, axes = canvas(1, len(results), height=2, squeeze=False)
+    for ax, (what, result) in zip(axes.flat, results.items(), strict=True):
+        draw_histogram(ax, result.pairs, f"Correlation of {what}s", "")
+        ax.set_xlim(-1, 1)
+    axes[0, 0].set_ylabel("Pairs of series")
     return figure
 
 
 @themed
-def groupings(result: Comovement) -> Figure:
-    """The correlation matrix, sorted by each grouping in turn."""
-    figure, axes = canvas(1, result.groups.shape[1], height=3, squeeze=False)
-    for ax, name in zip(axes.flat, result.groups, strict=True):
-        picture = _sorted_matrix(ax, result, name)
-    figure.colorbar(picture, ax=axes, label="Correlation", shrink=0.8)
+def groupings(results: Mapping[str, Comovement]) -> Figure:
+    """Each correlation matrix, sorted by each grouping in turn, with the groups' bounds drawn."""
+    across = max(result.groups.shape[1] for result in results.values())
+    figure, axes = canvas(len(results), across, height=2.6 * len(results), squeeze=False)
+    for row, (what, result) in zip(axes, results.items(), strict=True):
+        for ax, name in zip(row, result.groups, strict=False):
+            picture = _sorted_matrix(ax, result, name)
+            ax.set_title(f"{what.capitalize()}s, by {name}")
+        for ax in row[result.groups.shape[1] :]:
+            ax.remove()
+    figure.colorbar(picture, ax=figure.axes, label="Correlation", shrink=0.8)
     return figure
 
 
@@ -52,11 +59,16 @@ def stickiness(clustered: Mapping[str, pd.DataFrame], units: Mapping[str, str]) 
 
 def _sorted_matrix(ax: Axes, result: Comovement, grouping: str) -> object:
     codes = pd.factorize(result.groups[grouping], sort=grouping == "component")[0]
+    # Shuffled within groups: the data's own order would show blocks that the grouping did not find.
+    shuffled = np.random.default_rng(0).permutation(len(codes))
     stride = -(-len(codes) // MOST_PIXELS)
-    order = np.argsort(codes, kind="stable")[::stride]
-    name = f"Series, by {grouping}"
+    order = shuffled[np.argsort(codes[shuffled], kind="stable")][::stride]
+    sizes = np.bincount(codes)
+    for start, size in zip(sizes.cumsum() - sizes, sizes.tolist(), strict=True):
+        if size > len(codes) / 50:
+            ax.add_patch(Rectangle((start, start), size, size, fill=False, color=INK, lw=0.7))
     extent = (0, len(codes), len(codes), 0)
     shown = result.correlation[np.ix_(order, order)]
     ax.set_facecolor(GREY)
     ax.tick_params(color=INK)
-    return draw_heatmap(ax, shown, name, "Series", extent=extent, interpolation="nearest")
+    return draw_heatmap(ax, shown, "Series", "Series", extent=extent, interpolation="nearest")

@@ -1,6 +1,5 @@
 """Figures of the costs chapter."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
@@ -34,30 +33,16 @@ def ridge_design(times: int, train_share: float, max_lag: int, unit: str) -> Fig
 @themed
 def ridge_errors(errors: pd.DataFrame, unit: str) -> Figure:
     """Training, test and no-change errors against the number of lags, for each regression."""
-    figure, axes = canvas(2, 2, height=4.6, sharex=True, sharey="row")
-    names = {"train": "Training", "test": "Test", "no_change": "No change (test)"}
+    figure, axes = canvas(2, 2, height=4.2, sharex=True, sharey="row")
+    names = {"train": "Training", "test": "Test"}
+    names |= {"no_change": "No change (test)", "own_lag": "Own last value, shrunk (test)"}
     regressions = errors.groupby(["target", "basis"], sort=False)
     for ax, ((target, basis), rows) in zip(axes.flat, regressions, strict=True):
         curves = rows.set_index("lags")[list(names)].rename(columns=names)
-        draw_lines(ax, curves, f"Lags ({unit}s)", "Mean squared error (z-scores)")
-        ax.set_title(
-            f"{'Prices from costs' if target == 'price' else 'Costs from prices'}: {basis}"
-        )
+        draw_lines(ax, curves, f"Lags ({unit}s)", "")
+        direction = "Prices from costs" if target == "price" else "Costs from prices"
+        ax.set_title(f"{direction}: {basis}")
         ax.label_outer()
+    figure.supylabel("Mean squared error (z-scores)", fontsize="medium")
     shared_legend(figure)
-    return figure
-
-
-@themed
-def pass_through(table: pd.DataFrame, unit: str) -> Figure:
-    """Pass-through at each lag and in total, with intervals."""
-    figure, axes = canvas(1, 2, sharey=True)
-    for ax, name, title in zip(axes, ["effect", "total"], ["At each lag", "In total"], strict=True):
-        ax.axhline(0, color=GREY, linewidth=0.8)
-        bounded = table[np.isfinite(table[f"{name}_high"] - table[f"{name}_low"])]
-        ax.vlines(bounded["lag"], bounded[f"{name}_low"], bounded[f"{name}_high"], color=BLUE)
-        ax.plot(table["lag"], table[name], "o", color=BLUE)
-        ax.set(xlabel=f"Lag ({unit}s)", title=title)
-        ax.xaxis.get_major_locator().set_params(integer=True)
-    axes[0].set_ylabel("Price change (%) per 1% of cost")
     return figure

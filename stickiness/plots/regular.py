@@ -1,15 +1,14 @@
-"""Figures of regular prices and of the facts about their changes."""
+"""Figures of regular prices."""
 
 from collections.abc import Mapping
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from stickiness.plots.basic import shared_legend
 from stickiness.plots.periods import PRICE, draw_path
-from stickiness.plots.theme import BLUE, INK, PURPLE, canvas, label, themed
+from stickiness.plots.theme import BLUE, INK, PURPLE, canvas, themed
 
 
 def draw_regular(ax: Axes, rows: pd.DataFrame, unit: str) -> None:
@@ -44,19 +43,4 @@ def probabilities(rows: pd.DataFrame, unit: str) -> Figure:
     for ax in figure.axes:
         ax.label_outer()
     shared_legend(figure)
-    return figure
-
-
-@themed
-def intervals(panels: Mapping[str, pd.DataFrame]) -> Figure:
-    """Estimates with intervals. A key labels an axis; its frame has estimate, low and high."""
-    figure, axes = canvas(1, len(panels), height=3, sharey=True)
-    for ax, (xlabel, table) in zip(axes, panels.items(), strict=True):
-        table = table.replace(np.inf, np.nan)
-        ax.hlines(range(len(table)), table["low"], table["high"], color=BLUE)
-        ax.plot(table["estimate"], range(len(table)), "o", color=BLUE)
-        ax.set_xlabel(xlabel)
-        ax.set_xlim(left=0)
-    axes[0].set_yticks(range(len(table)), map(label, table.index))
-    axes[0].invert_yaxis()
     return figure

@@ -14,12 +14,13 @@ def write_exhibits(chapter: Executed, site: Path) -> None:
     """Write figures/LABEL.png, tables/LABEL.csv and tables/LABEL.tex."""
     for output in chapter.outputs("figure", "table"):
         exhibit = facts(output)
+        stem = site / "tables" / exhibit["label"]
+        if "csv" in exhibit:
+            Path(f"{stem}.csv").write_bytes(exhibit["csv"].encode())
         if exhibit["kind"] == "figure":
             picture = b64decode(output.data["image/png"])
             (site / "figures" / f"{exhibit['label']}.png").write_bytes(picture)
         else:
-            stem = site / "tables" / exhibit["label"]
-            Path(f"{stem}.csv").write_bytes(exhibit["csv"].encode())
             Path(f"{stem}.tex").write_bytes(exhibit["latex"].encode())
 
 
@@ -79,7 +80,8 @@ def _output(output: NotebookNode, web: bool) -> str:
     if kind == "figure":
         alt = " ".join(re.sub(r'["\\{}]', "", exhibit["alt"]).split())
         attributes = f'#fig-{label} fig-alt="{alt}" width=100%'
-        return f"![{exhibit['caption']}](figures/{label}.png){{{attributes}}}"
+        file = f" [CSV](tables/{label}.csv)" if web and "csv" in exhibit else ""
+        return f"![{exhibit['caption']}{file}](figures/{label}.png){{{attributes}}}"
     if kind == "table":
         files = f" {_table_files(exhibit['label'])}" if web else ""
         return f"::: {{#tbl-{label}}}\n{data['text/markdown']}\n\n{exhibit['caption']}{files}\n:::"

@@ -83,16 +83,20 @@ def figure(
     source: Credit = "",
     single_series: bool = False,
     thesis: str = "",
+    numbers: pd.DataFrame | None = None,
 ) -> None:
     """Show a figure, which prose can cite as `@fig-LABEL`.
 
     `source` is credited in the caption. If it is an anonymised panel, an exhibit of a
     `single_series` is withheld. `thesis` lists the thesis's figures that it answers: "3.3, 3.4".
+    `numbers`, such as the estimates and intervals that it draws, are saved as its CSV.
     """
     if single_series and _anonymised(source):
         return _left_out(WITHHELD)
     caption = _credited(caption, source)
     facts = {"kind": "figure", "label": label, "caption": caption, "alt": alt, "thesis": thesis}
+    if numbers is not None:
+        facts["csv"] = csv_text(_flat(numbers))
     picture = {"image/png": b64encode(png(figure)).decode(), "text/plain": alt}
     display(picture, metadata={"stickiness": facts, "image/png": {"width": 700}}, raw=True)
     return _markdown(f"**Figure “{label}”.** {_readable(caption)}", kind="caption")
@@ -107,6 +111,7 @@ def table(
     source: Credit = "",
     single_series: bool = False,
     thesis: str = "",
+    numbers: pd.DataFrame | None = None,
 ) -> None:
     """Show a table, which prose can cite as `@tbl-LABEL`. The keywords are those of `figure`.
 
@@ -116,12 +121,12 @@ def table(
         return _left_out(WITHHELD)
     if frame.empty:
         return _left_out("A table with no rows.")
-    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
-        frame = frame.reset_index(names=[name or " " for name in frame.index.names])
+    frame = _flat(frame)
+    saved = frame if numbers is None else _flat(numbers)
     caption = _credited(caption, source)
     _markdown(f"**Table “{label}”.** {_readable(caption)}", kind="caption")
     facts = {"label": label, "caption": caption, "thesis": thesis}
-    facts |= {"csv": csv_text(frame), "latex": latex_table(frame, formats)}
+    facts |= {"csv": csv_text(saved), "latex": latex_table(frame, formats)}
     return _markdown(markdown_table(frame, formats), kind="table", **facts)
 
 
@@ -132,6 +137,13 @@ def if_possible() -> Iterator[None]:
         yield
     except NotEnoughData as reason:
         _left_out(literal(reason))
+
+
+def _flat(frame: pd.DataFrame) -> pd.DataFrame:
+    """The index as columns, unless it only counts the rows."""
+    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+        return frame.reset_index(names=[name or " " for name in frame.index.names])
+    return frame
 
 
 def _anonymised(source: Credit) -> bool:

@@ -107,10 +107,10 @@ def test_a_chapter_shows_no_raw_markup(visit, folder, name):
 
 
 def test_an_edit_goes_back_to_the_text_with_its_markup(visit, folder):
-    page, before = visit("14_primer.py"), (NOTEBOOKS / "14_primer.py").read_text(encoding="utf-8")
+    page, before = visit("16_primer.py"), (NOTEBOOKS / "16_primer.py").read_text(encoding="utf-8")
     page.locator(".jp-CodeCell .cm-content").first.click()
     page.keyboard.press("Control+End")
     page.keyboard.type("  # my note")
-    save(page, "14_primer.py")
-    after = (folder / "14_primer.py").read_text(encoding="utf-8")
+    save(page, "16_primer.py")
+    after = (folder / "16_primer.py").read_text(encoding="utf-8")
     assert after == before.replace("show.setup()", "show.setup()  # my note")

@@ -72,6 +72,14 @@ def test_kurtosis_is_not_raised_by_mixing_categories():
     assert price_facts(panel, by="category")["size"].tolist() == pytest.approx(np.log([1.01, 2]))
 
 
+def test_kurtosis_is_not_lowered_by_tiny_categories():
+    rows = simulate_prices(products=400)
+    each_its_own = price_facts(rows.assign(category=rows["product"]), "true_regular")["kurtosis"]
+    assert each_its_own.item() == pytest.approx(
+        price_facts(rows, "true_regular")["kurtosis"].item()
+    )
+
+
 @pytest.mark.parametrize(("factor", "fooled"), [(100, "none"), (0.1, "none"), (3, "fixed")])
 def test_mistyped_prices_do_not_move_kurtosis(factor, fooled):
     clean = simulate_prices(pricing="taylor", sales="none", spikes=0, noise=0, products=300)
@@ -173,7 +181,8 @@ def test_the_margins_add_up_and_match_plain_pandas(panel):
     extensive = quarters["changed"].mean() * pairs["change"][pairs["changed"]].mean()
     np.testing.assert_allclose(table["frequency"], extensive)
     shares = margin_shares(panel, every="quarter")["estimate"]
-    expected = table.cov()["inflation"] / table["inflation"].var()
+    covariances = pd.Series(np.cov(table.T, aweights=quarters.size())[0], table.columns)
+    expected = covariances / covariances["inflation"]
     np.testing.assert_allclose(shares, expected[shares.index])
     for split in ["frequency", "direction", "size"], ["rises", "cuts"]:
         np.testing.assert_allclose(table[split].sum(axis=1), table["inflation"], atol=1e-15)

@@ -41,7 +41,8 @@ def test_the_intervals_of_both_hazards_cover_calvos_with_eleven_products():
     rows = simulate_prices(**RIVALS | {"products": 440, "stores": 3, "weeks": 100, "size": 0.3})
     rows["sample"] = rows["product"].astype(int) // 11 % 40
     for find in hazard, gap_hazard:
-        table = find(rows, "true_regular", "sample", bins=4, intervals=True)
+        table = find(rows, "true_regular", "sample", bins=4, relative=True, intervals=True)
+        assert 0.9 <= ((table["relative_low"] < 1) & (table["relative_high"] > 1)).mean() <= 0.99
         covers = (table["hazard_low"] < 0.05) & (table["hazard_high"] > 0.05)
         assert 0.9 <= covers.mean() <= 0.98
 
@@ -84,6 +85,14 @@ def test_hazards_take_paths():
         mixed = find(rows, bins=3, intervals=True, paths=rows[["price", "true_regular"]])
         widths = [x["hazard_high"] - x["hazard_low"] for x in (mixed, alone)]
         assert (widths[0] > widths[1]).all()
+
+
+def test_stores_in_line_get_a_bin_between_those_below_and_above():
+    rows = simulate_prices(products=20, stores=4, gaps=0)
+    level = rows.groupby(["product", "time"])["true_regular"].transform("first")
+    odd = (rows["store"] == "1") & (rows["time"] == 170)
+    table = gap_hazard(rows.assign(price=level.mask(odd, 2 * level)))
+    assert np.sign(table["gap"]).tolist() == [-1, 0, 1]
 
 
 def test_one_seller_has_no_rivals():

@@ -8,11 +8,6 @@ from stickiness.regular import Economy, simulate_prices
 from tests.facts.panels import series
 
 
-def test_temporary_prices_and_the_two_state_chain():
-    found = series([2, 2, 1, 1, 2, 2.0], quantity=[1, 1, 3, 3, 1, 1], regular_price=2.0)
-    assert reference.temporary_prices(found).tolist() == [1 / 3, 0.6, 2 / 3, 1 / 2]
-
-
 def test_reference_prices_against_reference_costs():
     panel = series(np.repeat([2, 2, 3, 4.0], 13), cost=np.repeat([1, 1, 1, 2.0], 13))
     table = reference.moves_with_cost(panel.assign(time=panel["time"] + 1))

@@ -138,7 +138,7 @@ def tally_facts(
     found: Changes, cells: Cells, settings: FactOptions, scales: pd.DataFrame | None = None
 ) -> pd.DataFrame:
     """The sums from which every fact follows. A part of a panel takes the `scales` of the whole."""
-    trim, index, changed = settings.kurtosis_trim, found.index, np.flatnonzero(found.changed)
+    trim, index, changed = settings.kurtosis_trim, found.index, found.where
     if scales is None:
         scales = category_scales(size_moments(found, trim), trim)
     size, weight = found.size[changed], found.weight[changed]
@@ -156,7 +156,7 @@ def tally_facts(
 
 def tally_directions(found: Changes, cells: Cells) -> pd.DataFrame:
     """The weight of all pairs, of those that go up and down, and how far they go in all."""
-    changed = np.flatnonzero(found.changed)
+    changed = found.where
     size, weight = found.size[changed], found.weight[changed]
     up, down = weight * (size > 0), weight * (size < 0)
     terms = {"up": up, "down": down, "risen": up * size, "fallen": -down * size}

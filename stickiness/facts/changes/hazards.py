@@ -1,6 +1,6 @@
 """The hazard, or chance that a price changes: by its age, and by how far out of line it is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ from stickiness.errors import InputError, NotEnoughData, unknown
 from stickiness.facts.changes.pairs import Changes, along_paths, logs
 from stickiness.facts.options import ChangeOptions
 from stickiness.facts.sums.cells import By, Cells, row_labels
-from stickiness.facts.sums.jackknife import share, signed, summarise
+from stickiness.facts.sums.jackknife import Scale, Statistic, positive, share, signed, summarise
 from stickiness.options import takes
 
 Bins = int | Sequence[float]  # a number of bins with equally many prices, or the cuts between them
@@ -24,6 +24,7 @@ def hazard(
     *,
     bins: Bins | None = None,
     frequency_groups: int = 1,
+    relative: bool = False,
     intervals: bool = False,
     paths: pd.DataFrame | None = None,
     **options: Any,
@@ -38,6 +39,7 @@ def hazard(
     `frequency_groups` sorts spells into that many groups, from the stickiest, by their series'
     frequency of change before they began. Its later changes would put the answer in the question.
 
+    `relative` adds a column of that name: the hazard over its group's mean at all ages.
     `by`, `intervals` and `paths` are as in `price_facts`.
     """
     index, drawn = along_paths(panel, column, paths, ChangeOptions.parse(options))
@@ -62,7 +64,7 @@ def hazard(
         table = sums[["at_risk"]].assign(hazard=sums["ended"] / sums["weight"])
         return table if bins is None else table.assign(mean_age=sums["age"] / sums["at_risk"])
 
-    return _counted(summarise(tallies, rates, {"hazard": share} if intervals else None), paths)
+    return _table(tallies, rates, {"hazard": share}, relative, intervals)
 
 
 @takes(ChangeOptions)
@@ -73,6 +75,7 @@ def gap_hazard(
     *,
     against: Literal["rivals", "cost"] = "rivals",
     bins: Bins = 9,
+    relative: bool = False,
     intervals: bool = False,
     paths: pd.DataFrame | None = None,
     **options: Any,
@@ -89,7 +92,7 @@ def gap_hazard(
 
     `hazard_up` and `hazard_down` split the hazard, and `change` is the mean signed change of the
     prices that move. `bins` is a number of bins with equally many prices `at_risk`, or the gaps
-    between them. `by`, `intervals` and `paths` are as in `price_facts`.
+    between them. The other arguments are as in `hazard`.
     """
     if against not in ("rivals", "cost"):
         raise unknown("comparison", against, ["rivals", "cost"])
@@ -112,8 +115,7 @@ def gap_hazard(
     _need_some(tallies, "No price with a cost is followed by another.")
 
     scales = dict.fromkeys(["hazard", "hazard_up", "hazard_down"], share)
-    table = summarise(tallies, _gap_rates, {**scales, "change": signed} if intervals else None)
-    return _counted(table, paths)
+    return _table(tallies, _gap_rates, {**scales, "change": signed}, relative, intervals)
 
 
 def spells(found: Changes) -> tuple[np.ndarray, np.ndarray]:
@@ -165,7 +167,10 @@ def _cuts(values: np.ndarray, bins: Bins) -> np.ndarray:
         raise InputError(f"A number of bins or groups must be at least 1; got {bins}.")
     if len(values) == 0:
         return values
-    return np.unique(np.quantile(values, np.arange(1, bins) / bins, method="higher"))
+    quantiles = np.quantile(values, np.arange(1, bins) / bins, method="higher")
+    cuts, repeats = np.unique(quantiles.astype(float), return_counts=True)
+    # A value that fills a bin by itself, as a gap of zero does in a chain, is given one.
+    return np.union1d(cuts, np.nextafter(cuts[repeats > 1], np.inf))
 
 
 def _need_some(tallies: list[pd.DataFrame], otherwise: str) -> None:
@@ -173,6 +178,30 @@ def _need_some(tallies: list[pd.DataFrame], otherwise: str) -> None:
         raise NotEnoughData(otherwise)
 
 
-def _counted(table: pd.DataFrame, paths: pd.DataFrame | None) -> pd.DataFrame:
-    """Counts are whole numbers, unless they are means over paths."""
-    return table.astype({"at_risk": int}) if paths is None else table
+def _table(
+    tallies: list[pd.DataFrame],
+    rates: Statistic,
+    scales: Mapping[str, Scale],
+    relative: bool,
+    intervals: bool,
+) -> pd.DataFrame:
+    table = summarise(tallies, rates, scales if intervals else None)
+    if relative:
+        wider = [_with_all_bins(tally) for tally in tallies]
+        table = table.join(
+            summarise(wider, _relative, {"relative": positive} if intervals else None)
+        )
+    return table.astype({"at_risk": int}) if len(tallies) == 1 else table  # else a mean over paths
+
+
+def _with_all_bins(tally: pd.DataFrame) -> pd.DataFrame:
+    """Every cluster in every bin, beside its sums over all bins. The bin is the last grouping."""
+    *groups, bins, cluster = tally.index.names
+    own = tally[["weight", "ended"]].unstack(bins, fill_value=0).stack(bins).swaplevel()
+    totals = own.groupby(level=[*groups, cluster], dropna=False).transform("sum")
+    return pd.concat([own, totals.add_prefix("all_")], axis=1)
+
+
+def _relative(sums: pd.DataFrame) -> pd.DataFrame:
+    mean = sums["all_ended"] / sums["all_weight"]
+    return (sums["ended"] / sums["weight"] / mean).to_frame("relative")

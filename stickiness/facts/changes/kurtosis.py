@@ -14,6 +14,7 @@ from stickiness.facts.sums.cells import Cells
 
 SMALLEST, LARGEST = 0.001, np.log(10 / 3)
 MEAN_SIZES = 10
+FEWEST_CHANGES = 30
 
 
 def size_moments(found: Changes, trim: str) -> pd.DataFrame:
@@ -27,18 +28,23 @@ def size_moments(found: Changes, trim: str) -> pd.DataFrame:
 
 
 def category_scales(moments: pd.DataFrame, trim: str) -> pd.DataFrame:
-    """Each category's largest band that is kept, and the mean and s.d. of what is kept."""
-    totals = moments.groupby("category").sum()
+    """Each category's largest band that is kept, and the mean and s.d. of what is kept.
+
+    Categories with few changes share one scale: standardised alone, they could have no tails.
+    """
+    bands = moments.reset_index()
+    small = bands.groupby("category")["count"].transform("sum") < FEWEST_CHANGES
+    pool = np.where(small, -1, pd.factorize(bands["category"])[0])
+    sums = bands[["count", "absolute", "first", "second"]]
+    totals = sums.groupby(pool).transform("sum")
     limit = np.ceil(100 * MEAN_SIZES * totals["absolute"] / totals["count"])
     if trim != "scaled":
         limit[:] = np.inf
-    bands = moments.reset_index()
-    kept = bands[bands["band"] <= bands["category"].map(limit)].groupby("category").sum()
+    kept = sums[bands["band"] <= limit].reindex(sums.index).groupby(pool).transform("sum")
     mean = kept["first"] / kept["count"]
     variance = kept["second"] / kept["count"] - mean**2
-    return pd.DataFrame(
-        {"limit": limit, "mean": mean, "sd": variance.where(variance > 1e-12) ** 0.5}
-    )
+    scales = {"limit": limit, "mean": mean, "sd": variance.where(variance > 1e-12) ** 0.5}
+    return pd.DataFrame(scales).groupby(bands["category"]).first()
 
 
 def z_powers(found: Changes, scales: pd.DataFrame, trim: str) -> dict[str, np.ndarray]:
@@ -66,7 +72,8 @@ def _sizes(found: Changes) -> tuple[pd.Index, np.ndarray, np.ndarray]:
     if "category" in index.rows:
         names = index.rows["category"].take(first_rows).astype("str").fillna("")
     number, categories = pd.factorize(names)
-    return categories, number[index.series[found.changed]], found.size[found.changed]
+    changes = np.diff(np.searchsorted(found.where, index.offsets))  # in each series
+    return categories, number.repeat(changes), found.size[found.where]
 
 
 def _within_fixed_limits(size: np.ndarray, trim: str) -> np.ndarray:

@@ -60,6 +60,7 @@ def margin_shares(
     """Each of the `inflation_margins`' share in the variance of inflation, with its interval.
 
     A share is cov(margin, π) / var(π) over the periods, so those of either split add up to 1.
+    Periods are weighted by their pairs of prices, or a thin one's noise would decide the result.
     """
     tallies = _tallies(panel, column, every, paths, options)
     wide = [as_one_group(tally.unstack("time", fill_value=0)) for tally in tallies]
@@ -69,10 +70,12 @@ def margin_shares(
     def shares(sums: pd.DataFrame) -> pd.DataFrame:
         totals = {name: sums[name].sum(axis=1).to_numpy()[:, None] for name in tallies[0]}
         parts = _parts(sums, totals)
-        centred = parts["inflation"].sub(parts["inflation"].mean(axis=1), axis=0)
-        variance = (centred**2).sum(axis=1)
+        weight, inflation = sums["weight"], parts["inflation"]
+        mean = (weight * inflation).sum(axis=1) / weight.sum(axis=1)
+        centred = weight * inflation.sub(mean, axis=0)
+        variance = (inflation * centred).sum(axis=1)
         covariances = pd.DataFrame({name: (parts[name] * centred).sum(axis=1) for name in MARGINS})
-        return covariances.div(variance.where(variance > 1e-20), axis=0)
+        return covariances.div(variance.where(variance > 1e-16 * weight.sum(axis=1)), axis=0)
 
     return one_a_row(summarise(wide, shares, dict.fromkeys(MARGINS, signed))).rename_axis("margin")
 

@@ -43,6 +43,11 @@ class Changes:
         return self.paired & self.moved
 
     @cached_property
+    def where(self) -> np.ndarray:
+        """The numbers of the rows that changed."""
+        return np.flatnonzero(self.changed)
+
+    @cached_property
     def weight(self) -> np.ndarray:
         """Each pair's weight, and zero where there is no pair."""
         index, weight = self.index, self.paired.astype(float)

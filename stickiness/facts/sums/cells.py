@@ -27,10 +27,9 @@ class Cells:
     """The distinct combinations of some labels, and the cell of each row."""
 
     def __init__(self, labels: Labels) -> None:
-        coded = [pd.factorize(each, sort=True, use_na_sentinel=False) for each in labels.values()]
-        codes, levels = zip(*coded, strict=True)
+        codes, levels = zip(*map(_coded, labels.values()), strict=True)
         shape = [max(len(level), 1) for level in levels]
-        self.of_row, used = pd.factorize(np.ravel_multi_index(codes, shape), sort=True)
+        self.of_row, used = _coded(np.ravel_multi_index(codes, shape))
         self.keys = pd.MultiIndex(levels, np.unravel_index(used, shape), names=list(labels))
 
     def tally(self, terms: Mapping[str, Any], rows: Any = slice(None)) -> pd.DataFrame:
@@ -63,10 +62,10 @@ def row_labels(
     for name in [by] if isinstance(by, str) else by or []:
         labels |= _grouping(index, name)
     if every:
-        labels["time"] = period_starts(index.times, index.calendar, every).take(index.step)
+        labels["time"] = _spread(period_starts(index.times, index.calendar, every), index.step)
     labels = {name: values[rows] for name, values in labels.items()} | further
-    cluster = clusters(index, many_products)[index.series[rows]]
-    whole = pd.Categorical.from_codes(np.zeros(len(cluster), np.int8), pd.Index(["all"]))
+    cluster = _spread(clusters(index, many_products), index.series[rows])
+    whole = _spread(pd.Index(["all"]), np.zeros(len(cluster), np.int8))
     return (labels or {"series": whole}) | {"cluster": cluster}
 
 
@@ -107,6 +106,22 @@ def usual_period(calendar: Calendar, steps: int, most: int = MOST_PERIODS) -> st
         if per_year <= calendar.per_year and steps * per_year / calendar.per_year <= most:
             return unit
     return "year" if calendar.per_year >= 1 else calendar.unit
+
+
+def _spread(values: Any, positions: np.ndarray) -> pd.Categorical:
+    """`values[positions]`, coded before there is one for every row."""
+    return pd.Categorical(values).take(positions)
+
+
+def _coded(values: Any) -> tuple[np.ndarray, Any]:
+    """Each value's position among the sorted distinct values, and those."""
+    if isinstance(values, pd.Categorical):  # from _spread
+        return values.codes, values.categories
+    whole = isinstance(values, np.ndarray) and values.dtype.kind == "i" and len(values) > 0
+    if whole and 0 <= values.min() <= values.max() < len(values):  # counting beats hashing
+        seen = np.bincount(values) > 0
+        return (seen.cumsum() - 1)[values], np.flatnonzero(seen)
+    return pd.factorize(values, sort=True, use_na_sentinel=False)
 
 
 def _grouping(index: SeriesIndex, name: str) -> Labels:

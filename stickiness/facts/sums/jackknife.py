@@ -61,7 +61,8 @@ def summarise(
 
     facts, active = table[list(scales)], sums.any(axis=1).to_numpy()
     group = groups.ngroup().to_numpy()[active]
-    without = statistic(totals.iloc[group] - sums.to_numpy()[active])
+    rest = totals.to_numpy()[group] - sums.to_numpy()[active]
+    without = statistic(pd.DataFrame(rest, columns=sums.columns))
     squares = (without[facts.columns].to_numpy() - facts.to_numpy()[group]) ** 2
     count = np.bincount(group, minlength=len(table))[:, None]
     second, fourth = (

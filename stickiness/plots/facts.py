@@ -1,0 +1,116 @@
+"""Figures of the facts: estimates with their intervals, and price indices."""
+
+from collections.abc import Iterable, Mapping
+from itertools import cycle
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator
+
+from stickiness.plots.basic import DASHES, draw_lines, shared_legend
+from stickiness.plots.theme import BLUE, GREY, canvas, label, themed
+
+
+class Curves(NamedTuple):
+    """One panel. Each curve is a frame from `band`."""
+
+    curves: Mapping[str, pd.DataFrame]
+    xlabel: str
+    ylabel: str
+    title: str = ""
+    percent: bool = True
+
+
+def band(table: pd.DataFrame, fact: str, against: str | None = None) -> pd.DataFrame:
+    """A fact's `estimate`, `low` and `high`, against the table's index or one of its columns."""
+    names = {fact: "estimate", f"{fact}_low": "low", f"{fact}_high": "high"}
+    rows = table.set_index(against) if against else table
+    return rows.reindex(columns=list(names)).rename(columns=names)
+
+
+@themed
+def bands(*panels: Curves, across: int = 2, sharey: bool = False) -> Figure:
+    """Lines with shaded intervals, on axes that reach zero."""
+    across = min(across, len(panels))
+    rows = -(-len(panels) // across)
+    figure, axes = canvas(rows, across, height=0.8 + 1.8 * rows, squeeze=False, sharey=sharey)
+    for ax, panel in zip(axes.flat, panels, strict=False):
+        _draw_bands(ax, panel)
+    for ax in axes.flat[len(panels) :]:
+        ax.remove()
+    if len({tuple(panel.curves) for panel in panels}) == 1:
+        shared_legend(figure)
+    return figure
+
+
+@themed
+def intervals(panels: Mapping[str, pd.DataFrame], percent: bool = False) -> Figure:
+    """One estimate a row. A key labels an axis, and its frame is from `band`."""
+    names = next(iter(panels.values())).index
+    figure, axes = canvas(1, len(panels), height=1 + 0.17 * len(names), sharey=True, squeeze=False)
+    for ax, (xlabel, table) in zip(axes.flat, panels.items(), strict=True):
+        table, right = _in_view(table.reindex(names))
+        ax.hlines(range(len(table)), table["low"], table["high"], color=BLUE)
+        ax.plot(table["estimate"], range(len(table)), "o", color=BLUE)
+        ax.set(xlabel=xlabel, xlim=(0, min(right, ax.get_xlim()[1])))
+        if percent:
+            ax.xaxis.set_major_formatter(_percent)
+    axes[0, 0].set_yticks(range(len(names)), map(label, names))
+    axes[0, 0].set_ylim(len(names) - 0.5, -0.5)
+    return figure
+
+
+@themed
+def indices(panels: Mapping[str, pd.DataFrame], unit: str, marks: Iterable[Any] = ()) -> Figure:
+    """Price indices over time, one panel above another. `marks` draws vertical rules."""
+    figure, axes = canvas(len(panels), height=0.6 + 1.9 * len(panels), sharex=True, squeeze=False)
+    for ax, (title, table) in zip(axes.flat, panels.items(), strict=True):
+        draw_lines(ax, table, unit.capitalize(), f"{title} index")
+        if table.shape[1] == 1:
+            ax.set_title(table.columns[0])
+        if table.max(axis=None) > 5 * table.min(axis=None):
+            ax.set_yscale("log")
+            ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=12))
+            ax.yaxis.set_major_formatter("{x:g}")
+            ax.yaxis.set_minor_formatter("")
+        for mark in marks:
+            ax.axvline(mark, color=GREY, linewidth=0.6, zorder=0)
+        ax.label_outer()
+    return figure
+
+
+def _draw_bands(ax: Axes, panel: Curves) -> None:
+    for (name, curve), dashes in zip(panel.curves.items(), cycle(DASHES), strict=False):
+        curve = _in_view(curve)[0]
+        marker = "o" if len(curve) <= 15 else None
+        [line] = ax.plot(curve["estimate"], ls=dashes, marker=marker, ms=3, label=label(name))
+        shade: dict[str, Any] = {"color": line.get_color(), "alpha": 0.15, "linewidth": 0}
+        ax.fill_between(curve.index, curve["low"], curve["high"], **shade)
+    if isinstance(curve.index, pd.DatetimeIndex):
+        ax.xaxis.set_major_locator(ticks := AutoDateLocator(minticks=3, maxticks=7))
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(ticks, show_offset=False))
+    elif curve.index.dtype.kind == "i":
+        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    ax.update_datalim([(0, 0)], updatex=False)
+    ax.autoscale_view()
+    ax.set(xlabel=panel.xlabel, ylabel=panel.ylabel, title=panel.title)
+    if panel.percent:
+        ax.yaxis.set_major_formatter(_percent)
+    if len(panel.curves) > 1:
+        ax.legend(fontsize="small")
+
+
+def _percent(value: float, _: float) -> str:
+    return f"{100 * value:.4g}%"
+
+
+def _in_view(table: pd.DataFrame) -> tuple[pd.DataFrame, float]:
+    """The table cut off at thrice its largest estimate, so that a wide interval hides no other."""
+    table = table.assign(estimate=table["estimate"].replace(np.inf, np.nan))
+    largest = table["estimate"].abs().max()
+    limit = 3 * largest if largest > 0 else np.inf
+    return table.clip(upper=limit), limit
