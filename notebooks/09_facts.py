@@ -42,7 +42,7 @@ lead = regular_method or st.regular.lead_method(everything).method
 finding = {"rules": rules, **dividing, **filtering}
 regular = st.regular_prices(everything, lead, **finding)
 paths = None
-if lead == "model":  # the model is unsure where prices changed, so we average over its draws
+if lead == "model" and hasattr(st.regular, "draw_paths"):
     paths = st.regular.draw_paths(everything, path_count(everything, quick), seed)
 # Each kind of price, as keywords of the functions below.
 kinds = {"Posted": {"column": "price"}, "Regular": {"column": "regular_price", "paths": paths}}

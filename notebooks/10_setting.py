@@ -40,7 +40,7 @@ lead = regular_method or st.regular.lead_method(everything).method
 finding = {"rules": rules, **dividing, **filtering}
 regular = st.regular_prices(everything, lead, **finding)
 paths = None
-if lead == "model":  # the model is unsure where prices changed, so we average over its draws
+if lead == "model" and hasattr(st.regular, "draw_paths"):
     paths = st.regular.draw_paths(everything, path_count(everything, quick), seed)
 keywords = {"column": "regular_price", "paths": paths, "intervals": True, **counting}
 
@@ -263,7 +263,7 @@ simulated, simulated_marks = {}, {}
 if facts["frequency"] > 0:
     for name, shelf in theories.economies(facts, calendar, seed).items():
         found = st.regular_prices(shelf.assign(stated_regular=shelf["true_regular"]), lead)
-        drawn = st.regular.draw_paths(shelf, 3, seed) if lead == "model" else None
+        drawn = st.regular.draw_paths(shelf, 3, seed) if paths is not None else None
         simulated_marks[name] = theories.marks(found, drawn)
         shape = {"column": "regular_price", "paths": drawn, "intervals": True}
         simulated[name] = {
