@@ -1,5 +1,6 @@
 # Fit bayesm::rhierMnlDP to a panel with one trip a period. Called by choice.py.
-# Arguments: the panel's CSV, the number of sweeps, and a file for the draws. Prints the seconds.
+# Arguments: the panel's CSV, the number of sweeps, every how many to keep, and a file for the draws.
+# Prints the seconds.
 arguments <- commandArgs(trailingOnly = TRUE)
 trips <- read.csv(arguments[1])
 stores <- length(unique(trips$store))
@@ -10,8 +11,8 @@ set.seed(1)
 invisible(capture.output(seconds <- system.time(
   fit <- bayesm::rhierMnlDP(
     Data = list(p = stores, lgtdata = households),
-    Mcmc = list(R = as.integer(arguments[2]), keep = 1, nprint = 0)
+    Mcmc = list(R = as.integer(arguments[2]), keep = as.integer(arguments[3]), nprint = 0)
   )
 )))
-writeBin(as.vector(fit$betadraw), arguments[3])
+writeBin(as.vector(fit$betadraw), arguments[4])
 cat(seconds[["elapsed"]])

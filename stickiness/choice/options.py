@@ -25,10 +25,10 @@ class ModelOptions(Options):
         None, description="Household traits. Unset: columns that are fixed within a household."
     )
     chains: int = Field(4, ge=2, le=64, description="Markov chains.")
-    warmup: int = Field(200, ge=20, le=100_000, description="Sweeps that a chain discards.")
+    warmup: int = Field(120, ge=20, le=100_000, description="Sweeps that a chain discards.")
     draws: int = Field(300, ge=20, le=100_000, description="Draws a chain before the first check.")
     max_draws: int = Field(
-        3000, ge=20, le=100_000, description="Draws a chain at which a fit stops, converged or not."
+        5000, ge=20, le=100_000, description="Draws a chain at which a fit stops, converged or not."
     )
     household_draws: int = Field(
         100, ge=10, le=100_000, description="Most draws of each household that a chain keeps."

@@ -83,7 +83,7 @@ def test_marginal_effects_are_derivatives(small):
 def test_a_fit_runs_until_it_converges(small):
     fit = choice.fit(small.trips, tastes="normal", warmup=50, draws=50, progress=False)
     summary = az.summary(fit.draws, ["gamma", "beta_mean", "theta_mean"], round_to="none")
-    assert fit.converged and 50 < fit.draws["posterior"].sizes["draw"] < 3000
+    assert fit.converged and 50 < fit.draws["posterior"].sizes["draw"] < 5000
     assert summary["r_hat"].max() <= 1.01 and summary["ess_bulk"].min() >= 400
     assert 50 <= fit.draws["households"].sizes["draw"] <= 100
     assert "warning" not in fit.summary()
@@ -154,7 +154,7 @@ def test_a_fit_saved_by_the_first_release_opens():
 
 def test_other_files_do_not_load(tmp_path):
     (text := tmp_path / "text.nc").write_text("not a fit")
-    xr.DataTree(xr.Dataset(attrs={"stickiness_format": 2})).to_netcdf(later := tmp_path / "new.nc")
+    xr.DataTree(xr.Dataset(attrs={"stickiness_format": 99})).to_netcdf(later := tmp_path / "new.nc")
     for path, message in (text, "damaged"), (later, "later release"), (tmp_path / "x", "no such"):
         with pytest.raises(InputError, match=message):
             choice.load(path)

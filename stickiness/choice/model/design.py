@@ -37,6 +37,11 @@ class Rows(NamedTuple):
         """The household of each month."""
         return np.repeat(np.arange(len(self.first_month) - 1), np.diff(self.first_month))
 
+    @property
+    def household(self) -> np.ndarray:
+        """The household of each row."""
+        return self.owner[self.month]
+
 
 class Design:
     """The names, centres and scales of a model's terms, fixed by the panel it is fitted to.
@@ -68,7 +73,8 @@ class Design:
         binary = z.isin([0, 1]).all()
         self.demographics = list(z)
         self.traits = z - z.mean().mask(binary, 0)
-        self.terms, self.shifts = self._shifts()
+        self.z = np.array(self.traits.T, float, order="C")
+        self.terms, self.directions = self._shifts()
         self._check_rank()
         # Priors are stated for logs and indicators. Other columns are measured in their own s.d.
         self.units = np.ones(self.size)
@@ -92,12 +98,11 @@ class Design:
 
     def shift(self, gamma: np.ndarray) -> np.ndarray:
         """What the demographics add to each household's w."""
-        flat = self.shifts.reshape(len(self.households) * self.size, -1)
-        return (flat @ gamma).reshape(-1, self.size)
+        return (self.directions.T @ gamma.reshape(len(self.directions), -1) @ self.z).T
 
     def pooled(self, rows: Rows) -> np.ndarray:
         """The regressors if all households shared one w: covariates, stores, demographic terms."""
-        z = self.traits.to_numpy()[rows.owner[rows.month]]
+        z = self.traits.to_numpy()[rows.household]
         stores = rows.store[:, None] == self.stores.get_indexer(self.effects)
         return np.hstack([rows.x, stores, *([z] if self.counts else []), z * rows.x[:, :1]])
 
@@ -122,14 +127,11 @@ class Design:
         return np.isin(kinds, names or self.covariates) | ("all" in names)
 
     def _shifts(self) -> tuple[list[str], np.ndarray]:
-        """The names of γ's entries, and ∂w/∂γ for each household."""
-        z = np.array(self.traits, order="C")[:, None, :]
-        place = np.arange(self.size)[:, None]
-        by_price, by_level = z * (place == 0), z * (place >= len(self.covariates))
+        """The names of γ's entries, and the directions in which traits move w: level and price."""
+        place = np.arange(self.size)
+        directions = np.array([place >= len(self.covariates), place == 0], float)
         names = [f"price × {name}" for name in self.demographics]
-        if not self.counts:
-            return names, by_price
-        return self.demographics + names, np.concatenate([by_level, by_price], axis=2)
+        return (self.demographics + names, directions) if self.counts else (names, directions[1:])
 
     def _check_rank(self) -> None:
         x, rows = self.pooled(self.rows), self.rows

@@ -1,165 +1,210 @@
-"""The log likelihood of every household's coefficients, and its gradient."""
+"""The log likelihood of every household's coefficients, and its gradient.
 
+Households are set side by side in tiles, so that each step of the sum is one loop across a tile,
+which the processor runs on several households at once.
+"""
+
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
 
+from stickiness.choice.model.arithmetic import exp, fast_kernel, inlined, log
 from stickiness.choice.model.design import Rows
-from stickiness.choice.model.lookup import fast_kernel, inlined, locate, look_up, tabulate
+from stickiness.choice.model.lookup import locate, look_up, tabulate
 
-_NONE = np.empty(0)
+LANES = 64  # households in a tile
+ABSENT = -1  # the trips to a store that is not in the month's choice set
 
 
 class Point(NamedTuple):
-    """Coefficients, with the log likelihood and its gradient there; one row a household."""
+    """Coefficients, with the log likelihood and its gradient there; one column a household."""
 
     w: np.ndarray
     value: np.ndarray
     gradient: np.ndarray
 
     def where(self, keep: np.ndarray, other: "Point") -> "Point":
-        """These rows for the households in `keep`, and `other`'s for the rest."""
-        return Point(*(np.where(keep, a.T, b.T).T.copy() for a, b in zip(self, other, strict=True)))
+        """These columns for the households in `keep`, and `other`'s for the rest."""
+        return Point(*(np.where(keep, a, b) for a, b in zip(self, other, strict=True)))
+
+
+class Tiles(NamedTuple):
+    """A panel with a lane for each household, and a line for each month and slot in a tile.
+
+    A household with many months takes several lanes. A lane's slots are the stores in its months.
+    """
+
+    members: np.ndarray  # tiles × lanes: the household, or -1
+    places: np.ndarray  # tiles × covariates and then slots × lanes: the place in w, or -1
+    slots: np.ndarray  # in each tile
+    first_line: np.ndarray  # of each tile, and one past the last
+    x: np.ndarray  # lines × covariates × lanes
+    trips: np.ndarray  # lines × lanes
 
 
 class Likelihood:
-    """Π P(y | δ, μ) over rows if `counts`, and otherwise the logit's Π δ^y.
-
-    If `log_shares` is set, δ comes from there, and w acts through the location μ alone.
-    """
+    """Π P(y | δ, μ) over rows if `counts`, and otherwise the logit's Π δ^y."""
 
     def __init__(self, rows: Rows, counts: bool) -> None:
-        self.rows, self.log_shares = rows, _NONE
-        distinct, self._table_row = np.unique(rows.trips, return_inverse=True)
-        self._table = tabulate(distinct) if counts else _NONE
-        self._base = 0 if counts else 1
-        self._owner, self._scratch = rows.owner, np.empty((2, len(rows.x)))
+        self._tiles, self._cells = _tile(rows, base=0 if counts else 1)
+        self._table = tabulate(rows.trips if counts else np.empty(0, int))
+        self._given = np.empty((0, LANES))
 
     def __call__(self, w: np.ndarray) -> Point:
-        return self.by_month(w)[0]
+        w = np.ascontiguousarray(w)
+        return Point(w, *_evaluate(w, *self._tiles, *self._table, self._given))
 
-    def by_month(self, w: np.ndarray) -> tuple[Point, np.ndarray]:
-        """The point, and the log likelihood of each month."""
-        rows, table = self.rows, (self._table, self._table_row, self.log_shares)
-        gaps, weights = self._scratch
-        tops = _utilities(w, self._base, *rows, gaps)
-        np.exp(gaps, weights)  # numpy's is vectorised, and numba's is not
-        months = _by_month(gaps, tops, weights, rows.trips, rows.first_row, *table)
-        gradient = _gradient(gaps, w.shape[1], self._base, *rows)
-        return Point(w, np.bincount(self._owner, months, len(w)), gradient), months
+    def given(self, log_shares: np.ndarray) -> "Likelihood":
+        """With δ fixed at these rows' values, so that w acts through the location μ alone."""
+        fixed = copy(self)
+        fixed._given = np.zeros(self._tiles.trips.shape)
+        fixed._given[self._cells] = log_shares
+        return fixed
 
     def information(self, point: Point, units: np.ndarray) -> np.ndarray:
         """Each household's observed information, from differences, without its negative part."""
-        steps = np.diag(1e-5 * units)
+        steps = np.diag(1e-5 * units)[:, :, None]
         slopes = [(point.gradient - self(point.w + step).gradient) / step.sum() for step in steps]
         scale = np.outer(units, units)
-        values, vectors = np.linalg.eigh(np.stack(slopes, axis=1) * scale)
-        return (vectors * np.maximum(values, 0)[:, None, :]) @ vectors.mT / scale
+        values, vectors = np.linalg.eigh(np.transpose(slopes) * scale)
+        positive = (vectors * np.maximum(values, 0)[:, None, :]) @ vectors.mT / scale
+        return np.ascontiguousarray(positive.T)
 
 
-def shares(rows: Rows, w: np.ndarray, counts: bool) -> tuple[np.ndarray, np.ndarray]:
-    """log δ for each row, and μ = log Σ exp V for each month."""
-    tops = _utilities(w, 0 if counts else 1, *rows, gaps := np.empty(len(rows.x)))
-    logs = np.log(np.add.reduceat(np.exp(gaps), rows.first_row[:-1]))
-    return gaps - logs[rows.month], tops + logs
+def _tile(rows: Rows, base: int) -> tuple[Tiles, tuple[np.ndarray, np.ndarray]]:
+    """The tiles, and each row's line and lane. The first `base` stores have no effect in w."""
+    longest = int(np.quantile(np.diff(rows.first_month), 0.75))
+    step = (np.arange(len(rows.owner)) - rows.first_month[rows.owner]) % longest  # of each month
+    spell = np.cumsum(step == 0) - 1  # the months that share a lane
+    months, owner = np.bincount(spell), rows.owner[step == 0]
+    step, spell = step[rows.month], spell[rows.month]
+    chosen = np.zeros((len(months), rows.store.max() + 1), bool)
+    chosen[spell, rows.store] = True
+    order = np.lexsort([chosen.sum(axis=1), months])  # so that little of a tile is padding
+    tile, lane = np.divmod(np.argsort(order), LANES)
+    sizes = months[order], chosen.sum(axis=1)[order]
+    lengths, slots = np.maximum.reduceat(sizes, np.arange(0, len(order), LANES), axis=1)
+    first_line = np.append(0, np.cumsum(lengths * slots))
 
-
-@inlined
-def _span(edges: np.ndarray, first: int, last: int) -> range:
-    """From one edge to another. Unsigned indices spare the check for negative ones."""
-    return range(np.uint64(edges[first]), np.uint64(edges[last]))
+    members = np.full((len(slots), LANES), -1)
+    members[tile, lane] = owner
+    tile, lane, slot = tile[spell], lane[spell], (chosen.cumsum(axis=1) - 1)[spell, rows.store]
+    line = first_line[tile] + step * slots[tile] + slot
+    width = rows.x.shape[1]
+    places = np.full((len(slots), width + slots.max(), LANES), -1)
+    places[:, :width] = np.arange(width)[:, None]
+    places[tile, width + slot, lane] = np.where(rows.store < base, -1, width + rows.store - base)
+    x = np.zeros((first_line[-1], width, LANES), np.float32)  # half as much to read
+    trips = np.full((first_line[-1], LANES), ABSENT, np.int16)
+    x[line, :, lane], trips[line, lane] = rows.x, rows.trips
+    return Tiles(members, places, slots.copy(), first_line, x, trips), (line, lane)
 
 
 @fast_kernel
-def _utilities(
+def _evaluate(
     w: np.ndarray,
-    base: int,
+    members: np.ndarray,
+    places: np.ndarray,
+    slots: np.ndarray,
+    first_line: np.ndarray,
     x: np.ndarray,
-    store: np.ndarray,
     trips: np.ndarray,
-    first_row: np.ndarray,
-    first_month: np.ndarray,
-    gaps: np.ndarray,
-) -> np.ndarray:
-    """Each month's largest V. `gaps` gets each V less that."""
-    tops, width = np.empty(len(first_row) - 1), x.shape[1]
-    effects = np.zeros(w.shape[1] - width + base)
-    for i in range(len(w)):
-        for j in range(base, len(effects)):
-            effects[j] = w[i, width + j - base]
-        for r in _span(first_row, first_month[i], first_month[i + 1]):
-            gaps[r] = effects[np.uint64(store[r])]
-        for k in range(width):
-            for r in _span(first_row, first_month[i], first_month[i + 1]):
-                gaps[r] += w[i, k] * x[r, k]
-        for m in range(first_month[i], first_month[i + 1]):
-            top = -1e300
-            for r in _span(first_row, m, m + 1):
-                top = max(top, gaps[r])
-            for r in _span(first_row, m, m + 1):
-                gaps[r] -= top
-            tops[m] = top
-    return tops
-
-
-@fast_kernel
-def _by_month(
-    gaps: np.ndarray,
-    tops: np.ndarray,
-    weights: np.ndarray,
-    trips: np.ndarray,
-    first_row: np.ndarray,
     table: np.ndarray,
     table_row: np.ndarray,
     given: np.ndarray,
-) -> np.ndarray:
-    """Each month's log likelihood. `weights` is exp(`gaps`), and `gaps` becomes ∂/∂V."""
-    values = np.empty(len(tops))
-    for m in range(len(tops)):
-        total = 0.0
-        for r in _span(first_row, m, m + 1):
-            total += weights[r]
-        log_total, scale = np.log(total), 1 / total
-        cell, offset, stretch = locate(tops[m] + log_total) if len(table) else (0, 0.0, 0.0)
-        # pull is ∂/∂ log δ, and common is ∂/∂μ with V held still.
-        value = common = 0.0
-        for r in _span(first_row, m, m + 1):
-            value += trips[r] * (given[r] if len(given) else gaps[r] - log_total)
-            pull = float(trips[r])
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each household's value and gradient."""
+    values, gradient, width = np.zeros(w.shape[1]), np.zeros(w.shape), x.shape[1]
+    most = slots.max()
+    own, slopes = np.empty((width + most, LANES)), np.empty((width + most, LANES))
+    logs, shares, pulls = np.empty((most, LANES)), np.empty((most, LANES)), np.empty((most, LANES))
+    value, location, common = np.empty(LANES), np.empty(LANES), np.empty(LANES)
+    cells, offsets, stretches = np.empty(LANES, np.int32), np.empty(LANES), np.empty(LANES)
+    for tile in range(len(slots)):
+        count = slots[tile]
+        own[:], slopes[:], value[:] = 0, 0, 0
+        for lane in range(LANES):
+            for k in range(width + count):
+                if places[tile, k, lane] >= 0:
+                    own[k, lane] = w[places[tile, k, lane], members[tile, lane]]
+
+        for line in range(first_line[tile], first_line[tile + 1], count):
+            _logit(own, x, trips, line, count, logs, shares, location, common)
+            # pulls are ∂/∂ log δ, and common is ∂/∂μ with V held still.
+            common[:] = 0
+            for j in range(0 if len(given) else count):
+                for lane in range(LANES):
+                    pulls[j, lane] = max(trips[line + j, lane], 0)
+                    value[lane] += pulls[j, lane] * logs[j, lane]
+                    common[lane] -= pulls[j, lane]
             if len(table):
-                delta = np.exp(given[r]) if len(given) else weights[r] * scale
-                rest, by_share, by_offset = look_up(table, table_row[r], cell, offset, delta)
-                value += rest
-                common += by_offset * stretch
-                pull = 0.0 if len(given) else pull + delta * by_share
-            gaps[r] = pull
-            common -= pull
-        for r in _span(first_row, m, m + 1):
-            gaps[r] += weights[r] * scale * common
-        values[m] = value
-    return values
+                for lane in range(LANES):
+                    cells[lane], offsets[lane], stretches[lane] = locate(location[lane])
+                for j in range(count):
+                    for lane in range(LANES):
+                        y, share = trips[line + j, lane], shares[j, lane]
+                        if len(given):
+                            share, pulls[j, lane] = exp(given[line + j, lane]), 0
+                        if y == ABSENT:
+                            continue
+                        rest, by_share, by_offset = look_up(
+                            table, table_row[np.uint16(y)], cells[lane], offsets[lane], share
+                        )
+                        pull = 0.0 if len(given) else share * by_share
+                        value[lane] += rest
+                        pulls[j, lane] += pull
+                        common[lane] += by_offset * stretches[lane] - pull
+            for j in range(count):
+                for lane in range(LANES):
+                    pulls[j, lane] += shares[j, lane] * common[lane]  # now ∂/∂V
+                    slopes[width + j, lane] += pulls[j, lane]
+                for k in range(width):
+                    for lane in range(LANES):
+                        slopes[k, lane] += pulls[j, lane] * x[line + j, k, lane]
+
+        for lane in range(LANES):
+            household = members[tile, lane]
+            if household >= 0:
+                values[household] += value[lane]
+                for k in range(width + count):
+                    if places[tile, k, lane] >= 0:
+                        gradient[places[tile, k, lane], household] += slopes[k, lane]
+    return values, gradient
 
 
-@fast_kernel
-def _gradient(
-    slopes: np.ndarray,
-    size: int,
-    base: int,
+@inlined
+def _logit(
+    own: np.ndarray,
     x: np.ndarray,
-    store: np.ndarray,
     trips: np.ndarray,
-    first_row: np.ndarray,
-    first_month: np.ndarray,
-) -> np.ndarray:
-    """From ∂/∂V to each household's ∂/∂w."""
-    gradient, width = np.zeros((len(first_month) - 1, size)), x.shape[1]
-    for i in range(len(gradient)):
+    line: int,
+    count: int,
+    logs: np.ndarray,
+    shares: np.ndarray,
+    location: np.ndarray,
+    total: np.ndarray,
+) -> None:
+    """Fill in log δ, δ and μ for the month that starts at `line`."""
+    width = x.shape[1]
+    location[:], total[:] = -1e30, 0
+    for j in range(count):
+        for lane in range(LANES):
+            absence = min(trips[line + j, lane], 0)  # a product runs quicker than a branch
+            logs[j, lane] = own[width + j, lane] + 1e30 * absence
         for k in range(width):
-            total = 0.0
-            for r in _span(first_row, first_month[i], first_month[i + 1]):
-                total += slopes[r] * x[r, k]
-            gradient[i, k] = total
-        for r in _span(first_row, first_month[i], first_month[i + 1]):
-            if store[r] >= base:
-                gradient[i, np.uint64(width + store[r] - base)] += slopes[r]
-    return gradient
+            for lane in range(LANES):
+                logs[j, lane] += own[k, lane] * x[line + j, k, lane]
+        for lane in range(LANES):
+            location[lane] = max(location[lane], logs[j, lane])
+    for j in range(count):
+        for lane in range(LANES):
+            shares[j, lane] = exp(logs[j, lane] - location[lane])
+            total[lane] += shares[j, lane]
+    for lane in range(LANES):
+        location[lane] += log(total[lane])
+        total[lane] = 1 / total[lane]
+    for j in range(count):
+        for lane in range(LANES):
+            logs[j, lane] -= location[lane]
+            shares[j, lane] *= total[lane]

@@ -37,12 +37,9 @@ class Base:
     def draw_scale(self, precisions: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Ψ, given each class's precision."""
         fixed = ~self._is_store & (not self.free)
-        scale, total = np.diag(2 * self.spread**2 * fixed), precisions.sum(axis=0)
-        for projection, width in self._learnt:
-            shape = (1 + len(precisions) * self.freedom * np.trace(projection)) / 2
-            rate = 1 / (8 * width**2) + np.sum(projection * total) / 2
-            scale += rng.gamma(shape, 1 / rate) * projection
-        return scale
+        shapes, rates = self._posterior(precisions.sum(axis=0), len(precisions))
+        learnt = np.einsum("a,ajk->jk", rng.standard_gamma(shapes) / rates, self._learnt[0])
+        return np.diag(2 * self.spread**2 * fixed) + learnt
 
     def draw(
         self, count: int, scale: np.ndarray, rng: np.random.Generator
@@ -51,27 +48,45 @@ class Base:
         roots = precision_roots(np.full(count, self.freedom), scale, rng)
         return self.mean_sd * rng.standard_normal((count, len(scale))), roots
 
-    def spread_prior(self, spreads: np.ndarray) -> tuple[float, np.ndarray]:
-        """The log density and slope of free covariates' σ = 1 / √precision, without Ψ.
+    def log_prior(self, mean: np.ndarray, factor: np.ndarray) -> tuple[float, np.ndarray]:
+        """The log density of a free law's mean and A, with covariance A A′; and its slope in both.
 
-        With the covariance's shape held still, it is ∝ (4 A² + σ²)^(-(freedom + 1) / 2).
+        With Ψ integrated out it is |A|^-(freedom + size), times each learnt axis's rate to the
+        power of minus its shape.
         """
-        power, squares = self.freedom + 1, 4 * self.spread[: self.covariates] ** 2 + spreads**2
-        return -power / 2 * np.log(squares).sum(), -power * spreads / squares
+        power, (_, volume) = self.freedom + len(mean), np.linalg.slogdet(factor)
+        if not np.isfinite(volume):
+            return -np.inf, np.zeros((len(mean), 1 + len(mean)))
+        inverse = np.linalg.inv(factor)
+        precision = inverse.T @ inverse
+        shapes, rates = self._posterior(precision, 1)
+        value = -power * volume - shapes @ np.log(rates)
+        scale = np.einsum("a,ajk->jk", shapes / rates, self._learnt[0])
+        slope = precision @ scale @ inverse.T - power * inverse.T
+        pull = mean / self.mean_sd**2
+        return value - pull @ mean / 2, np.column_stack([-pull, slope])
+
+    def _posterior(self, precision: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The shape and rate of each learnt Ψ, given the total `precision` of `count` classes."""
+        projections, widths = self._learnt
+        shapes = (1 + count * self.freedom * np.einsum("ajj->a", projections)) / 2
+        return shapes, 1 / (8 * widths**2) + np.einsum("ajk,jk->a", projections, precision) / 2
 
     @cached_property
     def _is_store(self) -> np.ndarray:
         return np.arange(len(self.spread)) >= self.covariates
 
     @cached_property
-    def _learnt(self) -> list[tuple[np.ndarray, float]]:
-        """Projections on the axes that learn their Ψ, each with its A."""
+    def _learnt(self) -> tuple[np.ndarray, np.ndarray]:
+        """Projections on the axes that learn their Ψ, and the A of each."""
         axes = np.eye(len(self.spread))[: self.covariates * self.free]
         learnt = [(np.diag(axis), axis @ self.spread) for axis in axes]
         if self.stores:
             level, width = np.outer(self._is_store, self._is_store) / self.stores, self.spread[-1]
             learnt += [(level, width * self.stores**0.5), (np.diag(self._is_store) - level, width)]
-        return learnt
+        size = len(self.spread)
+        projections = np.reshape([projection for projection, _ in learnt], (-1, size, size))
+        return projections, np.array([width for _, width in learnt])
 
 
 def precision_roots(freedom: np.ndarray, scale: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from stickiness.choice.model.design import Design
-from stickiness.choice.model.likelihood import shares
 from stickiness.choice.model.lookup import draw_counts
+from stickiness.choice.model.shares import shares
 from stickiness.choice.options import ModelOptions
 from stickiness.choice.posterior.fitted import State
 from stickiness.errors import InputError

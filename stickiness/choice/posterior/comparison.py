@@ -8,8 +8,7 @@ from scipy import linalg, special, stats
 
 from stickiness.choice.model.baselines import Baseline
 from stickiness.choice.model.design import Rows
-from stickiness.choice.model.likelihood import Likelihood
-from stickiness.choice.model.lookup import probabilities
+from stickiness.choice.model.lookup import log_probabilities, probabilities
 from stickiness.choice.posterior.fitted import Fit
 from stickiness.choice.posterior.summaries import flagged
 from stickiness.choice.sampler.convergence import diagnose
@@ -101,11 +100,14 @@ def _scores(model: Fit | Baseline, trips: pd.DataFrame) -> np.ndarray:
     rows: Rows = model.design.arrange(trips)
     if isinstance(model, Baseline):
         return np.bincount(rows.month, model.distribution(rows).logpmf(rows.trips))
-    likelihood, draws = Likelihood(rows, model.design.counts), []
+    draws, month = [], rows.month
     for state in model.states():
-        if state.share_w is not None:
-            likelihood.log_shares = state.choices(rows, counts=True)[0]
-        draws.append(likelihood.by_month(state.w)[1])
+        log_shares, locations = state.choices(rows, model.design.counts)
+        if model.design.counts:
+            logs = log_probabilities(rows.trips, log_shares, locations[month])
+        else:
+            logs = rows.trips * log_shares
+        draws.append(np.bincount(month, logs))
     return special.logsumexp(draws, axis=0) - np.log(len(draws))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from stickiness.choice.model.likelihood import shares
+from stickiness.choice.model.shares import shares
 from stickiness.choice.model.simulation import Simulation
 from stickiness.choice.posterior.fitted import Fit
 from stickiness.choice.posterior.summaries import flagged, summarise

@@ -11,7 +11,7 @@ import pandas as pd
 import xarray as xr
 
 from stickiness.choice.model.design import Design, Rows
-from stickiness.choice.model.likelihood import shares
+from stickiness.choice.model.shares import shares
 from stickiness.choice.options import FitOptions
 from stickiness.choice.posterior.summaries import diagnosed, flagged, smooth_density, summarise
 from stickiness.choice.sampler.convergence import has_converged, worst
@@ -55,7 +55,7 @@ class Fit:
 
     @cached_property
     def converged(self) -> bool:
-        """R-hat is at most 1.01, with 400 effective draws, for γ, b_θ and the mean of β."""
+        """R-hat is at most 1.01, with 400 effective draws, for all of `draws.posterior`."""
         return has_converged(self.draws["posterior"].to_dataset())
 
     @cached_property

@@ -14,8 +14,9 @@ from stickiness.choice.options import FitOptions
 from stickiness.choice.posterior.fitted import Fit
 from stickiness.choice.sampler.sampling import designs_for
 from stickiness.errors import InputError
+from stickiness.panel.trips import KNOWN
 
-FORMAT = 1
+FORMAT = 2
 
 
 def save(fit: Fit, path: str | os.PathLike[str]) -> None:
@@ -45,4 +46,19 @@ def load(path: str | os.PathLike[str]) -> Fit:
         raise InputError(f"{path} was saved by a later release. Upgrade stickiness to open it.")
     options = FitOptions.parse(json.loads(tree.attrs["options"]))
     trips = pd.read_parquet(BytesIO(tree["panel/parquet"].to_numpy().tobytes()))
+    if version == 1:
+        options = _from_format_1(tree, options, trips)
     return Fit(tree.drop_nodes("panel"), trips, options, designs_for(trips, options))
+
+
+def _from_format_1(tree: xr.DataTree, options: FitOptions, trips: pd.DataFrame) -> FitOptions:
+    """Format 1 watched fewer variables, and used every further column unless some were named."""
+    tree["posterior"].attrs["watched"] = "gamma beta_mean theta_mean"
+    named = [*(options.covariates or []), *(options.demographics or [])]
+    others = [x for x in trips if x not in [*KNOWN, *named] and trips[x].nunique() > 1]
+    fixed = trips.groupby("household")[others].nunique().max() <= 1
+    used = {
+        "covariates": [name for name in others if not fixed[name]],
+        "demographics": [name for name in others if fixed[name]],
+    }
+    return options.model_copy(update={k: v for k, v in used.items() if getattr(options, k) is None})

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from stickiness.choice.model.arithmetic import fast_kernel
 from stickiness.choice.model.design import Design, Rows
-from stickiness.choice.model.likelihood import shares
-from stickiness.choice.model.lookup import fast_kernel
+from stickiness.choice.model.shares import shares
 from stickiness.choice.model.simulation import Simulation
 from stickiness.choice.options import WelfareOptions
 from stickiness.choice.posterior.fitted import Fit

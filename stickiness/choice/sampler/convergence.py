@@ -5,7 +5,7 @@ import xarray as xr
 from arviz_stats.base import array_stats
 
 MOST_R_HAT, FEWEST_DRAWS = 1.01, 400
-WATCHED = ("gamma", "beta_mean", "theta_mean")
+MOST_STORES = 10  # with more, only the variances in Σ_θ are watched
 
 
 def diagnose(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -16,14 +16,30 @@ def diagnose(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def worst(posterior: xr.Dataset) -> tuple[float, float]:
-    """The largest R-hat and the smallest effective size among γ, b_θ and the mean of β."""
-    watched = [
-        values.to_numpy() for name, values in posterior.items() if str(name).endswith(WATCHED)
-    ]
-    r_hat, size = diagnose(np.concatenate(watched, axis=2))
-    return float(r_hat.max()), float(size.min())
+    """The largest R-hat and the smallest effective size among all that is watched."""
+    r_hat, size = diagnose(_watched(posterior))
+    return float(np.nanmax(r_hat)), float(np.nanmin(size))
 
 
 def has_converged(posterior: xr.Dataset) -> bool:
-    r_hat, size = worst(posterior)
-    return r_hat <= MOST_R_HAT and size >= FEWEST_DRAWS
+    """It stops at the first quantity that has not."""
+    for draws in np.moveaxis(_watched(posterior), 2, 0):
+        r_hat, size = diagnose(draws)
+        if r_hat[0] > MOST_R_HAT or size[0] < FEWEST_DRAWS:
+            return False
+    return True
+
+
+def _watched(posterior: xr.Dataset) -> np.ndarray:
+    """Chain × draw × quantity: every variable, unless the attribute `watched` names only some."""
+    endings, parts = tuple(posterior.attrs.get("watched", "").split()), []
+    for name, variable in posterior.items():
+        draws = variable.to_numpy()
+        if str(name).endswith("theta_covariance"):
+            stores = draws.shape[2]
+            pairs = np.diag_indices(stores) if stores > MOST_STORES else np.triu_indices(stores)
+            draws = draws[:, :, *pairs]
+        if not endings or str(name).endswith(endings):
+            parts.append(draws.reshape(*draws.shape[:2], -1))
+    draws = np.concatenate(parts[::-1], axis=2)  # the slowest to mix first
+    return draws[:, :, np.ptp(draws, axis=(0, 1)) > 0]

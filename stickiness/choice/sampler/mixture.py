@@ -23,6 +23,7 @@ class Mixture:
         self.labels = np.unique(labels, return_inverse=True)[1]
         self.means = np.zeros((self.labels.max() + 1, len(base.spread)))
         self.roots = np.tile(np.diag(1 / base.spread), (len(self.means), 1, 1))
+        self.scale = np.diag(base.spread**2)  # G₀'s Ψ
 
     @property
     def sizes(self) -> np.ndarray:
@@ -40,9 +41,7 @@ class Mixture:
     @property
     def covariance(self) -> np.ndarray:
         """The covariance of the classes together, weighted by their sizes."""
-        weights = self.sizes / len(self.labels)
-        gaps = self.means - weights @ self.means
-        return np.tensordot(weights, np.linalg.inv(self.precisions), 1) + (weights * gaps.T) @ gaps
+        return moments(self.sizes, self.means, self.precisions)[1]
 
     def largest(self, count: int) -> np.ndarray:
         """The sizes of the `count` largest classes, with zeros if there are fewer."""
@@ -50,25 +49,12 @@ class Mixture:
 
     def update(self, points: np.ndarray, rng: np.random.Generator) -> None:
         """One sweep given the points: G₀'s scale, each class's parameters, the classes, and α."""
-        scale = self.base.draw_scale(self.precisions, rng)
-        self._draw_parameters(points, scale, rng)
+        self.scale = self.base.draw_scale(self.precisions, rng)
+        self._draw_parameters(points, rng)
         if self.alpha:
-            self._draw_classes(points, scale, rng)
+            self._draw_classes(points, rng)
         if self.alpha_prior:
             self._draw_alpha(*self.alpha_prior, rng)
-
-    def log_weights(self, rng: np.random.Generator) -> np.ndarray:
-        """Points × classes: the prior of each label, under which all points may move at once.
-
-        Given the classes' weights π the points are independent, so long as no class can empty. So
-        in a random order each class's first member stays, and a point may join only classes that
-        began before it.
-        """
-        order, first = rng.permutation(len(self.labels)), np.full(len(self.means), len(self.labels))
-        np.minimum.at(first, self.labels, order)
-        stays = first == order[:, None]
-        allowed = np.where(stays.any(axis=1, keepdims=True), stays, first < order[:, None])
-        return np.where(allowed, np.log(rng.gamma(self.sizes)), -np.inf)
 
     def population_mean(self, rng: np.random.Generator) -> np.ndarray:
         """A draw of the whole law's mean, with the classes that no point has yet joined.
@@ -84,9 +70,7 @@ class Mixture:
         fresh = np.linalg.norm(sticks) * rng.normal(0, self.base.mean_sd)
         return weights @ np.vstack([self.means, fresh])
 
-    def _draw_parameters(
-        self, points: np.ndarray, scale: np.ndarray, rng: np.random.Generator
-    ) -> None:
+    def _draw_parameters(self, points: np.ndarray, rng: np.random.Generator) -> None:
         sizes, members, precisions, base = self.sizes, self.members, self.precisions, self.base
         root = np.linalg.cholesky(
             np.linalg.inv(sizes[:, None, None] * precisions + np.diag(base.mean_sd**-2.0))
@@ -96,13 +80,11 @@ class Mixture:
 
         gaps = points - self.means[self.labels]
         scatter = (members[:, None, :] * gaps.T) @ gaps
-        self.roots = precision_roots(base.freedom + sizes, scale + scatter, rng)
+        self.roots = precision_roots(base.freedom + sizes, self.scale + scatter, rng)
 
-    def _draw_classes(
-        self, points: np.ndarray, scale: np.ndarray, rng: np.random.Generator
-    ) -> None:
+    def _draw_classes(self, points: np.ndarray, rng: np.random.Generator) -> None:
         count, known = len(points), len(self.means)
-        means, roots = self.base.draw(count, scale, rng)  # a new class on offer to each point
+        means, roots = self.base.draw(count, self.scale, rng)  # a new class on offer to each point
         means, roots = np.vstack([self.means, means]), np.vstack([self.roots, roots])
         heights = log_determinants(roots)
         sizes, labels = np.bincount(self.labels, minlength=known + count), self.labels.copy()
@@ -122,6 +104,16 @@ class Mixture:
         rate -= np.log(rng.beta(self.alpha + 1, count))
         odds = (shape - 1) / (count * rate)
         self.alpha = rng.gamma(shape - (rng.random() > odds / (1 + odds)), 1 / rate)
+
+
+def moments(
+    weights: np.ndarray, means: np.ndarray, precisions: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and covariance of a mixture of normals."""
+    shares = weights / weights.sum()
+    gaps = means - shares @ means
+    within = np.einsum("c,cjk->jk", shares, np.linalg.inv(precisions))
+    return shares @ means, within + (shares * gaps.T) @ gaps
 
 
 def log_determinants(triangles: np.ndarray) -> np.ndarray:

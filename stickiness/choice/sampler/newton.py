@@ -1,123 +1,65 @@
-"""A Metropolis-Hastings step that is an exact, independent draw when the target is normal."""
+"""A Hamiltonian step that is an exact, independent draw when the target is normal."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from stickiness.choice.model.lookup import fast_kernel, inlined
+from stickiness.choice.model.likelihood import Point
+from stickiness.choice.sampler.stacks import times
 
-ACCEPTANCE = 0.6  # the rate that the warm-up aims at
-OVERSHOOT = 1.3  # the largest ε
+ONE_LEAP, SEVERAL = 0.75, 0.9  # the rates of acceptance that the warm-up aims at
+TURN = 1.85  # the largest angle of one leap: past independence, which cancels some inertia
+MOST_LEAPS = 8
+
+
+class Survey(NamedTuple):
+    """The log density of some targets and its slope, with a column for each target."""
+
+    value: np.ndarray
+    slope: np.ndarray
+    point: Point  # the households there
 
 
 class NewtonStep:
-    """Proposals x + ε P⁻¹∇ + √(ε(2 - ε)) P^(-1/2) noise, for many targets at once.
+    """Leapfrog steps for many targets at once, each scaled by a guess P at its precision.
 
-    If a target is normal with precision P, every ε in (0, 2) is accepted. At 1 the draw is
-    independent, and above 1 it overshoots, which cancels some of the chain's inertia. Each target
-    learns its own typical ε, and ε varies from sweep to sweep, so a chain can leave a steep place.
+    If the guess is right and the target normal, a leap of 2 sin(a/2) with momentum of s.d. cos(a/2)
+    turns position and momentum by the angle a, and is always accepted. One leap through a right
+    angle is then Newton's step plus noise. Each target learns how far it can turn at a leap, and
+    there are more leaps where that is little.
     """
 
-    def __init__(self, count: int) -> None:
-        self.reach = np.ones(count)
+    def __init__(self, count: int = 1, fewest_leaps: int = 1) -> None:
+        self.reach = np.full(count, 3.0)
+        self.leaps = self._fewest = fewest_leaps
 
-    def propose(
-        self, direction: np.ndarray, roots: np.ndarray, rng: np.random.Generator, same: Any = True
-    ) -> np.ndarray:
-        """The moves, given the Newton direction P⁻¹∇ and P⁻¹ = roots′ roots.
-
-        A move to a target that is not the `same` must go all the way, so its ε is 1.
-        """
-        size = np.minimum(OVERSHOOT, 2 * self.reach * (1 - rng.random(len(direction))))
-        size = np.where(same, size, 1)[:, None]
-        noise, spread = rng.standard_normal(direction.shape), np.sqrt(size * (2 - size))
-        move = size * direction + spread * np.vecmat(noise, roots)
-        self._pending = size, spread, move, np.vecdot(noise, noise), same
-        return move
-
-    def accept(
+    def __call__(
         self,
-        gain: np.ndarray,
-        direction: np.ndarray,
-        precision: np.ndarray,
+        survey: Callable[[np.ndarray], Survey],
+        start: Survey,
+        root: np.ndarray,
         rng: np.random.Generator,
         adapt: bool,
-    ) -> np.ndarray:
-        """Which moves stand, given the gain in log density and the way back's direction and P."""
-        size, spread, move, forwards, same = self._pending
-        back = (move + size * direction) / spread
-        backwards = np.vecdot(back, np.matvec(precision, back))
-        taken = -rng.exponential(size=len(gain)) < gain + (forwards - backwards) / 2
+    ) -> tuple[np.ndarray, np.ndarray, Point]:
+        """Which targets move, how far, and to what point. `survey` takes a move from `start`."""
+        widest = TURN / self.leaps**0.75  # where the guess is poor, a longer path pays
+        angle = np.minimum(widest, 1.5 * self.reach * rng.power(2, len(self.reach)))
+        length, spread = 2 * np.sin(angle / 2), np.cos(angle / 2)
+        noise = rng.standard_normal(start.slope.shape)
+        move, end = np.zeros(noise.shape), start
+        with np.errstate(all="ignore"):  # a path that diverges is rejected
+            momentum = spread * noise + length / 2 * times(root, start.slope, transpose=True)
+            for left in range(self.leaps, 0, -1):
+                move = move + length * times(root, momentum)
+                end = survey(move)
+                kick = length if left > 1 else length / 2
+                momentum += kick * times(root, end.slope, transpose=True)
+            slowing = np.sum(noise**2 - (momentum / spread) ** 2, axis=0) / 2
+            taken = -rng.exponential(size=len(angle)) < end.value - start.value + slowing
         if adapt:
-            self.reach = np.minimum(10, self.reach * np.exp(0.2 * same * (taken - ACCEPTANCE)))
-        return taken
-
-
-def solve(roots: np.ndarray, gradient: np.ndarray) -> np.ndarray:
-    """P⁻¹∇, where P⁻¹ = roots′ roots."""
-    return np.vecmat(np.matvec(roots, gradient), roots)
-
-
-@inlined
-def _cholesky(information: np.ndarray, precision: np.ndarray, lower: np.ndarray) -> None:
-    """L, where L L′ = information + precision, with the reciprocals of its diagonal."""
-    for r in range(len(lower)):
-        for c in range(r + 1):
-            rest = information[r, c] + precision[r, c]
-            for k in range(c):
-                rest -= lower[r, k] * lower[c, k]
-            lower[r, c] = rest * lower[c, c] if c < r else 1 / np.sqrt(rest)
-
-
-@fast_kernel
-def inverse_roots(
-    information: np.ndarray, precisions: np.ndarray, labels: np.ndarray
-) -> np.ndarray:
-    """L⁻¹ for each household, where L L′ is its information plus its class's precision."""
-    size = information.shape[1]
-    roots, lower = np.zeros(information.shape), np.empty((size, size))
-    for i in range(len(labels)):
-        _cholesky(information[i], precisions[labels[i]], lower)
-        for r in range(size):
-            roots[i, r, r] = lower[r, r]
-            for k in range(r):
-                factor = lower[r, k] * lower[r, r]
-                for c in range(k + 1):
-                    roots[i, r, c] -= factor * roots[i, k, c]
-    return roots
-
-
-@fast_kernel
-def laplace(
-    w: np.ndarray,
-    gradient: np.ndarray,
-    information: np.ndarray,
-    means: np.ndarray,
-    precisions: np.ndarray,
-    heights: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each household and class: the log prior at w, the posterior's slope, and its log mass.
-
-    The mass is Laplace's, value + ∇′P⁻¹∇ / 2 - log |P| / 2, less the log likelihood at w.
-    """
-    size = w.shape[1]
-    values, masses, slopes = heights.copy(), heights.copy(), np.zeros((len(w), len(means), size))
-    lower, scores = np.empty((size, size)), np.empty(size)
-    for i in range(len(w)):
-        for j in range(len(means)):
-            _cholesky(information[i], precisions[j], lower)
-            squares, rise, volume = 0.0, 0.0, 1.0
-            for r in range(size):
-                pull = 0.0
-                for c in range(size):
-                    pull += precisions[j, r, c] * (w[i, c] - means[j, c])
-                squares += pull * (w[i, r] - means[j, r])
-                slopes[i, j, r] = rest = gradient[i, r] - pull
-                for c in range(r):
-                    rest -= lower[r, c] * scores[c]
-                scores[r] = rest * lower[r, r]
-                rise += scores[r] ** 2
-                volume *= lower[r, r]
-            values[i, j] -= squares / 2
-            masses[i, j] += (rise - squares) / 2 + np.log(max(volume, 1e-300))
-    return values, slopes, masses
+            aim = ONE_LEAP if self.leaps == 1 else SEVERAL
+            self.reach = np.minimum(10, self.reach * np.exp(0.2 * (taken - aim)))
+            wanted = np.round(1.5 * TURN / np.median(self.reach))
+            self.leaps = int(np.clip(wanted, self._fewest, MOST_LEAPS))
+        return taken, move, end.point

@@ -11,8 +11,8 @@ from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
 from stickiness.choice.model.design import Design
-from stickiness.choice.model.likelihood import shares
-from stickiness.choice.model.lookup import tabulate
+from stickiness.choice.model.likelihood import Likelihood
+from stickiness.choice.model.shares import shares
 from stickiness.choice.options import FitOptions
 from stickiness.choice.sampler.chain import Chain
 from stickiness.choice.sampler.convergence import has_converged
@@ -20,12 +20,14 @@ from stickiness.choice.sampler.convergence import has_converged
 BATCH = 20  # sweeps between reports of progress, and chances to interrupt
 LESSONS = 6  # times that the warm-up measures each household's information
 RANKS = 20  # the largest classes, whose sizes are kept
+QUANTILES = np.arange(5, 100, 10) / 100  # of β over households, which trace its density
 SHARE_BLOCK = "share_"  # starts the names of the shares' own coefficients
 
 Draw = dict[str, np.ndarray]
 DIMENSIONS = {
     "gamma": ["term"],
     "beta_mean": ["covariate"],
+    "beta_quantiles": ["covariate", "quantile"],
     "theta_mean": ["store"],
     "theta_covariance": ["store", "other_store"],
     "alpha": [],
@@ -47,12 +49,11 @@ def sample(
     designs: dict[str, Design], options: FitOptions, seed: int, progress: bool
 ) -> xr.DataTree:
     """Draws of the population in `posterior`, and evenly thinned ones in `households`."""
-    if designs[""].counts:
-        tabulate(np.unique(designs[""].rows.trips))  # once, before the threads each want it
+    likelihoods = {block: Likelihood(each.rows, each.counts) for block, each in designs.items()}
     generators = np.random.default_rng(seed).spawn(options.chains)
     bar = tqdm(desc="Sampling", unit=" sweeps", disable=not progress, leave=False, delay=1)
     with bar, threadpool_limits(1), ThreadPoolExecutor(numba.get_num_threads()) as pool:
-        runs = list(pool.map(lambda rng: Run(designs, options, rng), generators))
+        runs = list(pool.map(lambda rng: Run(designs, likelihoods, options, rng), generators))
         done, draws = 0, min(options.draws, options.max_draws)
         while True:
             bar.total = options.warmup + draws
@@ -72,30 +73,44 @@ class Run:
     """One chain, with the shares' chain if they are drawn apart, and the draws so far."""
 
     def __init__(
-        self, designs: dict[str, Design], options: FitOptions, rng: np.random.Generator
+        self,
+        designs: dict[str, Design],
+        likelihoods: dict[str, Likelihood],
+        options: FitOptions,
+        rng: np.random.Generator,
     ) -> None:
-        self.chains = {block: Chain(design, options, rng) for block, design in designs.items()}
+        self.chains = {
+            block: Chain(design, likelihoods[block], options, rng)
+            for block, design in designs.items()
+        }
         self.options, self.draw, self.stride = options, -options.warmup, 1
         self.population: dict[int, Draw] = {}
         self.households: dict[int, Draw] = {}
 
     def advance(self, sweeps: int) -> None:
-        warmup = self.options.warmup
         for _ in range(sweeps):
-            lesson, since = divmod(self.draw + warmup + 1, warmup // (LESSONS + 1))
             for block, chain in self.chains.items():
                 if not block and SHARE_BLOCK in self.chains:
                     self._pass_shares(self.chains[SHARE_BLOCK], chain)
-                if self.draw < 0 and not since:
-                    chain.learn_information(1 / lesson)
+                if self.draw < 0:
+                    self._teach(chain)
                 chain.sweep(adapt=self.draw < 0)
             if self.draw >= 0:
                 self._record()
             self.draw += 1
 
+    def _teach(self, chain: Chain) -> None:
+        warmup = self.options.warmup
+        lesson, since = divmod(self.draw + warmup + 1, warmup // (LESSONS + 1))
+        if not since:
+            chain.learn_information(1 / lesson)
+            if lesson < LESSONS:
+                chain.prune()
+
     @staticmethod
     def _pass_shares(choices: Chain, counts: Chain) -> None:
-        counts.likelihood.log_shares = shares(choices.design.rows, choices.point.w, False)[0]
+        log_shares = shares(choices.design.rows, choices.point.w.T, counts=False)[0]
+        counts.likelihood = counts.likelihood.given(log_shares)
         counts.point = counts.likelihood(counts.point.w)
 
     def _record(self) -> None:
@@ -118,10 +133,11 @@ def population(chain: Chain) -> Draw:
     for places, mixture in chain.blocks:
         mean[places] = mixture.population_mean(chain.rng)
         covariance[places[:, None], places] = mixture.covariance
-    width = len(design.covariates)
+    width, places = len(design.covariates), (QUANTILES * len(design.households)).astype(int)
     draw = {
         "gamma": chain.gamma,
         "beta_mean": mean[:width],
+        "beta_quantiles": np.sort(chain.own[:width])[:, places],
         "theta_mean": mean[width:],
         "theta_covariance": covariance[width:, width:],
     }
@@ -132,7 +148,7 @@ def population(chain: Chain) -> Draw:
 
 
 def households(chain: Chain) -> Draw:
-    own, width = chain.point.w - chain.design.shift(chain.gamma), len(chain.design.covariates)
+    own, width = chain.own.T, len(chain.design.covariates)
     return {"beta": own[:, :width], "theta": own[:, width:]}
 
 
@@ -148,6 +164,7 @@ def _dataset(chains: list[dict[int, Draw]], designs: dict[str, Design]) -> xr.Da
             "store": design.effects,
             "other_store": design.effects,
             "household": design.households,
+            "quantile": QUANTILES,
             "rank": range(1, RANKS + 1),
         }
         values = np.array([[draw[name] for draw in chain.values()] for chain in chains])
