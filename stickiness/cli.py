@@ -155,6 +155,8 @@ def console() -> None:
         # Clean up as after Ctrl-C, unless `nohup` has said to carry on.
         if stop.name in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) != signal.SIG_IGN:
             signal.signal(stop, signal.default_int_handler)
+    # jsonschema would take half a second to load this grammar of URLs, which no notebook needs.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     status = None
 
     @atexit.register  # first, so it runs last

@@ -10,12 +10,10 @@ from stickiness.files.output.receipts import read_json, sha256
 from stickiness.files.output.scratch import scratch_folder
 from stickiness.report.contents import Book, Source
 from stickiness.report.edition import edition_of
-from stickiness.report.front import Paper
 from stickiness.report.inputs import Inputs
 from stickiness.report.notebook import Executed
 from stickiness.report.parameters import Parameters
 from stickiness.report.render.quarto import find_quarto
-from stickiness.report.render.site import render
 
 RECORD = "run.json"
 
@@ -50,6 +48,9 @@ def build(book: Book, parameters: Parameters, out: Path, only: Sequence[str] = (
             done |= _executed(due, parameters, inputs, scratch)
             chapters = [done[source] for source in book.chapters if source in done]
             print("Rendering", flush=True)
+            from stickiness.report.front import Paper  # slow to import
+            from stickiness.report.render.site import render
+
             paper = Paper(book, chapters, inputs)
             render(paper, quarto, publisher.draft, out if whole else None, scratch)
         record["chapters"] = {

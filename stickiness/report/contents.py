@@ -86,6 +86,12 @@ class Book:
         works = sorted(BOOK.glob("notebooks/references/*.bib")) + sorted(self.folder.glob("*.bib"))
         return assets | {"references.bib": b"\n".join(map(Path.read_bytes, works))}
 
+    def helpers(self, source: Source) -> list[Path]:
+        """The modules that a user's chapter could import: those beside it that are not pages."""
+        if source.is_ours or not source.is_chapter:
+            return []
+        return sorted(set(source.path.parent.glob("*.py")) - {page.path for page in self.pages})
+
     def find(self, name: str) -> Source:
         """The chapter called `periods`, `02_periods`, `02_periods.py` or `2`."""
         wanted = Path(name).stem.lower()

@@ -41,6 +41,8 @@ MOST_KERNELS = 4  # each holds its own copy of the panel
 # Threaded linear algebra rounds differently with each number of threads.
 SERIAL_ALGEBRA = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
 PREAMBLE = """
+import sys
+sys.path += {helpers!r}
 from stickiness.report import shared, show
 show.setup()
 for name in {slow!r}:
@@ -65,11 +67,12 @@ class Runner:
         cells = {source: cell_parameters(notebooks[source]) for source in sources}
         for source in sources:
             check_chapter(source.name, cells[source], self.values)
-        check_data({name for cell in cells.values() for name in cell}, self.values, self.scratch)
         pool = ThreadPoolExecutor(min(joblib.cpu_count(), MOST_KERNELS))
         try:
             in_turn = sorted(sources, key=lambda source: not _slow(notebooks[source]))
             futures = [pool.submit(self._execute, source, notebooks[source]) for source in in_turn]
+            names = {name for cell in cells.values() for name in cell}
+            check_data(names, self.values, self.scratch)  # while the kernels start
             with tqdm(total=len(futures), desc="Chapters", unit="chapter", disable=None) as bar:
                 for future in as_completed(futures):
                     done = future.result()
@@ -92,7 +95,7 @@ class Runner:
     def _execute(self, source: Source, notebook: NotebookNode) -> Executed:
         started = time.perf_counter()
         names = list(cell_parameters(notebook))
-        notebook.cells.insert(0, self._preamble(notebook))
+        notebook.cells.insert(0, self._preamble(source, notebook))
         try:
             kernel = self.running[source.name] = self._kernel()
             notebook = papermill.execute_notebook(
@@ -108,12 +111,13 @@ class Runner:
             self.running.pop(source.name, None)
         return self._for_publication(Executed(source, notebook), names, started)
 
-    def _preamble(self, notebook: NotebookNode) -> NotebookNode:
+    def _preamble(self, source: Source, notebook: NotebookNode) -> NotebookNode:
         """A cell that shares the slow functions that this chapter calls, and empties the kernel."""
         code = "\n".join(cell.source for cell in notebook.cells)
         slow = [name for name in SLOW if f"st.{name}(" in code]  # each costs an import
         settings = {"folder": str(self.scratch), "anonymised": self.values["anonymise"]}
-        return new_code_cell(PREAMBLE.format(slow=slow, **settings))
+        helpers = [] if source.is_ours else [str(source.path.parent)]  # modules beside a user's own
+        return new_code_cell(PREAMBLE.format(slow=slow, helpers=helpers, **settings))
 
     def _kernel(self) -> KernelManager:
         """This thread's kernel. With no kernel folders to search, it is this very Python."""

@@ -52,7 +52,9 @@ class Inputs:
             self.parameters[name] = _without_folders(self.parameters[name])
         self.versions = versions()
         self.package = digest(sorted(set(PACKAGE.rglob("*.py")) - {*PACKAGE.glob("sources/**/*")}))
-        self._pages = {source: sha256(source.path) for source in book.pages}
+        self._pages = {
+            source: digest([source.path, *book.helpers(source)]) for source in book.pages
+        }
         pages = [(page.stem, page.part, page.appendix, each) for page, each in self._pages.items()]
         self.layout = hashlib.sha256(repr([book.settings, book.assets, pages]).encode()).hexdigest()
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import stickiness as st
 from stickiness.errors import InputError
-from stickiness.panel import reading, select_series
 from stickiness.report.cell import GROUPS, check_values, filled, parameters_in
 from stickiness.report.parameters import Parameters
 from stickiness.report.shared import once
@@ -39,8 +39,8 @@ def check_data(names: set[str], run: Mapping[str, Any], scratch: Path) -> None:
     given = filled(GROUPS, run)
     if "data" in names:
         panel = once("read_prices", scratch)(run["data"], **given["reading"])
-        select_series(panel, **given["selecting"])
-        print(f"Read {len(panel):,} prices.\n{reading(panel)}", flush=True)
+        st.panel.select_series(panel, **given["selecting"])
+        print(f"Read {len(panel):,} prices.\n{st.panel.reading(panel)}", flush=True)
     if "trips" in names and run["trips"]:
         trips = once("choice.read_trips", scratch)(run["trips"], **given["trip_reading"])
         print(f"Read the trips of {trips['household'].nunique():,} households.", flush=True)

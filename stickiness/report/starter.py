@@ -26,7 +26,8 @@ def start_book(folder: Path, copies: Sequence[str] = ()) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         (folder / name).write_bytes(content)
-    print(f"Wrote {', '.join(files)} in {folder}. Run `stickiness report` there.")
+    print(f"Wrote {', '.join(files)} in {folder.resolve()}")
+    print("Run `stickiness report` there.")
 
 
 def _contents(ours: Book) -> str:

@@ -123,3 +123,12 @@ def test_a_copied_chapter_keeps_its_exhibits_beside_the_originals(book):
     assert book.run() == 0
     first, second = ((book.out / f"tables/{x}.csv").read_text() for x in ("means", "means-again"))
     assert first != second
+
+
+def test_a_bare_script_is_a_chapter_and_reruns_when_its_helper_changes(book):
+    (book.root / "bare.py").write_text("from mine import words\nprint(words)\n")
+    edit(book.root / "_quarto.yml", "draw]", "draw, bare.py]")
+    for words in "first words", "other, later words":
+        (book.root / "mine.py").write_text(f"words = {words!r}")
+        assert book.run() == 0
+        assert words in (book.out / "bare.html").read_text(encoding="utf-8")

@@ -42,16 +42,19 @@ def test_only_changed_pages_are_rendered_and_none_is_stale(book, quarto, monkeyp
     append(book.root / "01_data.py", PROSE)
     append(book.root / "02_draw.py", MENTION)
     assert book.run(quarto=True) == 0
-    render, asked = Quarto.render, {}
+    render, asked = Quarto.render, set()
 
     def watched(self, project, to, *pages):
-        asked[to] = pages or (project / "01_data.qmd").read_text("utf-8")
+        asked.update(pages)
+        assert to == "html" or "#figure(" in (project / "01_data.qmd").read_text("utf-8")
         return render(self, project, to, *pages)
 
-    monkeypatch.setattr(Quarto, "render", watched)
-    assert book.run("--chapter", "draw", "-p", "seed=21", quarto=True) == 0
-    assert asked["html"] == ("index.qmd", "02_draw.qmd", "run.qmd")
-    assert "#figure(" in asked["typst"]
+    with monkeypatch.context() as patch:
+        patch.setattr(Quarto, "render", watched)
+        assert book.run("--chapter", "draw", "-p", "seed=21", quarto=True) == 0
+    assert asked == {"index.qmd", "02_draw.qmd", "run.qmd"}
+    append(book.root / "02_draw.py", "# A last word.\n")
+    assert book.run("-p", "seed=21", quarto=True) == 0
     partial = as_read(book)
     assert "It is 42." in partial[0]["index.html"] and "It is 42." in "".join(partial[1])
 

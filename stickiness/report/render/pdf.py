@@ -20,12 +20,12 @@ def render_pdf(project: Project) -> None:
     kept = {name: typst for name, typst in remembered.items() if name not in project.changed}
     fresh = {name: text for name, text in project.pages.items() if name not in kept}
     wanted = {label for text in fresh.values() for label in referred_to(text)}
-    project.stage(
+    folder = project.stage(
         {name: _marked(name, text) for name, text in fresh.items()}
         | {name: _from_typst(project.pages[name], typst, wanted) for name, typst in kept.items()}
     )
-    shutil.copy(project.quarto.render(project.folder, "typst") / "report.pdf", project.site)
-    whole = (project.folder / "index.typ").read_text(encoding="utf-8")
+    shutil.copy(project.quarto.render(folder, "typst") / "report.pdf", project.site)
+    whole = (folder / "index.typ").read_text(encoding="utf-8")
     found = re.findall(r"^// begin ([^\n]+)\n(.*?)^// end \1$", whole, re.M | re.S)
     project.remember(typst=kept | dict(found))
 

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import tempfile
 from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
@@ -28,7 +29,7 @@ class Project:
         self, to: str, paper: Paper, quarto: Quarto, site: Path, last: Path | None, scratch: Path
     ) -> None:
         self.to, self.book, self.quarto, self.site = to, paper.book, quarto, site
-        self.folder = scratch / to
+        self.scratch = scratch
         self.pages = paper.pages(web=to == "html")
         self.files = self.book.assets | self._pictures() | {SETTINGS: self._settings()}
         outlines = [outline(text) for text in self.pages.values()]
@@ -38,9 +39,12 @@ class Project:
         before = self.remembered.get("pages", {})
         self.changed = [x for x, text in self.pages.items() if before.get(x) != _digest(text)]
 
-    def stage(self, pages: Mapping[str, str]) -> None:
-        shutil.copytree(self.site / "figures", self.folder / "figures")
-        write_files(self.files | {name: text.encode() for name, text in pages.items()}, self.folder)
+    def stage(self, pages: Mapping[str, str]) -> Path:
+        """A new folder in which Quarto can render these texts of the pages."""
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        shutil.copytree(self.site / "figures", folder / "figures")
+        write_files(self.files | {name: text.encode() for name, text in pages.items()}, folder)
+        return folder
 
     def remember(self, **more: Any) -> None:
         """Leave in the report what the next build needs to keep its pages."""

@@ -2,8 +2,13 @@
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
+from itertools import batched
+from math import ceil
 from pathlib import Path
 from urllib.parse import quote, unquote
+
+import joblib
 
 from stickiness.report.render.project import Project, read_files, write_files
 from stickiness.report.render.search import search_entries
@@ -18,31 +23,49 @@ _FUNCTION = re.compile("<mrow>(<mi[^>]*>\\w+</mi><mo>\u2061</mo>)")  # such as l
 
 
 def render_web(project: Project, last: Path | None) -> None:
-    files = {"book/page.js": project.files["book/page.js"]}
-    numbering = project.remembered.get("numbering", {})  # Quarto's notes of labels and citations
-    entries = project.remembered.get("entries", {})
-    if last and project.remembered:
-        files |= {name: (last / name).read_bytes() for name in project.remembered["files"]}
-    if project.changed:
-        project.stage(
-            {x: text if x in project.changed else _title(text) for x, text in project.pages.items()}
-        )
-        write_files({name: text.encode() for name, text in numbering.items()}, project.folder)
-        only = project.changed if project.remembered else []
-        rendered = read_files(project.quarto.render(project.folder, "html", *only))
-        files |= {name: x for name, x in rendered.items() if not (project.site / name).exists()}
-        for name in project.changed:
-            page = Path(name).with_suffix(".html").name
-            entries[name] = search_entries(page, rendered[page].decode())
-            files[page] = _finished(rendered[page].decode(), _downloads(project, name)).encode()
-        notes = read_files(project.folder, ".quarto/xref/*")
-        notes |= read_files(project.folder, ".quarto/cites/*")
-        numbering = {name: content.decode() for name, content in notes.items()}
+    # By itself a page takes Quarto twice as long, so many changes are quicker as a whole book.
+    if last and project.remembered and len(project.changed) <= max(len(project.pages) // 2, 4):
+        numbering, entries = project.remembered["numbering"], project.remembered["entries"]
+        files = {name: (last / name).read_bytes() for name in project.remembered["files"]}
+        fresh, rendered = project.changed, _some_pages(project, numbering)
+    else:
+        files, entries = {"book/page.js": project.files["book/page.js"]}, {}
+        fresh, (rendered, numbering) = list(project.pages), _whole_book(project)
+    files |= {name: x for name, x in rendered.items() if not (project.site / name).exists()}
+    for name in fresh:
+        page = Path(name).with_suffix(".html").name
+        entries[name] = search_entries(page, rendered[page].decode())
+        files[page] = _finished(rendered[page].decode(), _downloads(project, name)).encode()
     files[SEARCH] = json.dumps([each for name in project.pages for each in entries[name]]).encode()
     write_files(files, project.site)
     for name in project.pages:
         _write_savable(project.site / Path(name).with_suffix(".html"))
     project.remember(files=list(files), numbering=numbering, entries=entries)
+
+
+def _whole_book(project: Project) -> tuple[dict[str, bytes], dict[str, str]]:
+    """Quarto's files, and its notes of labels and citations, by which it numbers a lone page."""
+    folder = project.stage(project.pages)
+    rendered = read_files(project.quarto.render(folder, "html"))
+    notes = read_files(folder, ".quarto/xref/*") | read_files(folder, ".quarto/cites/*")
+    return rendered, {name: content.decode() for name, content in notes.items()}
+
+
+def _some_pages(project: Project, numbering: dict[str, str]) -> dict[str, bytes]:
+    """Quarto's files for the changed pages, which are shared among the cores."""
+
+    def render(names: tuple[str, ...]) -> dict[str, bytes]:
+        titles = {name: _title(text) for name, text in project.pages.items() if name not in names}
+        folder = project.stage(project.pages | titles)
+        write_files({name: text.encode() for name, text in numbering.items()}, folder)
+        rendered = read_files(project.quarto.render(folder, "html", *names))
+        if "index.qmd" not in names:
+            rendered.pop("index.html", None)  # a redirect that Quarto puts in its place
+        return rendered
+
+    shares = batched(project.changed, ceil(len(project.changed) / joblib.cpu_count()) or 1)
+    with ThreadPoolExecutor() as pool:
+        return {name: x for files in pool.map(render, shares) for name, x in files.items()}
 
 
 def _write_savable(page: Path) -> None:
