@@ -52,9 +52,9 @@ def test_only_changed_pages_are_rendered_and_none_is_stale(book, quarto, monkeyp
     with monkeypatch.context() as patch:
         patch.setattr(Quarto, "render", watched)
         assert book.run("--chapter", "draw", "-p", "seed=21", quarto=True) == 0
-    assert asked == {"index.qmd", "02_draw.qmd", "run.qmd"}
-    append(book.root / "02_draw.py", "# A last word.\n")
-    assert book.run("-p", "seed=21", quarto=True) == 0
+        assert asked == {"index.qmd", "02_draw.qmd", "run.qmd"}
+        append(book.root / "02_draw.py", "# A last word.\n")
+        assert book.run("-p", "seed=21", quarto=True) == 0
     partial = as_read(book)
     assert "It is 42." in partial[0]["index.html"] and "It is 42." in "".join(partial[1])
 

@@ -3,6 +3,7 @@
 import re
 import shutil
 
+from stickiness.errors import BuildError
 from stickiness.report.references import citations, labels, referred_to
 from stickiness.report.render.project import Project
 
@@ -18,6 +19,15 @@ STAND_INS = {
 def render_pdf(project: Project) -> None:
     remembered = project.remembered.get("typst", {})
     kept = {name: typst for name, typst in remembered.items() if name not in project.changed}
+    try:
+        _render(project, kept)
+    except BuildError:
+        if not kept:
+            raise
+        _render(project, {})  # kept Typst may need more that Quarto defines on sight, as a theorem
+
+
+def _render(project: Project, kept: dict[str, str]) -> None:
     fresh = {name: text for name, text in project.pages.items() if name not in kept}
     wanted = {label for text in fresh.values() for label in referred_to(text)}
     folder = project.stage(
@@ -42,8 +52,7 @@ def _from_typst(page: str, typst: str, wanted: set[str]) -> str:
     """A page as its Typst. What Quarto must see of it goes in a comment, which Typst skips."""
     heading, _, body = page.partition("\n")
     seen = [STAND_INS[x.partition("-")[0]].format(x) for x in labels(body) if x in wanted]
-    seen += citations(body)
-    seen += ["```python\nx\n```"] if "Skylighting" in typst else []
+    seen += [*citations(body), "`x`"]  # for code, Quarto defines the styles that ours may use
     return "\n\n".join([heading, _raw("/*"), *seen, _raw("*/"), _raw(typst)])
 
 
