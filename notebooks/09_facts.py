@@ -228,12 +228,12 @@ if margins and margins["Regular"]["estimate"].notna().all():
         numbers=pd.concat(margins, names=["price"]),
     )
     largest = margins["Regular"]["estimate"].iloc[:3].idxmax()
+    few = " With so few products, much of this variance would average out in a whole economy."
     show.text(
         f"For regular prices the largest of the three margins is {names[largest].lower()}, at "
         f"{stated(margins['Regular'].loc[largest], '.0%')}."
+        f"{few if regular['product'].nunique() < 100 else ''}"
     )
-    if regular["product"].nunique() < 100:
-        show.text("With so few products, much of this variance would average out in an economy.")
 
 # %%
 categories = {}
@@ -250,12 +250,13 @@ if categories and len(categories["Regular"]) > 1:
         f"{kind} changes, a {unit}": band(table.loc[ranked.index], "frequency")
         for kind, table in categories.items()
     }
+    total = len(categories["Regular"])
+    which = "each category" if total == len(ranked) else f"the largest of {total:,} categories"
     show.text("## Across categories")
     show.figure(
         "categories",
         intervals(shown, percent=True),
-        f"The frequency of change in the {len(ranked)} largest of "
-        f"{len(categories['Regular']):,} categories, with 95% intervals.{note}",
+        f"The frequency of change in {which}, with 95% intervals.{note}",
         alt="Estimates and intervals of the frequency of change, one row a category.",
         source=panel,
         numbers=pd.concat(categories, names=["price"]),

@@ -38,8 +38,11 @@ def bands(*panels: Curves, across: int = 2, sharey: bool = False) -> Figure:
     across = min(across, len(panels))
     rows = -(-len(panels) // across)
     figure, axes = canvas(rows, across, height=0.8 + 1.8 * rows, squeeze=False, sharey=sharey)
+    limits = [_limit(pd.concat(panel.curves.values())) for panel in panels]
     for ax, panel in zip(axes.flat, panels, strict=False):
         _draw_bands(ax, panel)
+    for ax, limit in zip(axes.flat, limits, strict=False):
+        ax.set_ylim(top=min(ax.get_ylim()[1], max(limits) if sharey else limit))
     for ax in axes.flat[len(panels) :]:
         ax.remove()
     if len({tuple(panel.curves) for panel in panels}) == 1:
@@ -53,7 +56,8 @@ def intervals(panels: Mapping[str, pd.DataFrame], percent: bool = False) -> Figu
     names = next(iter(panels.values())).index
     figure, axes = canvas(1, len(panels), height=1 + 0.17 * len(names), sharey=True, squeeze=False)
     for ax, (xlabel, table) in zip(axes.flat, panels.items(), strict=True):
-        table, right = _in_view(table.reindex(names))
+        right = _limit(table)
+        table = table.reindex(names).assign(high=table["high"].clip(upper=right))
         ax.hlines(range(len(table)), table["low"], table["high"], color=BLUE)
         ax.plot(table["estimate"], range(len(table)), "o", color=BLUE)
         ax.set(xlabel=xlabel, xlim=(0, min(right, ax.get_xlim()[1])))
@@ -85,7 +89,6 @@ def indices(panels: Mapping[str, pd.DataFrame], unit: str, marks: Iterable[Any] 
 
 def _draw_bands(ax: Axes, panel: Curves) -> None:
     for (name, curve), dashes in zip(panel.curves.items(), cycle(DASHES), strict=False):
-        curve = _in_view(curve)[0]
         marker = "o" if len(curve) <= 15 else None
         [line] = ax.plot(curve["estimate"], ls=dashes, marker=marker, ms=3, label=label(name))
         shade: dict[str, Any] = {"color": line.get_color(), "alpha": 0.15, "linewidth": 0}
@@ -108,9 +111,7 @@ def _percent(value: float, _: float) -> str:
     return f"{100 * value:.4g}%"
 
 
-def _in_view(table: pd.DataFrame) -> tuple[pd.DataFrame, float]:
-    """The table cut off at thrice its largest estimate, so that a wide interval hides no other."""
-    table = table.assign(estimate=table["estimate"].replace(np.inf, np.nan))
-    largest = table["estimate"].abs().max()
-    limit = 3 * largest if largest > 0 else np.inf
-    return table.clip(upper=limit), limit
+def _limit(table: pd.DataFrame) -> float:
+    """Where an axis stops, so that one wide interval does not flatten all the estimates."""
+    largest = table["estimate"].replace(np.inf, np.nan).abs().max()
+    return 3 * largest if largest > 0 else np.inf

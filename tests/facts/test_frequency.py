@@ -46,6 +46,11 @@ def test_the_facts_match_plain_pandas(panel, by, every):
     )
 
 
+def test_a_column_may_be_called_cluster(panel):
+    ours = price_facts(panel.assign(cluster=panel["brand"]), by="cluster")
+    np.testing.assert_allclose(ours, price_facts(panel, by="brand"))
+
+
 def test_weights(panel):
     two = pd.concat([series([1.0] * 5, "a", quantity=3), series([1, 2, 1, 2.0], "b", quantity=10)])
     assert price_facts(two)["frequency"].item() == 3 / 7

@@ -41,7 +41,7 @@ def durations(
     if not by_series[0]["weight"].any():
         raise NotEnoughData("No series has prices at two neighbouring times.")
 
-    pooled = [as_one_group(tally.groupby("cluster").sum()) for tally in by_series]
+    pooled = [as_one_group(tally.groupby("product_cluster").sum()) for tally in by_series]
     table = one_a_row(summarise(pooled, _implied, {"mean_frequency": positive}))
     weighted = settings.weight_by_revenue or settings.weights is not None
     table.loc["median_series"] = _median(by_series, weighted)
@@ -72,7 +72,9 @@ def _median(by_series: list[pd.DataFrame], weighted: bool) -> np.ndarray:
 
     # Series at the median count a half, so that ties do not pull the share from a half.
     under = weight * ((lasts < quantile(0.5)).astype(float) + (lasts <= quantile(0.5))) / 2
-    sums = pd.DataFrame({"under": under, "weight": weight}).groupby(["path", "cluster"]).sum()
+    sums = (
+        pd.DataFrame({"under": under, "weight": weight}).groupby(["path", "product_cluster"]).sum()
+    )
     tallies = [as_one_group(path.droplevel("path")) for _, path in sums.groupby("path")]
     found = summarise(tallies, lambda x: x.eval("half = under / weight"), {"half": signed}).iloc[0]
     levels = 0.5 + found[["half", "half_low", "half_high"]] - found["half"]

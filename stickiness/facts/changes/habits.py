@@ -29,10 +29,14 @@ def synchronisation(
     index, drawn = along_paths(panel, column, paths, ChangeOptions())
     stores = index.keys.get("store", pd.Series(0, index.keys.index))
     product, store = (pd.factorize(key)[0][index.series] for key in (index.keys["product"], stores))
-    by_product = {"group": product, "time": index.step, "cluster": clusters(index)[index.series]}
+    by_product = {
+        "group": product,
+        "time": index.step,
+        "product_cluster": clusters(index)[index.series],
+    }
     cells = {
         "across_stores": Cells(by_product),
-        "within_store": Cells({"group": store, "cluster": index.step}),
+        "within_store": Cells({"group": store, "time": index.step}),
     }
     tallies = [{name: _covariances(found, cells[name]) for name in cells} for found in drawn]
 
@@ -60,7 +64,7 @@ def uniform_pricing(panel: pd.DataFrame, column: str = "price") -> pd.DataFrame:
     index, known = found.index, np.isfinite(found.log_price)
     rows = pd.DataFrame(
         {
-            "cluster": clusters(index)[index.series],
+            "product_cluster": clusters(index)[index.series],
             "product": pd.factorize(index.keys["product"])[0][index.series],
             "time": index.step,
             "chain": pd.factorize(index.rows["chain"])[0] if "chain" in index.rows else -1,
@@ -69,10 +73,10 @@ def uniform_pricing(panel: pd.DataFrame, column: str = "price") -> pd.DataFrame:
     )[known]
 
     def pairs(rows: pd.DataFrame, *shared: str) -> pd.DataFrame:
-        keys = ["cluster", "product", "time", *shared]
+        keys = ["product_cluster", "product", "time", *shared]
         sizes = {"pairs": rows.groupby(keys).size(), "same": rows.groupby([*keys, "price"]).size()}
         return pd.DataFrame(
-            {x: (n * (n - 1) / 2).groupby("cluster").sum() for x, n in sizes.items()}
+            {x: (n * (n - 1) / 2).groupby("product_cluster").sum() for x, n in sizes.items()}
         )
 
     kinds = {"all": pairs(rows)}
@@ -103,7 +107,7 @@ def price_endings(regular: pd.DataFrame) -> pd.DataFrame:
         rows = counted[kind] & (np.abs(coins - coins.round()) < 1e-3)
         nine, followed = coins[rows].round() % 10 == 9, np.roll(changes.paired, -1)[rows]
         ended, steps = np.roll(changes.changed, -1)[rows], np.roll(index.elapsed, -1)[rows]
-        cells = Cells({"cluster": clusters(index)[index.series[rows]]})
+        cells = Cells({"product_cluster": clusters(index)[index.series[rows]]})
         for ending, own in {"9": nine, "other": ~nine}.items():
             terms = {"all": None, "own": own, "pairs": own & followed, "ended": own & ended}
             tallies[kind, ending] = cells.tally(terms | {"steps": steps * (own & followed)})
@@ -126,4 +130,4 @@ def _covariances(found: Changes, cells: Cells) -> pd.DataFrame:
     f = (k * (n - 1)).groupby("group").transform("sum") / pairs
     covariance = (k - n * f) ** 2 - k * (1 - f) ** 2 - (n - k) * f**2
     terms = pd.DataFrame({"covariance": covariance, "variance": n * (n - 1) * f * (1 - f)})
-    return as_one_group(terms.groupby("cluster").sum())
+    return as_one_group(terms.groupby(level=-1).sum())  # the last level is the cluster

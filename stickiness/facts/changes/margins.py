@@ -14,7 +14,7 @@ from stickiness.facts.sums.jackknife import one_a_row, signed, summarise
 from stickiness.options import takes
 
 MARGINS = ["frequency", "direction", "size", "rises", "cuts"]
-FEWEST_PERIODS = 4
+FEWEST_PERIODS, MOST_PERIODS = 4, 60
 
 
 @takes(ChangeOptions)
@@ -88,7 +88,7 @@ def _tallies(
     options: dict[str, Any],
 ) -> list[pd.DataFrame]:
     index, drawn = along_paths(panel, column, paths, ChangeOptions.parse(options))
-    every = every or usual_period(index.calendar, len(index.times))
+    every = every or usual_period(index.calendar, len(index.times), MOST_PERIODS)
     cells = Cells(row_labels(index, every=every))
     tallies = [tally_directions(found, cells) for found in drawn]
     if not tallies[0]["weight"].any():

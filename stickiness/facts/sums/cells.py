@@ -1,7 +1,7 @@
 """Sort rows into cells, by group and by cluster, and add them up.
 
 A *tally* is a frame of sums with one row a cell. Its index has the groups' levels and then
-`cluster`. Tallies of a panel's parts add up to the tally of the whole.
+`product_cluster`. Tallies of a panel's parts add up to the tally of the whole.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,7 +15,7 @@ from stickiness.panel.calendars import Calendar
 from stickiness.panel.series import SeriesIndex, require
 
 MOST_CLUSTERS = 1000
-MOST_PERIODS = 24  # in a span, when we choose the period
+MOST_PERIODS = 16  # in a span, when we choose the period
 SEASONS = ["quarter", "month", "year"]
 MONDAY = 4  # the first one, in days from 1970
 
@@ -66,7 +66,7 @@ def row_labels(
     labels = {name: values[rows] for name, values in labels.items()} | further
     cluster = _spread(clusters(index, many_products), index.series[rows])
     whole = _spread(pd.Index(["all"]), np.zeros(len(cluster), np.int8))
-    return (labels or {"series": whole}) | {"cluster": cluster}
+    return (labels or {"series": whole}) | {"product_cluster": cluster}
 
 
 def clusters(index: SeriesIndex, many_products: bool = False) -> np.ndarray:

@@ -27,10 +27,11 @@ def positive(estimate: pd.Series, reach: pd.Series) -> pd.Series:
 def heavy_tailed(estimate: pd.Series, reach: pd.Series) -> pd.Series:
     """Stretched upwards, for kurtosis: a sample that misses the tail is both low and sure of it.
 
-    The stretch vanishes in large samples. Its factor of 4 was set on simulations.
+    The stretch vanishes in large samples. Its form was chosen on simulations.
     """
     ratio = reach / estimate
-    return estimate * np.where(ratio > 0, np.exp(ratio + 4 * ratio**2), 1 / (1 - ratio))
+    stretch = np.minimum(4 * ratio**2, 1)
+    return estimate * np.where(ratio > 0, np.exp(ratio + stretch), 1 / (1 - ratio))
 
 
 def share(estimate: pd.Series, reach: pd.Series) -> pd.Series:
