@@ -14,7 +14,7 @@ from stickiness.plots.basic import shared_legend
 from stickiness.plots.periods import ORDERS, draw_series
 from stickiness.plots.regular import draw_regular
 from stickiness.plots.theme import canvas, png, themed
-from stickiness.regular.joint.model import learn_rates
+from stickiness.regular.joint.learning import learn_rates
 from stickiness.regular.methods import published_window, regular_prices
 from stickiness.regular.options import LABELS, METHODS, MethodOptions, options_for
 

@@ -1,6 +1,8 @@
 from .economies import Economy as Economy
-from .joint.model import TRAINING_ROWS as TRAINING_ROWS
-from .joint.model import learn_rates as learn_rates
+from .joint.learning import TRAINING_ROWS as TRAINING_ROWS
+from .joint.learning import learn_rates as learn_rates
+from .joint.model import draw_paths as draw_paths
+from .joint.rates import PARTS as PARTS
 from .joint.rates import Rates as Rates
 from .labels import lead_method as lead_method
 from .measures import compare_facts as compare_facts

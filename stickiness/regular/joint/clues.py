@@ -6,10 +6,13 @@ evidence in the second pass. So the sign and strength of a clue are learned for 
 clue that says nothing has no effect.
 """
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
 from stickiness.panel.series import SeriesIndex
+from stickiness.regular.joint.runs import Stretches
 from stickiness.regular.prices import quarter
 
 SHARES = [0, 0.1, 0.3, 0.6]  # below the first edge: there are no other stores
@@ -19,8 +22,41 @@ SHRINKAGE = 20  # rows at the product's own rate that are added to each grade
 STRONGEST = 2.0  # clues overlap with each other and with the prices, so none may count for more
 
 
+def weigh_clues(
+    index: SeriesIndex,
+    price: np.ndarray,
+    found: Stretches,
+    sale: np.ndarray,
+    change: np.ndarray,
+    without: Collection[str],
+) -> None:
+    """Set each run's odds, given the first pass's probabilities of a `sale` and a `change`."""
+    odds = odds_from_clues(
+        index, price, found.on_every_row(sale), found.on_first_rows(change), without
+    )
+    runs = found.runs
+    runs["sale_odds"] = np.exp(np.add.reduceat(np.log(odds[:, 0]), found.first_rows) / runs["rows"])
+    runs["change_odds"] = odds[found.first_rows, 1]
+    if "memory" not in without:
+        runs["sale_odds"] *= _odds_from_same_price(found.first_runs + runs["level"], sale)
+
+
+def _odds_from_same_price(level: np.ndarray, sale: np.ndarray) -> np.ndarray:
+    """A price that is a sale elsewhere in its series is likelier to be one here, and the reverse.
+
+    The model remembers only the past, so this is what it has to go on at the start of a series.
+    """
+    sales = np.bincount(level, sale)[level] - sale
+    others = np.bincount(level)[level] - 1 - sales
+    return ((1 + sales) / (1 + others)).clip(0.1, 10)
+
+
 def odds_from_clues(
-    index: SeriesIndex, price: np.ndarray, sale: np.ndarray, change: np.ndarray
+    index: SeriesIndex,
+    price: np.ndarray,
+    sale: np.ndarray,
+    change: np.ndarray,
+    without: Collection[str] = (),
 ) -> np.ndarray:
     """Rows × 2: the factors on each row's odds of a sale and of a change."""
     product = pd.factorize(index.keys["product"])[0][index.series]
@@ -30,7 +66,7 @@ def odds_from_clues(
         grades = product * (len(edges) + 2) + np.digitize(clue, [*edges, np.inf])  # NaN comes last
         odds[:, column] *= _odds_ratio((sale, change)[column], grades, product)
 
-    if len(index) > product.max() + 1:
+    if len(index) > product.max() + 1 and "stores" not in without:
         first_rows = index.rows.take(index.offsets[:-1]).filter(["product", "chain"])
         chain = first_rows.groupby(list(first_rows), dropna=False).ngroup().to_numpy()
         week = pd.factorize(chain[index.series] * len(index.times) + index.step)[0]
@@ -43,9 +79,9 @@ def odds_from_clues(
         weigh(0, among_peers(np.bincount(week, sale)[week] - sale), SHARES)
         weigh(0, among_peers(np.bincount(alike)[alike] - 1), SHARES)
         weigh(1, among_peers(np.bincount(week, change)[week] - change), SHARES)
-    if "quantity" in index.rows:
+    if "quantity" in index.rows and "quantity" not in without:
         weigh(0, _above_local_mean(index, _logs(index, "quantity")), SURGES)
-    if "cost" in index.rows:
+    if "cost" in index.rows and "cost" not in without:
         moves = np.abs(np.diff(_logs(index, "cost"), prepend=np.nan))
         moves[index.offsets[:-1]] = np.nan
         weigh(1, moves, COST_MOVES)

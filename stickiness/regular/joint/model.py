@@ -1,87 +1,76 @@
-"""The joint model of regular prices and sales: learning its rates, and applying them.
+"""Apply the joint model: the best regular prices, and paths drawn from the posterior.
 
-Rates are learned once for the panel, by expectation-maximisation. Each product then gets two
-passes. The first uses the panel's rates. The second uses the product's own, shrunk towards the
-panel's, and the clues in its other stores, its quantities and its costs. Given the rates, no
-product's results depend on another's, so an archive can be analysed in batches.
+A panel gets two passes. The first shows which prices are sales. The second uses that to weigh the
+clues in a product's other stores, its quantities and its costs. Given the rates, no product's
+results depend on another's, so an archive can be analysed in batches.
 """
 
 import numpy as np
 import pandas as pd
 
 from stickiness.errors import InputError
-from stickiness.panel.sample import draw_products
-from stickiness.panel.series import SeriesIndex, index_series
-from stickiness.regular.joint.clues import odds_from_clues
-from stickiness.regular.joint.rates import CHANGE, SALE, TICK, Rates, starting_table, updated
-from stickiness.regular.joint.smoother import smooth
-from stickiness.regular.prices import index_prices, quarter
-from stickiness.threads import in_chunks
-
-TRAINING_ROWS = 1_000_000  # whole products are drawn up to this many rows
-LEARNING_ROWS = 40_000  # and their series up to this many
-ROUNDS = 8
-PRIOR_WEIGHT = 30.0  # the first guess counts for this many observations in the panel's rates
-PANEL_WEIGHT = 50.0  # and the panel's rates for this many in a product's
-
-
-def learn_rates(panel: pd.DataFrame) -> Rates:
-    """The joint model's rates, from a fixed sample of the panel that spans its products."""
-    index = index_series(draw_products(index_series(panel).rows, TRAINING_ROWS))
-    turns = np.argsort(index.keys.groupby("product").cumcount().to_numpy(), kind="stable")
-    sizes = np.diff(index.offsets)[turns]
-    chosen = turns[np.cumsum(sizes) - sizes < LEARNING_ROWS]
-    sample = _Smoother(*index_prices(index.rows[np.isin(index.series, chosen)]))
-    table = prior = starting_table(index.calendar)
-    for _ in range(ROUNDS):
-        table = updated(sample.run(table[None])[0].sum(axis=0), prior, PRIOR_WEIGHT)
-    return Rates(table, index.calendar.noun, len(chosen))
+from stickiness.panel.series import SeriesIndex
+from stickiness.periods.notices import notice_coarse
+from stickiness.regular.joint.clues import weigh_clues
+from stickiness.regular.joint.learning import learn_rates
+from stickiness.regular.joint.passes import read
+from stickiness.regular.joint.rates import Rates
+from stickiness.regular.joint.runs import Stretches, find_stretches
+from stickiness.regular.prices import index_prices
 
 
 def infer(index: SeriesIndex, price: np.ndarray, rates: Rates | None) -> dict[str, np.ndarray]:
     """Each row's `regular_price`, `sale_probability` and `change_probability`."""
     if not index.calendar.shows_sales:
         changed = (np.diff(price, prepend=0) != 0) & (np.diff(index.series, prepend=-1) == 0)
-        chances = {"sale_probability": np.zeros(len(price)), "change_probability": 1.0 * changed}
-        return {"regular_price": price} | chances
-    rates = rates or learn_rates(index.rows)
-    if rates.unit != index.calendar.noun:
-        raise InputError(
-            f"These rates are for {rates.unit}s, and the data are in {index.calendar.noun}s."
-        )
-    smoother = _Smoother(index, price)
-    counts, chances, _ = smoother.run(rates.table[None])
-    odds = odds_from_clues(index, price, chances[:, SALE], chances[:, CHANGE])
-    _, chances, regular = smoother.run(updated(counts, rates.table, PANEL_WEIGHT), odds)
-    sale, change = chances[:, [SALE, CHANGE]].clip(0, 1).T
+        regular, sale, change = price, np.zeros(len(price)), changed.astype(float)
+    else:
+        found, rates = _first_pass(index, price, rates)
+        reading = read(found, rates, best=True)
+        regular = _prices(found, price, reading.best)
+        sale, change = found.on_every_row(reading.sale), found.on_first_rows(reading.change)
     return {"regular_price": regular, "sale_probability": sale, "change_probability": change}
 
 
-class _Smoother:
-    """A panel's series, prepared once for several passes."""
+def draw_paths(
+    panel: pd.DataFrame, draws: int = 20, seed: int = 0, *, rates: Rates | None = None
+) -> pd.DataFrame:
+    """Paths of the regular price, drawn from the joint model's posterior: a column for each.
 
-    def __init__(self, index: SeriesIndex, price: np.ndarray) -> None:
-        self.offsets, self.price, self.start = index.offsets, price, index.offsets[index.series]
-        self.product = pd.factorize(index.keys["product"])[0]
-        self.tick = np.rint(np.log(price / price[self.start]) / TICK).astype(np.int64)
-        self.horizon = max(quarter(index), 6)
-        self.odds = np.ones((len(price), 2))
-        self.odds[1:, 1] = np.diff(index.visit).clip(1, 30)  # a gap leaves more time for a change
+    The one best path hides short spells, and the doubt about what was a sale. Pass these to
+    `price_facts`, `hazard` or `gap_hazard` as `paths=`. The rows are the panel's, in its order.
+    """
+    for name, value, least in (("draws", draws, 1), ("seed", seed, 0)):
+        if not isinstance(value, int | np.integer) or value < least:
+            raise InputError(f"{name} must be a whole number, at least {least}; got {value!r}.")
+    index, price = index_prices(panel)
+    notice_coarse(index.calendar)
+    paths = np.empty((draws, len(price)))
+    rows = slice(None) if index.order is None else index.order
+    if index.calendar.shows_sales:
+        found, rates = _first_pass(index, price, rates)
+        for path, levels in zip(
+            paths, read(found, rates, draws=draws, seed=seed).drawn, strict=True
+        ):
+            path[rows] = _prices(found, price, levels)
+    else:
+        paths[:, rows] = price
+    return pd.DataFrame(paths.T, panel.index, pd.RangeIndex(1, draws + 1, name="path"), copy=False)
 
-    def run(
-        self, tables: np.ndarray, odds: np.ndarray | float = 1
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each product's expected counts, and each row's probabilities and regular price.
 
-        `tables` holds one table, or one a product. A product's stores are far from independent, so
-        its counts are their mean and not their sum.
-        """
-        series, rows = len(self.product), len(self.price)
-        table_of = self.product * (len(tables) > 1)
-        given = self.offsets, self.tick, self.horizon, self.odds * odds, tables, table_of
-        counts, chances = np.zeros((series, *tables.shape[1:])), np.zeros((rows, CHANGE + 1))
-        source = np.empty(rows, np.int64)
-        in_chunks(smooth, series, *given, counts, chances, source, chunk=32)
-        means = pd.DataFrame(counts.reshape(series, -1), copy=False).groupby(self.product).mean()
-        counts = means.to_numpy().reshape(-1, *tables.shape[1:])
-        return counts, chances, self.price[self.start + source]
+def _first_pass(
+    index: SeriesIndex, price: np.ndarray, rates: Rates | None
+) -> tuple[Stretches, Rates]:
+    rates = rates or learn_rates(index.rows)
+    if rates.calendar.unit != index.calendar.unit:
+        theirs, ours = rates.calendar.noun, index.calendar.noun
+        raise InputError(f"These rates are for {theirs}s, and the data are in {ours}s.")
+    found = find_stretches(index, price, rates.coin, rates.without)
+    reading = read(found, rates)
+    weigh_clues(index, price, found, reading.sale, reading.change, rates.without)
+    return found, rates
+
+
+def _prices(found: Stretches, price: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """Each row's regular price, from each run's level."""
+    return found.on_every_row(price[found.first_rows[found.first_runs + levels]])

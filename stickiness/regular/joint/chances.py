@@ -1,0 +1,261 @@
+"""The joint model's story of one run: its state, then its regular price, then its price.
+
+Each part gives its chance, and the cells of the table that the chance rests on. Counting those
+cells is how the table is learned.
+"""
+
+import numpy as np
+
+from stickiness.regular.joint import table as row
+from stickiness.regular.joint.runs import RESOLUTION
+from stickiness.regular.joint.table import COLUMNS, EQUAL, REGULAR, SALE, SPIKE, TICK, column
+from stickiness.threads import inner_kernel
+
+GOES_ON = 3  # the moves are one to each state, and this one: the same sale goes on
+MEMORY = 12  # runs: a price charged within so many is an old one
+FOLLOWS = round(0.005 / TICK)  # a sale price this near to its old discount has only been rounded
+NO_CELL = SPIKE * COLUMNS + SPIKE  # a spike never follows a spike, so this count is never used
+NO_CELLS = (NO_CELL, NO_CELL, NO_CELL)
+PER_WIDTH = 1 / row.WIDTHS
+
+type Part = tuple[float, tuple[int, int, int]]
+
+
+# The state
+
+
+@inner_kernel
+def next_state(
+    runs: np.ndarray,
+    t: int,
+    table: np.ndarray,
+    survival: np.ndarray,
+    length_columns: np.ndarray,
+    node: np.record,
+    move: int,
+) -> tuple[float, tuple[int, int]]:
+    """The chance of a `move` from `node` into run t, and of any sale's lasting through the run."""
+    if move == GOES_ON:
+        return _still_on(runs, t, survival, node.began, runs[t].end), (NO_CELL, NO_CELL)
+    chance, length = table[node.state, move], NO_CELL
+    if node.state == SALE:
+        chance *= 1 - _still_on(runs, t, survival, node.began, runs[t].start)
+        if node.began > 0:  # the length of an opening sale is not known
+            length = cell(row.LENGTH, length_columns[runs[t - 1].end - runs[node.began].start + 1])
+    elif move == SALE:
+        chance = _over_gap(runs, t, chance)
+    if move == SALE:
+        chance *= lasts(runs, survival, t, runs[t].end)
+    return chance, (cell(node.state, move), length)
+
+
+@inner_kernel
+def lasts(runs: np.ndarray, survival: np.ndarray, began: int, until: int) -> float:
+    """The chance that the sale which `began` with that run is still on at step `until`."""
+    age = min(until - runs[began].start + 1, survival.shape[1] - 1)
+    return survival[1 if began == 0 else 0, age]
+
+
+@inner_kernel
+def _still_on(runs: np.ndarray, t: int, survival: np.ndarray, began: int, until: int) -> float:
+    return lasts(runs, survival, began, until) / lasts(runs, survival, began, runs[t - 1].end)
+
+
+@inner_kernel
+def _over_gap(runs: np.ndarray, t: int, chance: float) -> float:
+    """A gap before run t leaves more time for an event."""
+    return min(chance * (runs[t].start - runs[t - 1].end), 1.0)
+
+
+# The regular price
+
+
+@inner_kernel
+def next_level(
+    runs: np.ndarray, t: int, table: np.ndarray, node: np.record, move: int, level: int, pull: float
+) -> tuple[float, tuple[int, int, int, int, int]]:
+    """The chance that the regular price goes from `node`'s to `level`, and on this weekday."""
+    when = row.OUTSIDE if node.state != SALE else row.WITHIN if move == GOES_ON else row.AFTER
+    if when == row.OUTSIDE and is_young(runs, t, node.level):
+        when = row.SOON
+    changes = level != node.level
+    chance, cells = table[when, 0], NO_CELLS
+    if changes:
+        rows = size_row(runs, t, node.level), row.OLD_LEVEL, row.LEVEL_DIGIT
+        chance, cells = _price_set(runs, t, table, rows, runs[node.level].tick, level, pull)
+        chance *= _over_gap(runs, t, table[when, 1]) * runs[t].change_odds
+
+    timing, day = 1.0, NO_CELL
+    if move == SALE or when == row.AFTER:
+        timing, day = habit(table, row.SALE_DAY, runs[t].weekday, 7)
+    elif changes:
+        timing, day = habit(table, row.CHANGE_DAY, runs[t].weekday, 7)
+    return chance * timing, (cell(when, int(changes)), day, *cells)
+
+
+@inner_kernel
+def is_young(runs: np.ndarray, t: int, level: int) -> bool:
+    return level < t and runs[t].start <= runs[level].young_until
+
+
+@inner_kernel
+def size_row(runs: np.ndarray, t: int, level: int) -> int:
+    return row.SOON_SIZE if is_young(runs, t, level) else row.SIZE
+
+
+# The price
+
+
+@inner_kernel
+def possible(table: np.ndarray, state: int, gap: int) -> bool:
+    """Whether a price can be `gap` ticks from its regular price in this state."""
+    if gap == 0:
+        return state == REGULAR
+    return table[row.NOISE + state, column(gap)] > 0
+
+
+@inner_kernel
+def price_in_state(runs: np.ndarray, t: int, table: np.ndarray, state: int, level: int) -> Part:
+    """The chance of run t's price: the regular price or noise, a new offer, or a spike."""
+    regular = runs[level].tick
+    if state == SALE:
+        rows = row.DEPTH, row.OLD_OFFER, row.OFFER_DIGIT
+        pull = pull_of_old_prices(runs, t, table, row.DEPTH, regular)
+        return _price_set(runs, t, table, rows, regular, t, pull)
+    return _stray(table, row.NOISE + state, runs[t].tick - regular)
+
+
+@inner_kernel
+def price_in_same_sale(runs: np.ndarray, t: int, table: np.ndarray, change: int) -> Part:
+    """The chance of run t's price if a sale keeps its discount as the level moves by `change`."""
+    drift = runs[t].tick - runs[t - 1].tick - change
+    exact = abs(drift) < FOLLOWS if change else runs[t].resumes
+    return _stray(table, row.DRIFT, 0 if exact else drift)
+
+
+@inner_kernel
+def _stray(table: np.ndarray, histogram: int, gap: int) -> Part:
+    """The chance of a price that is `gap` ticks from where it is meant to be."""
+    if gap == 0:
+        return table[histogram, EQUAL], (cell(histogram, EQUAL), NO_CELL, NO_CELL)
+    chance = _density(table, histogram, gap) * RESOLUTION
+    return chance, (cell(histogram, column(gap)), NO_CELL, NO_CELL)
+
+
+# How a shop picks a price, whether regular or on offer
+
+
+@inner_kernel
+def _price_set(
+    runs: np.ndarray,
+    t: int,
+    table: np.ndarray,
+    rows: tuple[int, int, int],
+    origin: int,
+    to: int,
+    pull: float,
+) -> Part:
+    """The chance of setting the price of run `to`, as a move from `origin` ticks.
+
+    A new price has a favourite last digit. Or the shop comes back to an old price, so a regular cut
+    that is later undone is no miracle, and need not be a sale.
+    """
+    sizes, old_or_new, digits = rows
+    move = runs[to].tick - origin
+    chance, size = _density(table, sizes, move), cell(sizes, column(move))
+    was_new = NO_CELL
+    if pull > 0 and table[old_or_new, 1] > 0:
+        charged = 0.0
+        for earlier in range(max(t - MEMORY, 0), t - 1):
+            if runs[earlier].tick == runs[to].tick:
+                charged += _in_that_role(runs[earlier], sizes)
+        if charged > 0:
+            chance *= table[old_or_new, 1] * charged / (pull + 0.3)  # a remote price stays unlikely
+            return chance, (size, cell(old_or_new, 1), NO_CELL)
+        chance, was_new = chance * table[old_or_new, 0], cell(old_or_new, 0)
+    fondness, digit = habit(table, digits, runs[to].digit, 10)
+    return chance * RESOLUTION * fondness, (size, was_new, digit)
+
+
+@inner_kernel
+def pull_of_old_prices(
+    runs: np.ndarray, t: int, table: np.ndarray, sizes: int, origin: int
+) -> float:
+    """The sum of the density of `sizes` over the old prices, as moves from `origin` ticks."""
+    total = 0.0
+    for earlier in range(max(t - MEMORY, 0), t - 1):
+        move = runs[earlier].tick - origin
+        if move:
+            total += _in_that_role(runs[earlier], sizes) * _density(table, sizes, move)
+    return total
+
+
+@inner_kernel
+def _in_that_role(run: np.record, sizes: int) -> float:
+    """Old offers mostly come back as offers, and old regular prices as regular prices."""
+    return 0.05 + 0.95 * (run.was_sale if sizes == row.DEPTH else 1 - run.was_sale)
+
+
+@inner_kernel
+def habit(table: np.ndarray, habits: int, value: int, choices: int) -> tuple[float, int]:
+    """How much likelier than by chance a digit or a weekday is."""
+    return (table[habits, value] * choices, cell(habits, value)) if value >= 0 else (1.0, NO_CELL)
+
+
+# The rest of a run, in which nothing happens
+
+
+@inner_kernel
+def rest_of_run(runs: np.ndarray, t: int, table: np.ndarray, state: int, level: int) -> float:
+    """The chance of run t's further prices, over their chance as the exact regular price.
+
+    Every path through the run shares that divisor, which keeps a long run from underflowing.
+    """
+    run, gap = runs[t], runs[t].tick - runs[level].tick
+    if run.rows == 1:
+        return 1.0
+    if state == SPIKE:
+        return 0.0
+    if state == SALE:
+        a_step = table[row.WITHIN, 0] / (table[REGULAR, REGULAR] * table[row.OUTSIDE, 0])
+        steps, a_price = run.end - run.start, table[row.DRIFT, EQUAL]
+    else:
+        a_step = table[row.SOON, 0] / table[row.OUTSIDE, 0]
+        steps, a_price = _young_steps(runs, t, level), _stray(table, row.NOISE, gap)[0]
+    logs = steps * np.log(a_step) + (run.rows - 1) * np.log(a_price / table[row.NOISE, EQUAL])
+    return np.exp(min(logs, 200.0))
+
+
+@inner_kernel
+def count_rest_of_run(
+    runs: np.ndarray, t: int, node: np.record, share: float, counts: np.ndarray
+) -> None:
+    """Count the cells behind `rest_of_run`, for a node with this `share` of the posterior."""
+    steps, prices = runs[t].end - runs[t].start, runs[t].rows - 1
+    if node.state == SALE:
+        counts[cell(row.WITHIN, 0)] += share * steps
+        counts[cell(row.DRIFT, EQUAL)] += share * prices
+    else:
+        gap, young = runs[t].tick - runs[node.level].tick, _young_steps(runs, t, node.level)
+        counts[cell(REGULAR, REGULAR)] += share * steps
+        counts[cell(row.SOON, 0)] += share * young
+        counts[cell(row.OUTSIDE, 0)] += share * (steps - young)
+        counts[cell(row.NOISE, column(gap) if gap else EQUAL)] += share * prices
+
+
+@inner_kernel
+def _young_steps(runs: np.ndarray, t: int, level: int) -> int:
+    """In how many steps after its first run t has a young regular price."""
+    last = min(runs[t].end, runs[level].young_until)
+    return max(last - runs[t].start, 0) if level <= t else 0
+
+
+@inner_kernel
+def cell(of_row: int, place: int) -> int:
+    return of_row * COLUMNS + place
+
+
+@inner_kernel
+def _density(table: np.ndarray, histogram: int, ticks: int) -> float:
+    place = column(ticks)
+    return table[histogram, place] * PER_WIDTH[place]

@@ -1,0 +1,51 @@
+"""Kinds of series. Each kind has rates of its own, and its own first guess at them.
+
+A shelf price, a noisy unit value and a price that climbs every week need different rates, and
+expectation-maximisation finds them only from a nearby start. A series' prices show its kind.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stickiness.periods.statistics import jitter
+from stickiness.regular.joint.table import TICK
+from stickiness.threads import kernel
+
+
+class Kind(NamedTuple):
+    change: float  # the least first guess at the chance of a regular change in a step
+    noise: float  # and the guess at the size of noise, in logs
+
+
+CALM, BUSY, TRENDING, NOISY, NOISIER, NOISIEST, WILD = range(7)
+KINDS = {
+    CALM: Kind(0.0, 0.005),
+    BUSY: Kind(0.2, 0.005),
+    TRENDING: Kind(0.5, 0.0),
+    NOISY: Kind(0.5, 0.007),
+    NOISIER: Kind(0.5, 0.015),
+    NOISIEST: Kind(0.5, 0.03),
+    WILD: Kind(0.9, 0.06),
+}
+FEWEST_MOVES = 6  # a series with fewer is calm
+
+
+@kernel
+def kind_of(runs: np.ndarray) -> int:
+    """A stretch's kind, from how often its moves keep their direction and its prices recur."""
+    moves, rows = len(runs) - 1, runs["rows"].sum()
+    if moves < FEWEST_MOVES:
+        return CALM
+    onward, repeats, fresh = 0, rows - len(runs), 0
+    for t in range(2, len(runs)):
+        before, last, now = runs[t - 2].tick, runs[t - 1].tick, runs[t].tick
+        onward += (now > last) == (last > before)
+        repeats += now == before
+        fresh += runs[t].level == t
+    if onward > 0.75 * moves:
+        return TRENDING
+    if repeats > 0.2 * rows:
+        return BUSY if fresh > 0.25 * rows else CALM
+    noise = jitter(np.repeat(runs["tick"], runs["rows"]) * TICK)
+    return NOISY + (noise > 0.01) + (noise > 0.02) + (noise > 0.05)

@@ -1,0 +1,96 @@
+"""What the joint model believes before it sees any prices, and how counts change its mind."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from stickiness.panel.calendars import Calendar
+from stickiness.regular.joint import table as row
+from stickiness.regular.joint.kinds import Kind
+from stickiness.regular.joint.table import CENTRES, COLUMNS, EQUAL, REGULAR, SALE, SPIKE
+
+SMALLEST_SALE, LARGEST_NOISE = 0.01, 0.11
+EACH_STEP = [REGULAR, row.OUTSIDE, row.SOON, row.WITHIN, row.NOISE, row.DRIFT]
+
+
+def first_guess(calendar: Calendar, kind: Kind, without: Collection[str]) -> np.ndarray:
+    """A vague table. A panel outweighs it quickly; a single short series leans on it.
+
+    Whatever is zero here stays zero.
+    """
+    weeks = row.weeks_a_step(calendar)
+    change, start = max(-np.expm1(-0.03 * weeks), kind.change), min(0.08 * weeks, 0.15)
+    spike = 0 if "spikes" in without else 0.005 * min(weeks, 1)
+    table = np.zeros((row.ROWS, COLUMNS))
+    table[REGULAR, :3] = 1 - start, start, spike
+    table[SALE, :3] = 1, 0.15, spike
+    table[SPIKE, :3] = 1 - start, start, 0  # a high price that lasts is a regular price
+    table[[row.OUTSIDE, row.SOON, row.WITHIN], :2] = 1 - change, change
+    table[row.AFTER, :2] = 1 - max(change, 0.1), max(change, 0.1)
+    table[row.OLD_LEVEL, :2] = (1, 0) if "memory" in without else (0.7, 0.3)
+    table[row.OLD_OFFER, :2] = (1, 0) if "memory" in without else (0.5, 0.5)
+    table[[row.LEVEL_DIGIT, row.OFFER_DIGIT], :10] = 1
+    table[[row.CHANGE_DAY, row.SALE_DAY], :7] = 1
+
+    distance = np.abs(CENTRES)
+    table[[row.NOISE, row.DRIFT], EQUAL] = 0.8
+    if kind.noise and "noise" not in without:
+        near = _bell(max(kind.noise, 0.01)) * (distance < LARGEST_NOISE)
+        table[[row.NOISE, row.DRIFT]] += 0.2 * min(weeks, 1) * near / near.sum()
+    away = _bell(0.3) * np.minimum(distance / 0.1, 1) * (distance > SMALLEST_SALE)
+    table[row.DEPTH], table[row.HEIGHT] = away * (CENTRES < 0), away * (CENTRES > 0)
+    table[row.SIZE], table[row.SOON_SIZE] = _bell(0.1), _bell(0.015)
+    lengths = np.unique(row.length_columns(calendar)[1:])
+    table[row.LENGTH, lengths] = _credible(calendar)[lengths] / np.maximum(lengths, 1)
+    return _normalised(table)
+
+
+def updated(
+    counts: np.ndarray,
+    prior: np.ndarray,
+    events: float,
+    calendar: Calendar,
+    without: Collection[str],
+) -> np.ndarray:
+    """The posterior mean of tables, given expected counts and a prior worth so many `events`."""
+    counts = counts * (prior > 0)
+    counts[..., row.LENGTH, :] *= _credible(calendar)
+    # Noise is as likely up as down. That tells it from a shallow sale, and from a steady climb.
+    strays = counts[..., [row.NOISE, row.DRIFT], :]
+    counts[..., [row.NOISE, row.DRIFT], :] = (strays + strays[..., ::-1]) / 2
+
+    weight = np.full((row.ROWS, 1), float(events))
+    weight[EACH_STEP] *= 3 * calendar.steps(1)  # an event in about three weeks
+    weight[[row.SIZE, row.SOON_SIZE]] *= 5  # changes are few; a misread one would vouch for itself
+    counts += weight * prior
+    # Most sales end at the regular price. Otherwise all but the top of any noise would be sales.
+    counts[..., SALE, SALE] = np.minimum(counts[..., SALE, SALE], counts[..., SALE, REGULAR] / 2)
+    if "lengths" in without:
+        counts[..., row.LENGTH, :] = _geometric(counts[..., row.LENGTH, :])
+    return _normalised(counts)
+
+
+def _credible(calendar: Calendar) -> np.ndarray:
+    """For each column of `LENGTH`, how far a dip of that length counts as a lesson about sales.
+
+    Prices alone cannot tell a long sale from a regular cut that is later undone. Left to itself,
+    the model would learn ever longer sales, since they explain an exact return.
+    """
+    weeks = np.arange(COLUMNS) * max(row.weeks_a_step(calendar), 1)
+    return np.exp(-np.maximum(weeks - row.USUAL_SALE, 0) / 3)
+
+
+def _geometric(counts: np.ndarray) -> np.ndarray:
+    """Lengths with about the same mean, and a constant chance of ending."""
+    rank = np.maximum((counts > 0).cumsum(axis=-1), 1)
+    mean = (_normalised(counts) * rank).sum(axis=-1, keepdims=True)
+    return (counts > 0) * (1 - 1 / mean) ** (rank - 1)
+
+
+def _bell(scale: float) -> np.ndarray:
+    """A histogram that falls away from zero, with tails heavy enough for any outlier."""
+    return row.WIDTHS * (CENTRES != 0) / (1 + (CENTRES / scale) ** 2 / 3) ** 2
+
+
+def _normalised(tables: np.ndarray) -> np.ndarray:
+    return tables / tables.sum(axis=-1, keepdims=True)

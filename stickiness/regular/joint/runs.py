@@ -1,0 +1,145 @@
+"""A panel as the joint model reads it: runs of one price, and the regular prices that they suggest.
+
+A regular price is always one that the series charges, so it is named by the first run that charges
+it: its *level*.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from stickiness.panel.calendars import Calendar
+from stickiness.panel.series import SeriesIndex
+from stickiness.periods.statistics import ROUNDING
+from stickiness.regular.joint.kinds import CALM, kind_of
+from stickiness.regular.joint.table import TICK
+from stickiness.regular.prices import quarter
+from stickiness.threads import in_chunks, kernel
+
+RESOLUTION = 0.01  # noisy prices suggest one regular price in each band this wide
+YOUNG = 3  # weeks
+NEAR = round(0.02 / TICK)
+
+RUN = np.dtype(
+    [
+        ("tick", np.int64),  # the log price, from the stretch's first
+        ("start", np.int64),  # the first and last steps
+        ("end", np.int64),
+        ("rows", np.int64),
+        ("level", np.int64),
+        ("anchor", np.int64),  # the level of which this price may be a noisy reading
+        ("young_until", np.int64),  # the last step in which a level that is set here is young
+        ("digit", np.int8),  # the price's last, or -1 if it is no whole number of coins
+        ("weekday", np.int8),  # on which the price was set, or -1 if that is not known
+        ("resumes", np.bool_),  # whether it goes back to the price before a little noise
+        ("was_sale", np.float64),  # the probability of a sale, in the pass before
+        ("sale_odds", np.float64),  # factors for the evidence of clues
+        ("change_odds", np.float64),
+    ],
+    align=True,
+)
+
+
+@dataclass(frozen=True)
+class Stretches:
+    """Stretch `i` is `runs[offsets[i]:offsets[i + 1]]`: a series, up to any gap over a quarter."""
+
+    runs: np.ndarray
+    offsets: np.ndarray
+    first_rows: np.ndarray  # each run's, in the index
+    kinds: np.ndarray  # each stretch's
+    sellers: np.ndarray  # each stretch's chain, or else its store, or else ""
+    calendar: Calendar
+
+    def __len__(self) -> int:
+        return len(self.kinds)
+
+    @property
+    def first_runs(self) -> np.ndarray:
+        """For each run, the first of its stretch. Levels are counted from there."""
+        return np.repeat(self.offsets[:-1], np.diff(self.offsets))
+
+    def on_every_row(self, values: np.ndarray) -> np.ndarray:
+        return np.repeat(values, self.runs["rows"], axis=0)
+
+    def on_first_rows(self, values: np.ndarray) -> np.ndarray:
+        """One value a run, as one a row: zero on the rest of the run."""
+        spread = np.zeros(self.runs["rows"].sum())
+        spread[self.first_rows] = values
+        return spread
+
+
+def find_stretches(
+    index: SeriesIndex, price: np.ndarray, coin: float, without: Collection[str]
+) -> Stretches:
+    opens = np.diff(index.step, prepend=0) > quarter(index)
+    opens[index.offsets[:-1]] = True
+    first = np.flatnonzero(opens | (np.diff(price, prepend=0) != 0))
+    offsets = np.append(np.flatnonzero(opens[first]), len(first))
+    base = np.repeat(price[opens], np.diff(offsets))
+
+    runs = np.zeros(len(first), RUN)
+    runs["tick"] = np.rint(np.log(price[first] / base) / TICK)
+    runs["rows"] = np.diff(first, append=len(price))
+    runs["start"], runs["end"] = index.step[first], index.step[first + runs["rows"] - 1]
+    runs["digit"] = -1 if "digits" in without else _last_digits(price[first], coin)
+    runs["weekday"] = -1
+    if index.calendar.unit == "day" and "weekdays" not in without:
+        weekday = index.calendar.ordinal(index.times)[runs["start"]] % 7
+        runs["weekday"] = np.where(index.follows[first], weekday, -1)
+    runs["was_sale"], runs["sale_odds"], runs["change_odds"] = 0.5, 1, 1
+
+    kinds = np.empty(len(offsets) - 1, np.int64)
+    in_chunks(_describe, len(kinds), offsets, runs, kinds)
+    if "kinds" in without:
+        kinds[:] = CALM
+    # Nobody knows when a first price was set, and only a calm series shows when the others were.
+    dated = np.repeat(kinds == CALM, np.diff(offsets)) & ~opens[first] & ("ages" not in without)
+    runs["young_until"] = np.where(dated, runs["start"] + index.calendar.steps(YOUNG), -1)
+    sellers = np.full(len(kinds), "", object)
+    for name in ("store", "chain"):
+        if name in index.rows and "sellers" not in without:
+            names = index.rows[name][opens]
+            sellers = np.where(names.notna(), names.astype(str), sellers)
+    return Stretches(runs, offsets, first, kinds, sellers, index.calendar)
+
+
+def usual_coin(price: np.ndarray) -> float:
+    """The place, such as the cent, in which most prices have their last digit."""
+    prices = price[np.diff(price, prepend=0) != 0, None]
+    coins = 10.0 ** (np.floor(np.log10(np.median(prices))) - np.arange(5))
+    whole = (_last_digits(prices, coins) >= 0).sum(axis=0)
+    return coins[np.argmax(np.diff(whole, prepend=0))]
+
+
+def _last_digits(price: np.ndarray, coin: np.ndarray | float) -> np.ndarray:
+    count = np.rint(price / coin)
+    return np.where(np.abs(price - count * coin) <= ROUNDING * price, count % 10, -1)
+
+
+@kernel
+def _describe(
+    start: int, stop: int, offsets: np.ndarray, runs: np.ndarray, kinds: np.ndarray
+) -> None:
+    for i in range(start, stop):
+        _suggest_levels(runs[offsets[i] : offsets[i + 1]])
+        kinds[i] = kind_of(runs[offsets[i] : offsets[i + 1]])
+
+
+@kernel
+def _suggest_levels(runs: np.ndarray) -> None:
+    """A price that is ever held is its own anchor. Any other takes the commonest in its band."""
+    band = round(RESOLUTION / TICK)
+    first_at, commonest = {0: 0}, {0: 0}
+    rows, held = np.zeros(len(runs), np.int64), np.zeros(len(runs), np.bool_)
+    for t, run in enumerate(runs):
+        run.level = first_at.setdefault(run.tick, t)
+        rows[run.level] += run.rows
+        held[run.level] |= run.rows > 1
+        if rows[run.level] > rows[commonest.setdefault(run.tick // band, run.level)]:
+            commonest[run.tick // band] = run.level
+    for t, run in enumerate(runs):
+        run.anchor = run.level if held[run.level] else commonest[run.tick // band]
+        if t > 1 and runs[t - 1].rows == 1 and abs(runs[t - 1].tick - run.tick) <= NEAR:
+            run.resumes = runs[t - 2].tick == run.tick
