@@ -1,6 +1,7 @@
 from .fitting import fit as fit
 from .inputs import anonymise_trips as anonymise_trips
 from .inputs import complete_journey as complete_journey
+from .inputs import margarine as margarine
 from .inputs import read_trips as read_trips
 from .model.baselines import fit_baselines as fit_baselines
 from .model.moments import finite_form as finite_form
@@ -14,5 +15,8 @@ from .posterior.comparison import split_months as split_months
 from .posterior.effects import marginal_effects as marginal_effects
 from .posterior.fitted import Fit as Fit
 from .posterior.storage import load as load
+from .posterior.substitution import diversion as diversion
+from .posterior.substitution import elasticities as elasticities
 from .posterior.welfare import compensating_variation as compensating_variation
+from .posterior.welfare import counterfactual as counterfactual
 from .sampler.claw import claw as claw

@@ -5,10 +5,11 @@ from typing import Any
 from stickiness.choice.options import FitOptions
 from stickiness.choice.posterior.fitted import Fit
 from stickiness.choice.sampler.sampling import designs_for, sample
-from stickiness.errors import InputError
+from stickiness.errors import InputError, notice
 from stickiness.files.sources import Source
 from stickiness.files.trips.reading import read_trips
 from stickiness.options import takes
+from stickiness.panel.trips import check_estimable
 
 
 @takes(FitOptions)
@@ -24,5 +25,8 @@ def fit(trips: Source, seed: int = 0, progress: bool = True, **options: Any) -> 
     if not isinstance(seed, int) or seed < 0:
         raise InputError(f"seed must be a whole number, at least 0; got {seed!r}.")
     panel = read_trips(trips)
+    check_estimable(panel)
     designs = designs_for(panel, settings)
+    if left_out := designs[""].left_out:
+        notice(left_out)
     return Fit(sample(designs, settings, seed, progress), panel, settings, designs)

@@ -19,10 +19,10 @@ class ModelOptions(Options):
         [], description="Flexible coefficients: covariates, 'stores' or 'all'. None: covariates."
     )
     covariates: list[str] | None = Field(
-        None, description="Further store covariates. Unset: columns that vary within a household."
+        None, description="Further columns that describe a store and period. Unset: none."
     )
     demographics: list[str] | None = Field(
-        None, description="Household traits. Unset: columns that are fixed within a household."
+        None, description="Household traits. Unset: indicators and words fixed within a household."
     )
     chains: int = Field(4, ge=2, le=64, description="Markov chains.")
     warmup: int = Field(120, ge=20, le=100_000, description="Sweeps that a chain discards.")
@@ -66,7 +66,7 @@ class ChoiceOptions(ModelOptions, TripOptions):
         [], description="Files of trips or purchase lines. None: a simulated panel."
     )
     held_out: float = Field(
-        0.25, gt=0, le=0.5, description="Share of the months, the last, kept to score predictions."
+        0.25, gt=0, le=0.5, description="Share of the periods, the last, kept to score predictions."
     )
 
 

@@ -33,7 +33,9 @@ def anonymise_prices(
 
 def anonymise_trips(trips: "pd.DataFrame") -> tuple["pd.DataFrame", Aliases]:
     """Number the households, the stores and every trait in words. Also give the stores' aliases."""
-    words = trips.drop(columns="time").select_dtypes(exclude=["number", "bool"])
+    words = trips.drop(columns=["time", "calendar"], errors="ignore").select_dtypes(
+        exclude=["number", "bool"]
+    )
     prefixes = dict.fromkeys(words, "Group ") | {"household": "Household ", "store": "Store "}
     hidden, aliases = _numbered(trips, prefixes, trips[["household", "store", "time", "trips"]])
     return hidden, aliases["store"]

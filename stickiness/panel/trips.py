@@ -1,14 +1,16 @@
-"""What a panel of trips must satisfy: one row a household, month and store in its choice set."""
+"""What a panel of trips must satisfy: one row a household, period and store in its choice set."""
 
 import numpy as np
 import pandas as pd
 
 from stickiness.errors import InputError
+from stickiness.panel.calendars import Calendar
 
 MOST_TRIPS = 1000  # a household's, in a period
 KEYS = ["household", "time", "store"]
 REQUIRED = [*KEYS, "trips", "price"]
-KNOWN = [*REQUIRED, "distance", "spending"]
+MEASURES = ["trips", "price", "distance", "spending"]
+KNOWN = [*KEYS, *MEASURES, "calendar"]
 
 
 def check_trips(trips: pd.DataFrame) -> pd.DataFrame:
@@ -27,7 +29,7 @@ def check_trips(trips: pd.DataFrame) -> pd.DataFrame:
     for key in KEYS:
         refuse(trips[key].isna(), f"{key} is missing", "Fill it in or drop those rows.")
     trips = trips.astype({"household": str, "store": str})
-    trips = trips.assign(**{name: numbers(trips, name) for name in KNOWN[3:] if name in trips})
+    trips = trips.assign(**{name: numbers(trips, name) for name in MEASURES if name in trips})
 
     count = trips["trips"]
     refuse(count.isna(), "trips is missing", "Write 0 for a store that was not visited.")
@@ -60,13 +62,36 @@ def check_estimable(trips: pd.DataFrame) -> None:
             f"Nobody visits store {', '.join(map(repr, idle[:5]))}, so its effect cannot be "
             "estimated. Drop its rows, or merge it with another store."
         )
-    months = trips.groupby("household")["time"].transform("nunique")
-    gaps = trips.groupby(["household", "store"])["trips"].transform("size") < months
-    if gaps.any() and trips["trips"].min() > 0:
+    if _lacks_zeros(trips):
         raise InputError(
-            "The trips list visited stores only, which would bias every estimate. Add a row with "
-            "0 trips, and its price, for each store that a household passed over."
+            "The trips list visited stores only, or nearly, which would bias every estimate. Add a "
+            "row with 0 trips, and its price, for each store that a household passed over."
         )
+
+
+def _lacks_zeros(trips: pd.DataFrame) -> bool:
+    """Whether rows are missing, and there are too few zeros for them to be stores out of reach.
+
+    A gap is a store that others could choose in that period. Either zeros are rare beside the gaps
+    at households' own stores, or they are well short of f₁² / 2f₂. With f_y the number of rows with
+    y trips, that is the least that any mixture of Poisson counts expects.
+    """
+    household, time, store = (trips[key].factorize()[0] for key in KEYS)
+    months = np.unique(household.astype(np.int64) * (time.max() + 1) + time)
+    who, when = np.divmod(months, time.max() + 1)
+    trading = np.zeros((time.max() + 1, store.max() + 1), bool)
+    own = np.zeros((household.max() + 1, store.max() + 1), bool)
+    trading[time, store] = own[household, store] = True
+    gaps = trading[when].sum() - len(trips)
+    own_gaps = np.sum(trading[when] & own[who]) - len(trips)
+    zeros, ones, twos = np.bincount(trips["trips"], minlength=3)[:3]
+    least = min(gaps, ones, ones**2 / (2 * twos + 2))
+    return zeros < own_gaps / 20 or zeros < least / 2 - np.sqrt(least)
+
+
+def period_of(trips: pd.DataFrame) -> str:
+    """The panel's step in prose, such as "week"; or "period" if that is unknown."""
+    return Calendar.named(trips.attrs["unit"]).noun if "unit" in trips.attrs else "period"
 
 
 def numbers(trips: pd.DataFrame, name: str) -> pd.Series:

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from stickiness import InputError, NotEnoughData, choice
+from stickiness import InputError, NotEnoughData, Notice, choice
 from stickiness.choice.posterior.summaries import covers, peaks, readable
+from stickiness.panel.trips import check_estimable
 from tests.choice.intensity import expected_intensity
 
 SHORT = {"chains": 2, "warmup": 20, "max_draws": 20, "progress": False}
@@ -30,6 +31,11 @@ def fits(truth):
 @pytest.fixture(scope="module")
 def small():
     return choice.simulate(30, 6, 3, traits=2, later_months=2)
+
+
+@pytest.fixture(scope="module")
+def short_fit(small):
+    return choice.fit(small.trips, **SHORT)
 
 
 def test_the_planted_modes_are_found(truth, fits):
@@ -80,9 +86,11 @@ def test_marginal_effects_are_derivatives(small):
     assert choice.marginal_effects(small)["mean"].iloc[0] == pytest.approx(slope, rel=1e-5)
 
 
-def test_a_fit_runs_until_it_converges(small):
-    fit = choice.fit(small.trips, tastes="normal", warmup=50, draws=50, progress=False)
-    summary = az.summary(fit.draws, ["gamma", "beta_mean", "theta_mean"], round_to="none")
+def test_a_fit_runs_until_every_variable_has_converged():
+    trips = choice.simulate(60, 12, 2, traits=0).trips.drop(columns="distance")
+    fit = choice.fit(trips, chains=2, warmup=50, draws=50, progress=False)
+    names = ["beta_mean", "beta_quantiles", "theta_mean", "theta_covariance", "alpha", "classes"]
+    summary = az.summary(fit.draws, names, round_to="none")
     assert fit.converged and 50 < fit.draws["posterior"].sizes["draw"] < 5000
     assert summary["r_hat"].max() <= 1.01 and summary["ess_bulk"].min() >= 400
     assert 50 <= fit.draws["households"].sizes["draw"] <= 100
@@ -97,6 +105,9 @@ def test_a_fit_that_has_not_converged_says_so_everywhere(small):
         choice.marginal_effects(fit),
         choice.hausman(fit, fit),
         choice.compensating_variation(fit),
+        choice.elasticities(fit),
+        choice.diversion(fit),
+        choice.counterfactual(fit),
         choice.held_out_scores({"fit": fit}, small.later),
         choice.predictive_check({"fit": fit}, small.later),
     ]
@@ -129,7 +140,7 @@ def test_variants_on_a_ragged_panel_save_and_load(small, options, tmp_path):
     trips = small.trips.assign(**{"on/off": rng.normal(size=len(small.trips))})
     trips = trips.sample(frac=0.8, random_state=0).replace({"store": {"Chain 1": "Épicerie/1"}})
     early, late = choice.split_months(trips)
-    fit = choice.fit(early, **SHORT | options)
+    fit = choice.fit(early, covariates=["on/off"], **SHORT | options)
     fit.save(tmp_path / "fit.nc")
     again = choice.load(tmp_path / "fit.nc")
     pd.testing.assert_frame_equal(again.summary(), fit.summary())
@@ -146,10 +157,63 @@ def test_shares_alone_recover_the_price_coefficient(truth, likelihood, name):
     assert list(fit.summary(name + "gamma").index) == ["price × single", "price × children"]
 
 
-def test_a_fit_saved_by_the_first_release_opens():
+def test_a_fit_saved_by_the_first_release_opens_whole(tmp_path):
+    """The figures are those that the first release gave. It used `promo` and `size` unasked."""
     fit = choice.load(Path(__file__).with_name("format_1.nc"))
-    assert list(fit.summary("theta_mean").index) == ["Chain 1", "Chain 2"]
-    assert choice.compensating_variation(fit)["mean"].gt(0).all()
+    fit.save(tmp_path / "again.nc")
+    for each in fit, choice.load(tmp_path / "again.nc"):
+        assert each.design.covariates == ["price", "distance", "price × distance", "promo"]
+        assert each.design.demographics == ["single", "size", "region: north"]
+        assert each.status.endswith("R-hat is at most 1.393, with at least 8 effective draws.")
+        cost = choice.compensating_variation(each, "Chain 1", 0.1)
+        assert cost.loc[(0.1, "Everyone"), "mean"] == pytest.approx(9.025941)
+        score = choice.held_out_scores({"": each}, each.trips)["score"].item()
+        assert score == pytest.approx(-3.2321, abs=1e-3)
+        assert cost.columns.name == "Cost a month"
+
+
+def test_outcomes_weights_and_codes_are_left_out_and_listed(small):
+    number = small.trips["household"].astype(int)
+    more = small.trips.assign(units=3 * small.trips["trips"], weight=100 * number, race=number % 4)
+    more = more.rename(columns={"spending": "amount"})
+    with pytest.warns(Notice, match="not used: amount, units, weight, race"):
+        fit = choice.fit(more, **SHORT)
+    assert fit.draws.identical(choice.fit(small.trips, **SHORT).draws)
+    assert "Columns not used" in repr(fit)
+    named = choice.fit(more, covariates=["units"], demographics=["weight"], **SHORT).design
+    assert (named.extra, named.demographics, named.unused) == (["units"], ["weight"], [])
+
+
+def test_choice_sets_that_differ_are_not_taken_for_missing_zeros(small):
+    trips = small.trips
+    opened_late = trips[(trips["store"] != "Chain 3") | (trips["time"] > "2004-03")]
+    few_brands = choice.margarine().sample(frac=1, random_state=0)
+    few_brands = few_brands.sort_values("trips").groupby(["household", "time"]).tail(3)
+    for panel in opened_late.assign(trips=opened_late["trips"] + 1), few_brands:
+        check_estimable(choice.read_trips(panel))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"likelihood": "choice"}, {"flexible": ["price"]}, {"tastes": "normal"}, {"chains": 3},
+        {"warmup": 21}, {"draws": 20, "max_draws": 21}, {"household_draws": 10}, {"prior_sd": 1},
+        {"class_mean_sd": 1}, {"class_sd": 1}, {"store_sd": 2}, {"alpha_shape": 9},
+        {"alpha_rate": 9},
+    ],
+    ids=lambda change: next(iter(change)),
+)  # fmt: skip
+def test_each_parameter_changes_the_draws(small, short_fit, change):
+    assert not choice.fit(small.trips, **SHORT | change).draws.equals(short_fit.draws)
+
+
+def test_margarine_buyers_dislike_high_prices():
+    trips = choice.margarine()
+    assert (trips["trips"].sum(), trips["household"].nunique()) == (4470, 516)
+    early, late = choice.split_months(choice.margarine(4, 8), by_household=True)
+    assert set(early["household"]) == set(late["household"])
+    fit = choice.fit(early, likelihood="choice", demographics=[], **SHORT)
+    assert -5 < fit.summary("beta_mean").loc["price", "mean"] < -3
 
 
 def test_other_files_do_not_load(tmp_path):
@@ -183,7 +247,8 @@ def test_text_traits_become_indicators(small):
         (lambda t: t.drop(columns="price"), "no column for price"),
         (lambda t: t[t["household"] == "01"], "two households"),
         (lambda t: t.assign(trips=t["trips"] * 1000), "over 1,000 trips"),
-        (lambda t: t.assign(remark=t["store"] + "!"), "remark is text"),
+        (lambda t: t[(t["trips"] > 0) | (t.index == t["trips"].idxmin())], "visited stores only"),
+        (lambda t: t[(t["trips"] > 0) | (t.index % 10 == 0)], "visited stores only"),
     ],
 )
 def test_bad_panels(small, change, message):
@@ -196,6 +261,8 @@ def test_bad_options(small):
         choice.fit(small.trips, chain=2)
     with pytest.raises(InputError, match="Did you mean 'price'"):
         choice.fit(small.trips, flexible=["prise"])
+    with pytest.raises(InputError, match="remark is text"):
+        choice.fit(small.trips.assign(remark=small.trips["store"]), covariates=["remark"])
     with pytest.raises(NotEnoughData):
         choice.split_months(small.trips[small.trips["time"] == "2004-01-01"])
 

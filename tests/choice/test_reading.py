@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 from stickiness import InputError, choice
+from stickiness.choice.model.terms import roles
+from stickiness.choice.options import ModelOptions
 from stickiness.files.trips.geography import arc_distance
 
 
@@ -129,3 +131,65 @@ def test_small_stores_merge_and_no_trip_is_lost():
     trips = choice.read_trips(lines.assign(product="x", price=rng.random(900)), most_stores=4)
     assert sorted(set(trips["store"])) == ["1", "2", "3", "Other stores"]
     assert trips["trips"].sum() == 900
+
+
+@pytest.mark.parametrize(
+    ("times", "noun"),
+    [
+        (pd.date_range("2024-01-04", periods=3, freq="7D"), "week"),
+        (["Dec 2003", "Jan 2004", "Feb 2004"], "month"),
+        (pd.period_range("2003Q4", periods=3, freq="Q"), "quarter"),
+        ([9, 10, 11], "period"),
+    ],
+)
+def test_a_panel_keeps_its_own_calendar_and_order(panel, times, noun):
+    place = panel["time"].dt.month - 1
+    trips = panel.assign(time=pd.Index(times)[place])
+    late = choice.split_months(trips)[1]
+    assert list(late["price"]) == list(panel.loc[place == 2, "price"])
+    fit = choice.fit(trips, chains=2, warmup=20, max_draws=20, progress=False)
+    assert choice.compensating_variation(fit).columns.name == f"Cost a {noun}"
+
+
+def test_numbered_times_count_what_their_column_says(panel):
+    weekly = panel.assign(Week=panel["time"].dt.month).drop(columns="time")
+    assert choice.read_trips(choice.read_trips(weekly)).attrs["unit"] == "week"
+
+
+def test_labels_for_times_cannot_be_split(panel):
+    waves = panel.assign(time=panel["time"].dt.month.map({1: "first", 2: "second", 3: "last"}))
+    with pytest.raises(InputError, match="no order"):
+        choice.split_months(waves)
+
+
+def test_two_years_of_homescan_panelists_give_indicators(lines):
+    panelists = pd.DataFrame(
+        {
+            "Household_Cd": [1, 2, 1, 2],
+            "Panel_Year": [2025, 2025, 2024, 2024],
+            "Projection_Factor": [900, 450, 1000, 500],
+            "Household_Income": [27, 27, 16, 27],
+            "Race": [1, 3, 1, 3],
+            "DMA_Name": ["Houston", "Austin"] * 2,
+        }
+    )
+    trips = choice.read_trips([lines, panelists])
+    traits = trips.groupby("household")[["non_white", "middle_income", "high_income"]].first()
+    assert traits.to_numpy().tolist() == [[0, 1, 0], [1, 0, 1]]
+    assert roles(trips, ModelOptions()) == ([], list(traits), ["Projection_Factor"])
+    assert trips.attrs["notes"] == ["Later years of households' traits, left out: 2."]
+
+
+def test_a_new_version_of_a_homescan_upc_is_another_product(lines):
+    names = {"basket": "trip_code_uc", "product": "upc", "amount": "total_price_paid"}
+    bought = lines.iloc[:, 3:].rename(columns=names).assign(upc_ver_uc=1 + (lines["store"] == "B"))
+    baskets = lines.iloc[:, :4].drop_duplicates()
+    kinds = pd.DataFrame({"upc": ["milk", "tea"], "category": ["dairy", "drinks"]})
+    assert list(choice.read_trips([baskets, bought, kinds])["price"]) == pytest.approx([1] * 8)
+
+
+def test_a_named_discount_is_added_back(lines):
+    cut = 0.5 * (lines["store"] == "B")
+    paid = lines.assign(rabatt=cut, amount=lines["amount"] - cut)
+    trips = choice.read_trips(paid, trip_columns={"discount": "rabatt"})
+    assert list(trips["price"]) == pytest.approx(list(choice.read_trips(lines)["price"]))

@@ -11,9 +11,11 @@ from statsmodels.genmod.generalized_linear_model import GLM
 
 from stickiness.choice.model.design import Design, Rows
 from stickiness.choice.options import ModelOptions
+from stickiness.errors import notice
 from stickiness.files.sources import Source
 from stickiness.files.trips.reading import read_trips
 from stickiness.options import takes
+from stickiness.panel.trips import check_estimable
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -41,7 +43,11 @@ def fit_baselines(trips: Source, **options: Any) -> dict[str, Baseline]:
     Neither tells one household from another with the same traits. So a third adds the log of the
     household's mean trips to that store in its other months.
     """
-    design = Design(read_trips(trips), ModelOptions.parse(options), counts=True)
+    settings, panel = ModelOptions.parse(options), read_trips(trips)
+    check_estimable(panel)
+    design = Design(panel, settings, counts=True)
+    if design.left_out:
+        notice(design.left_out)
     return {
         "Poisson": _regress(design, mixed=False, history=False),
         "Negative binomial": _regress(design, mixed=True, history=False),
@@ -58,7 +64,7 @@ def _regress(design: Design, mixed: bool, history: bool) -> Baseline:
             dispersion = _best_dispersion(y, np.exp(x @ b))
         family = families.NegativeBinomial(alpha=dispersion) if turn else families.Poisson()
         b = GLM(y, x, family).fit(b, method="newton", max_start_irls=0, disp=False).params
-    names = design.covariates + design.effects + design.terms + ["log history"] * history
+    names = design.covariates + design.effects + design.terms + (["log history"] if history else [])
     return Baseline(design, pd.Series(b, names), dispersion, history)
 
 

@@ -10,16 +10,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from stickiness.choice.model.terms import coded, roles
 from stickiness.choice.options import ModelOptions
 from stickiness.errors import InputError, unknown
-from stickiness.panel.trips import KNOWN, check_estimable, numbers, refuse
+from stickiness.panel.trips import period_of, refuse
 
-MOST_LEVELS = 12  # of a trait given as text
 MOST_CELLS = 20_000_000  # households × coefficients²: a chain holds several such arrays
 
 
 class Rows(NamedTuple):
-    """A panel in order. A month here is one household's month."""
+    """A panel in order. A month here is one household's period, whatever the calendar."""
 
     x: np.ndarray  # rows × covariates
     store: np.ndarray
@@ -51,11 +51,11 @@ class Design:
     """
 
     def __init__(self, trips: pd.DataFrame, options: ModelOptions, counts: bool) -> None:
-        check_estimable(trips)
         self.counts = counts
         self.households = pd.Index(trips["household"].unique())
         self.stores = pd.Index(sorted(trips["store"].unique()))
-        self.extra, demographics = _roles(trips, options)
+        self.period = period_of(trips)
+        self.extra, demographics, self.unused = roles(trips, options)
         self.centres = self._levels(trips).mean()
         covariates = self._covariates(trips)
         self.covariates = list(covariates)
@@ -69,7 +69,7 @@ class Design:
         self.flexible = self._flexible(options.flexible)
         self.rows = self.arrange(trips)
 
-        z = _coded(trips.groupby("household", sort=False)[demographics].first())
+        z = coded(trips.groupby("household", sort=False)[demographics].first())
         binary = z.isin([0, 1]).all()
         self.demographics = list(z)
         self.traits = z - z.mean().mask(binary, 0)
@@ -80,6 +80,16 @@ class Design:
         self.units = np.ones(self.size)
         self.units[covariates.columns.get_indexer(self.extra)] = 1 / covariates[self.extra].std()
         self.term_units = np.tile(1 / z.std().mask(binary, 1), 2 if counts else 1)
+
+    @property
+    def left_out(self) -> str:
+        """A sentence on the columns that were not used, if there are any."""
+        if not self.unused:
+            return ""
+        return (
+            f"Columns not used: {', '.join(map(str, self.unused))}. Name one in `covariates` or "
+            "`demographics` if it is a cause of trips, and no outcome, weight or code."
+        )
 
     def arrange(self, trips: pd.DataFrame) -> Rows:
         """The arrays of a checked panel of these households and stores, with these centres."""
@@ -152,45 +162,3 @@ class Design:
                     f"{name} is collinear with {others}, so their effects cannot be told apart. "
                     "Drop a column, or choose them with `demographics` and `covariates`."
                 )
-
-
-def _roles(trips: pd.DataFrame, options: ModelOptions) -> tuple[list[str], list[str]]:
-    """The further covariates and the demographics: as named, or else every other column."""
-    others = [name for name in trips if name not in KNOWN]
-    named = [*(options.covariates or []), *(options.demographics or [])]
-    for name in named:
-        if name not in others:
-            raise unknown("column", name, others)
-    fixed = trips.groupby("household")[others].nunique().max() <= 1
-    rest = [name for name in others if name not in named and trips[name].nunique() > 1]
-    covariates, demographics = options.covariates, options.demographics
-    if covariates is None:
-        covariates = [name for name in rest if not fixed[name]]
-    if demographics is None:
-        demographics = [name for name in rest if fixed[name]]
-    for name in covariates + demographics:
-        refuse(trips[name].isna(), f"{name} is missing", "Fill it in or drop the column.")
-        if pd.api.types.is_numeric_dtype(trips[name]):
-            numbers(trips, name)
-        elif name in covariates or trips[name].nunique() > MOST_LEVELS:
-            raise InputError(
-                f"{name} is text, and not a household trait with at most {MOST_LEVELS} values. "
-                "Code it as numbers, drop it, or name the columns to use in `demographics` and "
-                "`covariates`."
-            )
-        if name in demographics and not fixed[name]:
-            raise InputError(f"{name} changes within a household. List it under `covariates`.")
-    return covariates, demographics
-
-
-def _coded(traits: pd.DataFrame) -> pd.DataFrame:
-    """Traits as numbers. Text becomes an indicator for each value but the commonest."""
-    columns = {}
-    for name, values in traits.items():
-        if pd.api.types.is_numeric_dtype(values):
-            columns[name] = values
-        else:
-            text = values.astype(str)
-            levels = sorted(set(text) - {text.mode()[0]})
-            columns |= {f"{name}: {level}": text == level for level in levels}
-    return pd.DataFrame(columns, traits.index, dtype=float)

@@ -76,6 +76,7 @@ def simulate(
     trips = _market(households, months + later_months, stores, rng)
     trips = trips.join(_traits(households, rng).iloc[:, :traits], on="household")
     trips["household"] = (trips["household"] + 1).astype(str).str.zfill(len(str(households)))
+    trips.attrs["unit"] = "month"
     early = trips["time"].rank(method="dense") <= months
     design = Design(trips[early].assign(trips=1), ModelOptions.parse({}), counts=True)
 

@@ -13,33 +13,44 @@ from stickiness.choice.posterior.fitted import Fit
 from stickiness.choice.posterior.summaries import flagged
 from stickiness.choice.sampler.convergence import diagnose
 from stickiness.errors import InputError, NotEnoughData
-from stickiness.panel.trips import check_trips
+from stickiness.files.trips.reading import read_trips
+from stickiness.panel.trips import period_of
 
 Models = Mapping[str, Fit | Baseline]
 
 
-def split_months(trips: pd.DataFrame, held_out: float = 0.25) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The earlier months, and the last `held_out` of them for the households and stores seen."""
-    trips = check_trips(trips)
-    times = np.sort(trips["time"].unique())
+def split_months(
+    trips: pd.DataFrame, held_out: float = 0.25, by_household: bool = False
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The earlier periods, and the last `held_out` of them for the households and stores seen.
+
+    With `by_household` they are the last of each household's own, as suits numbered purchases.
+    """
+    trips = read_trips(trips)
     if not 0 < held_out < 1:
         raise InputError(f"held_out must be between 0 and 1; got {held_out!r}.")
-    late = trips["time"].isin(times[-max(1, round(held_out * len(times))) :])
+    if trips["time"].dtype.kind not in "iufM":
+        raise NotEnoughData("The times are labels with no order. Write them like 2024-01-31.")
+    times = trips.groupby(trips["household"] if by_household else np.zeros(len(trips)))["time"]
+    scored = np.maximum(1, np.round(held_out * times.transform("nunique")))
+    late = times.rank(method="dense", ascending=False) <= scored
+    if by_household:
+        late &= times.transform("nunique") > scored
     early = trips[~late]
     visited = early.loc[early["trips"] > 0, "store"]
     late &= trips["household"].isin(early["household"])
     early, last = (part[part["store"].isin(visited)] for part in (early, trips[late]))
     if last.empty:
-        raise NotEnoughData("Scoring predictions needs households with early and late months.")
+        raise NotEnoughData("Scoring predictions needs households with early and late periods.")
     return early.reset_index(drop=True), last.reset_index(drop=True)
 
 
 def held_out_scores(models: Models, trips: pd.DataFrame) -> pd.DataFrame:
-    """Each model's mean log predictive probability of a household's month in `trips`.
+    """Each model's mean log predictive probability of a household's period in `trips`.
 
     `gap` is its score less the first model's, with a standard error clustered by household.
     """
-    trips = check_trips(trips)
+    trips = read_trips(trips)
     if len({model.design.counts for model in models.values()}) > 1:
         raise InputError("Choice-only fits take the number of trips as given. Score them apart.")
     months = trips.drop_duplicates(["household", "time"])["household"].to_numpy()
@@ -47,12 +58,13 @@ def held_out_scores(models: Models, trips: pd.DataFrame) -> pd.DataFrame:
     gaps = scores.sub(scores.iloc[:, 0], axis=0)
     error = np.sqrt(((gaps - gaps.mean()).groupby(months).sum() ** 2).sum()) / len(months)
     table = pd.DataFrame({"score": scores.mean(), "gap": gaps.mean(), "gap_error": error})
+    table.columns.name = f"Log probability a {period_of(trips)}"
     return flagged(table.rename_axis("model"), _converged(models))
 
 
 def predictive_check(models: Models, trips: pd.DataFrame, most: int = 8) -> pd.DataFrame:
     """The share of rows with each count, seen and predicted. The last row is `most` or more."""
-    trips, counts = check_trips(trips), np.arange(most)
+    trips, counts = read_trips(trips), np.arange(most)
     if not all(model.design.counts for model in models.values()):
         raise NotEnoughData("A choice-only fit does not predict the number of trips.")
     table = pd.DataFrame({"Observed": [np.mean(trips["trips"] == y) for y in counts]})

@@ -96,20 +96,22 @@ class Fit:
 
     def states(self, most: int = 400) -> Iterator[State]:
         """At most `most` of the kept draws, evenly spread over the chains."""
-        own, blocks = self.draws["households"], []
+        own = self.draws["households"]
         total = own.sizes["chain"] * own.sizes["draw"]
         picks = np.linspace(0, total - 1, min(most, total), dtype=int)
         chain, place = np.divmod(picks, own.sizes["draw"])
-        for block in sorted(self.designs):
-            gamma = np.empty((len(picks), 0))
-            if self.designs[block].terms:
-                gamma = self.variable(block + "gamma").to_numpy()[
-                    chain, own["draw"].to_numpy()[place]
-                ]
+
+        def draws(block: str) -> tuple[np.ndarray, np.ndarray]:
+            """γ and w."""
+            design, gamma = self.designs[block], np.empty((len(picks), 0))
+            if design.terms:
+                sweeps = own["draw"].to_numpy()[place]
+                gamma = self.variable(block + "gamma").to_numpy()[chain, sweeps]
             beta, theta = (own[block + name].to_numpy()[chain, place] for name in ("beta", "theta"))
-            shifts = np.array([self.designs[block].shift(each) for each in gamma])
-            blocks += [gamma] * (block != SHARE_BLOCK) + [np.dstack([beta, theta]) + shifts]
-        return (State(*values) for values in zip(*blocks, strict=True))
+            return gamma, np.dstack([beta, theta]) + [design.shift(each) for each in gamma]
+
+        apart = [draws(SHARE_BLOCK)[1]] if SHARE_BLOCK in self.designs else []
+        return (State(*values) for values in zip(*draws(""), *apart, strict=True))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the draws, the options and the panel itself to a netCDF file, for `load`."""
@@ -126,7 +128,8 @@ class Fit:
     def __repr__(self) -> str:
         design = self.design
         advice = "" if self.converged else " Raise max_draws."
-        notes = "".join(f"{line}\n" for line in self.trips.attrs.get("notes", []))
+        lines = [*self.trips.attrs.get("notes", []), design.left_out]
+        notes = "".join(f"{line}\n" for line in lines if line)
         return (
             f"Store choice: {self.options.tastes} tastes, {self.options.likelihood} likelihood, "
             f"{len(design.households):,} households, {len(design.stores)} stores\n"

@@ -14,6 +14,7 @@ from stickiness.choice.options import FitOptions
 from stickiness.choice.posterior.fitted import Fit
 from stickiness.choice.sampler.sampling import designs_for
 from stickiness.errors import InputError
+from stickiness.files.trips.dating import with_unit
 from stickiness.panel.trips import KNOWN
 
 FORMAT = 2
@@ -47,7 +48,7 @@ def load(path: str | os.PathLike[str]) -> Fit:
     options = FitOptions.parse(json.loads(tree.attrs["options"]))
     trips = pd.read_parquet(BytesIO(tree["panel/parquet"].to_numpy().tobytes()))
     if version == 1:
-        options = _from_format_1(tree, options, trips)
+        options, trips = _from_format_1(tree, options, trips), with_unit(trips)
     return Fit(tree.drop_nodes("panel"), trips, options, designs_for(trips, options))
 
 

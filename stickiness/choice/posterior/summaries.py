@@ -1,5 +1,7 @@
 """Draws as tables and densities."""
 
+from collections.abc import Iterable, Mapping
+
 import numpy as np
 import pandas as pd
 from scipy import ndimage, signal
@@ -15,6 +17,13 @@ def summarise(draws: np.ndarray, index: pd.Index) -> pd.DataFrame:
     low, median, high = np.quantile(flat, [0.05, 0.5, 0.95], axis=0)
     columns = {"mean": flat.mean(axis=0), "median": median, "sd": flat.std(axis=0)}
     return pd.DataFrame(columns | {"low": low, "high": high}, index)
+
+
+def ordered_index(levels: Mapping[str, Iterable]) -> pd.MultiIndex:
+    """Every combination of the levels' labels, which pandas then takes as sorted in this order."""
+    labels = [list(each) for each in levels.values()]
+    codes = np.indices([len(each) for each in labels]).reshape(len(labels), -1)
+    return pd.MultiIndex(labels, list(codes), names=list(levels))
 
 
 def diagnosed(draws: np.ndarray, index: pd.Index) -> pd.DataFrame:

@@ -1,83 +1,131 @@
-"""What a price rise costs: the income that restores a household's expected intensity of trips.
+"""What happens when prices rise or stores close, and the income that would make up for it.
 
 Every store shares one location μ, so Σ_c δ_c E[λ_c] is E[λ], which rises with μ. Restoring it means
 restoring μ. Income m, spread over stores by their shares, scales every price by E / (E + m), where
-E is the household's spending that month.
+E is the household's spending in that period.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from stickiness.choice.model.arithmetic import fast_kernel
-from stickiness.choice.model.design import Design, Rows
-from stickiness.choice.model.shares import shares
-from stickiness.choice.model.simulation import Simulation
 from stickiness.choice.options import WelfareOptions
-from stickiness.choice.posterior.fitted import Fit
-from stickiness.choice.posterior.summaries import flagged, summarise
-from stickiness.errors import unknown
-from stickiness.threads import in_chunks
+from stickiness.choice.posterior.fitted import State
+from stickiness.choice.posterior.prediction import (
+    EVERYONE,
+    Logit,
+    Model,
+    groups,
+    over_draws,
+    predict,
+    scenario,
+)
+from stickiness.choice.posterior.summaries import flagged, ordered_index, summarise
+from stickiness.errors import InputError
 
-EVERYONE = "Everyone"
-DRAWS = 200
+ALL_STORES = "All stores"
+BY_STORE = ["trips", "trips_change", "share", "share_change"]
+MOST_INCOME = 10.0  # times spending. A household that needs more has no solution
+
+
+def counterfactual(
+    model: Model,
+    rises: Mapping[str, float] | None = None,
+    closed: Sequence[str] | str = (),
+    by_group: bool = False,
+) -> pd.DataFrame:
+    """Trips, shares and cost if prices rise, as in `rises={"A": 0.1}`, and stores are `closed`.
+
+    A row is a `measure` at a `store`: `trips` per household and period, `share` of all trips, and
+    the `trips_change` and `share_change` from today. For all stores together there are also `cost`,
+    `percent` and `unsolved`, as in `compensating_variation`. Other prices stay as they are. With
+    nothing to change, it describes today. `by_group` adds each side of each trait.
+    """
+    if not isinstance(rises or {}, Mapping):
+        raise InputError(f'Give each rise with its store, as rises={{"A": 0.1}}; got {rises!r}.')
+    design, rows = model.design, model.design.rows
+    log_rises = scenario(design, rises or {}, np.ravel(closed).tolist())
+    members, stores = groups(design, by_group), len(design.stores)
+    welfare, weights = Welfare(model, members), members.to_numpy().T
+    cells, periods = rows.household * stores + rows.store, weights @ np.diff(rows.first_month)
+
+    def visits(trips: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        each = weights @ np.bincount(cells, trips, weights.shape[1] * stores).reshape(-1, stores)
+        each = np.column_stack([each, each.sum(axis=1)])
+        return each / periods[:, None], each / each[:, -1:]
+
+    def outcomes(state: State) -> np.ndarray:
+        now, then = predict(design, state), predict(design, state, log_rises)
+        (old_trips, old_shares), (trips, shares) = visits(now.trips), visits(then.trips)
+        costs = welfare(now.utility, log_rises).T
+        return np.hstack([trips, trips - old_trips, shares, shares - old_shares, costs])
+
+    measures = [*BY_STORE, "cost", "percent", "unsolved"]
+    index = ordered_index(
+        {"group": members.columns, "measure": measures, "store": [*design.stores, ALL_STORES]}
+    )
+    measure, store = map(index.get_level_values, ["measure", "store"])
+    index = index[measure.isin(BY_STORE) | (store == ALL_STORES)]
+    table = flagged(summarise(over_draws(model, outcomes), index), model.converged)
+    table.columns.name = f"Per household and {design.period}"
+    return table if by_group else table.loc[EVERYONE]
 
 
 def compensating_variation(
-    model: Fit | Simulation,
+    model: Model,
     store: str | Sequence[str] = "",
     rises: Sequence[float] | float = (0.1, 0.2, 0.3),
 ) -> pd.DataFrame:
-    """The mean monthly cost of each rise at `store` (by default the busiest), for each group.
+    """The mean cost of each rise at `store` (by default the busiest), for each group.
 
-    The cost is in the units of `spending`, or per 100 spent if the trips have no such column.
-    A household whose price coefficient is not negative at every store has no solution: `unsolved`
-    is their share, and the cost is the mean over the rest. `percent` is the cost per 100 spent.
+    It is for one period of the panel, in the units of `spending`; or per 100 spent if the trips
+    have no such column. A household has no solution if its price coefficient is not negative at
+    every store, or it needs over ten times its spending. `unsolved` is their share, and the cost is
+    the mean over the rest. `percent` is the cost per 100 spent.
     """
-    rises = WelfareOptions.parse({"rises": np.ravel(rises).tolist()}).rises
-    design, rows = model.design, model.design.rows
-    raised = np.isin(rows.store, _store_numbers(model, store))
-    spending = monthly_spending(model)
-    groups = _groups(design)
-    members, states = groups.to_numpy(float).T, list(model.states(DRAWS))
+    rises = list(dict.fromkeys(WelfareOptions.parse({"rises": np.ravel(rises).tolist()}).rises))
+    design, members = model.design, groups(model.design)
+    raisers = [name for name in np.ravel(store).tolist() if name != ""] or [busiest(model.trips)]
+    scenarios = [scenario(design, dict.fromkeys(raisers, rise)) for rise in rises]
+    welfare = Welfare(model, members)
 
-    def by_group(months: np.ndarray) -> np.ndarray:
-        return members @ np.add.reduceat(months, rows.first_month[:-1])
+    def costs(state: State) -> np.ndarray:
+        now = predict(design, state).utility
+        return np.stack([welfare(now, log_rises) for log_rises in scenarios], axis=1)
 
-    def one_draw(number: int, _: int) -> list[np.ndarray]:
-        w, totals = states[number].w, []
-        for ratio in income_ratios(design, w, raised, rises):
-            solved = np.isfinite(ratio)
-            lost = np.logical_or.reduceat(~solved, rows.first_month[:-1])
-            cost = by_group(np.where(solved, ratio * spending, 0))
-            with np.errstate(invalid="ignore"):  # a group may have no solution at all
-                means = cost / by_group(1.0 * solved), 100 * cost / by_group(solved * spending)
-            totals.append(np.array([*means, members @ lost / members.sum(axis=1)]))
-        return totals
-
-    cost, percent, unsolved = np.stack(in_chunks(one_draw, len(states), chunk=1)).transpose(
-        2, 0, 1, 3
-    )
-    index = pd.MultiIndex.from_product([rises, groups.columns], names=["rise", "group"])
-    table = summarise(cost[None], index)
-    table["percent"] = summarise(percent[None], index)["mean"]
-    return flagged(table.assign(unsolved=unsolved.mean(axis=0).ravel()), model.converged)
+    cost, percent, unsolved = np.moveaxis(over_draws(model, costs), 2, 0)
+    table = summarise(cost, ordered_index({"rise": rises, "group": members.columns}))
+    table["percent"], table["unsolved"] = (x.mean(axis=1).ravel() for x in (percent, unsolved))
+    table.columns.name = f"Cost a {design.period}" if "spending" in model.trips else "Per 100 spent"
+    return flagged(table, model.converged)
 
 
-def income_ratios(
-    design: Design, w: np.ndarray, raised: np.ndarray, rises: Sequence[float]
-) -> list[np.ndarray]:
-    """m / E for each month and each rise at the `raised` rows, or NaN if there is no solution."""
-    rows: Rows = design.rows
-    own = w[:, :3][rows.owner[rows.month]]
-    slopes = own[:, 0] + (own[:, 2] * rows.x[:, 1] if "distance" in design.covariates else 0)
-    log_shares = shares(rows, w, design.counts)[0]
-    return [_solve(log_shares, slopes, raised * np.log1p(x), rows.first_row) for x in rises]
+class Welfare:
+    """Each group's mean cost, its cost per 100 spent, and its share with no solution."""
+
+    def __init__(self, model: Model, members: pd.DataFrame) -> None:
+        self.rows, self.members = model.design.rows, members.to_numpy().T
+        self.spending = monthly_spending(model)
+
+    def __call__(self, now: Logit, log_rises: np.ndarray) -> np.ndarray:
+        rows = self.rows
+        ratios = _income_ratios(now.log_shares, now.slopes, log_rises[rows.store], rows.first_row)
+        solved = np.isfinite(ratios)
+        cost = self._totals(np.where(solved, ratios * self.spending, 0))
+        lost = self.members @ np.logical_or.reduceat(~solved, rows.first_month[:-1])
+        with np.errstate(invalid="ignore"):  # a group may have no solution at all
+            mean = cost / self._totals(solved.astype(float))
+            percent = 100 * cost / self._totals(solved * self.spending)
+        return np.array([mean, percent, lost / self.members.sum(axis=1)])
+
+    def _totals(self, months: np.ndarray) -> np.ndarray:
+        return self.members @ np.add.reduceat(months, self.rows.first_month[:-1])
 
 
-def monthly_spending(model: Fit | Simulation) -> np.ndarray:
-    """What each household spent in each month, or 100 if that is unknown."""
+def monthly_spending(model: Model) -> np.ndarray:
+    """What each household spent in each period, or 100 if that is unknown."""
     starts = model.design.rows.first_row[:-1]
     if "spending" not in model.trips:
         return np.full(len(starts), 100.0)
@@ -88,45 +136,36 @@ def busiest(trips: pd.DataFrame) -> str:
     return str(trips.groupby("store")["trips"].sum().idxmax())
 
 
-def _store_numbers(model: Fit | Simulation, store: str | Sequence[str]) -> np.ndarray:
-    names = [str(name) for name in np.ravel(store) if str(name)] or [busiest(model.trips)]
-    for name in names:
-        if name not in model.design.stores:
-            raise unknown("store", name, model.design.stores)
-    return model.design.stores.get_indexer(names)
-
-
-def _groups(design: Design) -> pd.DataFrame:
-    """Who is in each group: everyone, and each side of each trait."""
-    groups = {EVERYONE: np.ones(len(design.households), bool)}
-    for name, values in design.traits.items():
-        sides = ("= 1", "= 0") if values.isin([0, 1]).all() else ("above mean", "below mean")
-        groups |= {f"{name} {sides[0]}": values > 0, f"{name} {sides[1]}": values <= 0}
-    return pd.DataFrame(groups, design.traits.index)
-
-
 @fast_kernel
-def _solve(
+def _income_ratios(
     log_shares: np.ndarray, slopes: np.ndarray, log_rises: np.ndarray, first_row: np.ndarray
 ) -> np.ndarray:
-    """Solve log Σ δ exp(b (r - t)) = 0 for t = log(1 + m/E), by Newton's method.
+    """m / E for each month, or NaN: the root of log Σ δ exp(b (r - t)) in t = log(1 + m/E).
 
-    If every slope b is negative, the left side rises with t and is convex, so that the root is
-    unique, lies between the smallest and the largest r, and is found from any start.
+    The sum is over open stores. If every slope b is negative it rises with t and is convex, so that
+    Newton's method finds its one root from any start.
     """
-    ratios = np.zeros(len(first_row) - 1)
+    ratios, most = np.zeros(len(first_row) - 1), np.log1p(MOST_INCOME) + 1e-9
     for m in range(len(ratios)):
         start, stop = first_row[m], first_row[m + 1]
-        t, step, flattest, largest = 0.0, 1.0, -np.inf, 0.0
+        flattest, changed, any_open = -np.inf, False, False
         for r in range(start, stop):
-            flattest, largest = max(flattest, slopes[r]), max(largest, log_rises[r])
-        while largest > 0 and flattest < 0 and abs(step) > 1e-6:
+            flattest = max(flattest, slopes[r])
+            changed |= log_rises[r] != 0
+            any_open |= log_rises[r] < np.inf
+        if not changed:
+            continue
+        ratios[m], t = np.nan, 0.0
+        while any_open and flattest < 0:
             total = pull = 0.0
             for r in range(start, stop):
                 term = np.exp(log_shares[r] + slopes[r] * (log_rises[r] - t))
                 total += term
                 pull += term * slopes[r]
-            step = min(np.log(total) * total / pull, largest - t)
-            t += step
-        ratios[m] = np.nan if largest > 0 and flattest >= 0 else np.expm1(t)
+            step = np.log(total) * total / pull if total > 0 else 1.0
+            if abs(step) < 1e-6:
+                ratios[m] = np.expm1(t + step)
+            if not abs(step) >= 1e-6 or (t == most and step > 0):
+                break
+            t = min(t + step, most)
     return ratios

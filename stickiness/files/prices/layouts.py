@@ -1,6 +1,11 @@
 """The layouts of well-known data sets, and the usual names of columns, as data."""
 
+from collections.abc import Collection
+from contextlib import suppress
 from typing import NamedTuple
+
+from stickiness.files.tables.headers import FIELD, plain, position
+from stickiness.files.tables.spellings import joined
 
 # Our columns, and their usual names in order of preference.
 SPELLINGS = {
@@ -45,6 +50,26 @@ class Layout(NamedTuple):
     signature: str  # the columns that give it away
     formulas: dict[str, str]
     keys: dict[str, str] = {}  # the columns of a key, of which it takes those that are there
+
+    def located(self, header: list[str], unread: Collection[int | None] = ()) -> dict[str, str]:
+        """The formulas that `header` can supply, naming its columns by position."""
+
+        def field(name: str, kind: str | None) -> str:
+            found = position(header, [name])
+            if found is None or found in unread:
+                raise KeyError(name)
+            return f"{{{found}:{kind or 'number'}}}"
+
+        formulas = {}
+        for ours, choices in self.formulas.items():
+            for formula in choices.split(" | "):
+                with suppress(KeyError):
+                    formulas[ours] = FIELD.sub(lambda match: field(match[1], match[2]), formula)
+                    break
+        for key, names in self.keys.items():
+            found = [position(header, [name]) for name in names.split()]
+            formulas[key] = joined([f"{{{i}:text}}" for i in found if i not in (None, *unread)])
+        return formulas
 
 
 TRIPS = "NielsenIQ Homescan trips"
@@ -140,3 +165,8 @@ LAYOUTS = [
     Layout("our prices table", "product time modal_order", {"stated_regular": "", "sale": ""}),
     Layout("tidy", "", {}),
 ]
+
+
+def layout_of(header: list[str]) -> Layout:
+    names = set(map(plain, header))
+    return next(x for x in LAYOUTS if set(map(plain, x.signature.split())) <= names)

@@ -1,6 +1,6 @@
 """Any table, read by the names of its columns, with the same care as prices."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -28,6 +28,7 @@ def read_table(
     optional: Collection[str] = (),
     one_of: Collection[str] = (),
     rest: bool = False,
+    derived: Callable[[list[str]], Mapping[str, str]] = lambda header: {},
     **options: Any,
 ) -> pd.DataFrame:
     """Read files or frames into one frame. `columns` maps our names to the spellings accepted.
@@ -36,16 +37,17 @@ def read_table(
     counts its periods). An `optional` column that is absent is left out, but there must be `one_of`
     some. With `rest`, the other columns follow under their own names: as numbers if they start as
     numbers, or else as text. Blanks are missing values, and blank rows and totals are skipped.
+    `derived` gives the formulas that a header's layout has for some columns.
     """
     settings = FileOptions.parse(options)
 
     def find(header: list[str], label: str = "") -> dict[str, int]:
-        found = {}
+        found, given = {}, derived(header)
         for ours, theirs in columns.items():
             spellings = [theirs] if isinstance(theirs, str) else [*theirs]
             if (where := position(header, spellings or [ours])) is not None:
                 found[ours] = where
-            elif ours not in optional:
+            elif ours not in optional and ours not in given:
                 names = " or ".join(spellings[:4] or [ours])
                 raise InputError(f"found no column for {ours} ({names}) among {listing(header)}.")
         if one_of and not found.keys() & set(one_of):
@@ -61,7 +63,9 @@ def read_table(
         for i, name in enumerate(table.header if rest else []):
             if name and name not in found and i not in found.values():
                 found[name], kinds[name] = i, _kind(db, table, i)
-        formulas = {f"v{n}": f"{{{i}:{kinds[ours]}}}" for n, (ours, i) in enumerate(found.items())}
+        wanted = {ours: f"{{{i}:{kinds[ours]}}}" for ours, i in found.items()}
+        wanted |= derived(table.header)
+        formulas = {f"v{n}": formula for n, formula in enumerate(wanted.values())}
         picks = ", ".join(
             code(x) if "text" in formula else f"{x}::VARCHAR" if "time" in formula else x
             for x, formula in formulas.items()
@@ -70,7 +74,7 @@ def read_table(
         def query(rows: str) -> pd.DataFrame:
             return fetch(db, f"SELECT {picks} FROM {rows}")
 
-        frame = scan(db, table, formulas, settings.decimal, query).set_axis(list(found), axis=1)
+        frame = scan(db, table, formulas, settings.decimal, query).set_axis(list(wanted), axis=1)
         for ours in set(dates) & set(found):
             clock = counted_by(table.header[found[ours]])
             try:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from stickiness.files.options import FileOptions
 from stickiness.options import Options
 
 
@@ -19,3 +20,7 @@ class TripOptions(Options):
     most_stores: int = Field(
         6, ge=2, le=100, description="For purchase lines: stores to keep, the rest being one."
     )
+
+
+class TripFileOptions(FileOptions, TripOptions):
+    """All the keywords of `read_trips`."""

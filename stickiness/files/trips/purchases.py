@@ -5,6 +5,7 @@ import pandas as pd
 
 from stickiness.errors import InputError
 from stickiness.files.trips.options import TripOptions
+from stickiness.panel.calendars import Calendar
 from stickiness.panel.trips import KEYS, note, refuse
 
 OTHER = "Other stores"
@@ -67,6 +68,8 @@ def monthly_trips(
     )
     lost = len(visits.merge(months)) - len(visits.merge(trips[KEYS]))
     note(trips, lost, "Households' months at a store that had no prices yet, or any more, left out")
+    if trips["time"].dtype.kind != "M":
+        trips["calendar"] = Calendar(days=30).unit
     return trips.drop(columns="outlet")
 
 
@@ -120,13 +123,19 @@ def _months(dates: pd.Series) -> pd.Series:
 
 
 def _valued(lines: pd.DataFrame) -> pd.DataFrame:
-    """Add what was paid, and its value at the shelf. Releases differ in the sign of discounts."""
-    if "amount" not in lines and "price" not in lines:
-        raise InputError("Purchase lines need a column of the amount paid, or of the unit price.")
+    """Add what was paid and its value at the shelf, each from what the file has."""
     quantity = lines.get("quantity", 1.0)
-    amount = lines["amount"] if "amount" in lines else lines["price"] * quantity
+    if "amount" in lines:
+        amount = lines["amount"]
+    elif "shelf" in lines:
+        amount = lines["shelf"]
+    elif "price" in lines:
+        amount = lines["price"] * quantity
+    else:
+        raise InputError("Purchase lines need a column of the amount paid, or of the unit price.")
     discounts = lines.filter(["discount", "coupon"]).abs().sum(axis=1).astype(float)
-    return lines.assign(quantity=quantity, amount=amount, shelf=amount + discounts)
+    shelf = lines["shelf"].fillna(amount) if "shelf" in lines else amount + discounts
+    return lines.assign(quantity=quantity, amount=amount, shelf=shelf)
 
 
 def _months_active(rows: pd.DataFrame, key: str) -> pd.DataFrame:

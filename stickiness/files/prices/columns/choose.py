@@ -1,8 +1,5 @@
 """Choose our columns: the user's, else the layout's, else those with a usual name that fit it."""
 
-from collections.abc import Iterator
-from contextlib import suppress
-
 import pandas as pd
 
 from stickiness.errors import InputError
@@ -13,12 +10,11 @@ from stickiness.files.prices.layouts import (
     KEYS,
     KINDS,
     LABELS,
-    LAYOUTS,
     SPELLINGS,
     TIMES,
-    Layout,
+    layout_of,
 )
-from stickiness.files.tables.headers import FIELD, counted_by, listing, own_name, plain, position
+from stickiness.files.tables.headers import FIELD, counted_by, listing, own_name, position
 from stickiness.files.tables.spellings import joined
 
 FILE = "file"  # stands for the name of the file or sheet, unless a column has that name
@@ -34,10 +30,10 @@ class Choice:
         self, header: list[str], label: str, settings: ReadOptions, top: pd.DataFrame | None = None
     ) -> None:
         self.header, self.label, self.settings, self.top = header, label, settings, top
-        self.layout = _layout(header)
+        self.layout = layout_of(header)
         self.named = {"time" if x == "date" else x: y for x, y in settings.columns.items()}
         self.unread = {position(header, [name]) for name in settings.ignore}
-        self.formulas = dict(self._from_layout())
+        self.formulas = self.layout.located(header, self.unread)
         self._add_named()
         self._add_guesses()
         self.formulas = {ours: formula for ours, formula in self.formulas.items() if formula}
@@ -57,22 +53,6 @@ class Choice:
             dated = ours in TIMES and date_in_name(self.label, or_year=True)
             return constant(dated or own_name(self.label))
         raise InputError(f"there is no column {name!r}. The columns are {listing(self.header)}.")
-
-    def _from_layout(self) -> Iterator[tuple[str, str]]:
-        def located(name: str, kind: str | None) -> str:
-            found = position(self.header, [name])
-            if found is None or found in self.unread:
-                raise KeyError(name)
-            return f"{{{found}:{kind or 'number'}}}"
-
-        for ours, choices in self.layout.formulas.items():
-            for formula in choices.split(" | "):
-                with suppress(KeyError):
-                    yield ours, FIELD.sub(lambda field: located(field[1], field[2]), formula)
-                    break
-        for key, names in self.layout.keys.items():
-            found = [position(self.header, [name]) for name in names.split()]
-            yield key, joined([f"{{{i}:text}}" for i in found if i not in (None, *self.unread)])
 
     def _add_named(self) -> None:
         if self.named.keys() & set(TIMES[1:-1]):  # the user's week or month is the time
@@ -170,8 +150,3 @@ def key_parts(theirs: str | list[str], header: list[str] | None = None) -> list[
 def constant(text: str) -> str:
     """A formula for any text, in which nothing can be taken for a field."""
     return f"decode(from_hex('{text.encode(errors='replace').hex()}'))"
-
-
-def _layout(header: list[str]) -> Layout:
-    names = set(map(plain, header))
-    return next(x for x in LAYOUTS if set(map(plain, x.signature.split())) <= names)

@@ -1,0 +1,70 @@
+"""Which further columns of a panel enter the model, and as what."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from stickiness.choice.options import ModelOptions
+from stickiness.errors import InputError, unknown
+from stickiness.panel.trips import KNOWN, numbers, refuse
+
+MOST_LEVELS = 12  # of a trait given as text
+
+
+class Roles(NamedTuple):
+    covariates: list[str]
+    demographics: list[str]
+    unused: list[str]  # columns that the user did not ask for, or against
+
+
+def roles(trips: pd.DataFrame, options: ModelOptions) -> Roles:
+    """The columns that are named, or safe.
+
+    One that varies within a household may be an outcome, such as units bought, and a number may be
+    a weight or a code. So unless they are named, only fixed indicators and short lists of words are
+    used, as traits.
+    """
+    others = [name for name in trips if name not in KNOWN]
+    covariates = options.covariates or []
+    named = [*covariates, *(options.demographics or [])]
+    for name in named:
+        if name not in others:
+            raise unknown("column", name, others)
+    fixed = trips.groupby("household")[others].nunique().max() <= 1
+    rest = [name for name in others if name not in named and trips[name].nunique() > 1]
+    demographics = options.demographics
+    if demographics is None:
+        demographics = [name for name in rest if fixed[name] and _is_plain_trait(trips[name])]
+    for name in covariates + demographics:
+        refuse(trips[name].isna(), f"{name} is missing", "Fill it in or drop the column.")
+        if pd.api.types.is_numeric_dtype(trips[name]):
+            numbers(trips, name)
+        elif name in covariates or trips[name].nunique() > MOST_LEVELS:
+            raise InputError(
+                f"{name} is text, and not a household trait with at most {MOST_LEVELS} values. "
+                "Code it as numbers, or leave it out."
+            )
+        if name in demographics and not fixed[name]:
+            raise InputError(f"{name} changes within a household. List it under `covariates`.")
+    chosen = {False: options.covariates is not None, True: options.demographics is not None}
+    unused = [name for name in rest if name not in demographics and not chosen[fixed[name]]]
+    return Roles(covariates, demographics, unused)
+
+
+def coded(traits: pd.DataFrame) -> pd.DataFrame:
+    """Traits as numbers. Text becomes an indicator for each value but the commonest."""
+    columns = {}
+    for name, values in traits.items():
+        if pd.api.types.is_numeric_dtype(values):
+            columns[name] = values
+        else:
+            text = values.astype(str)
+            levels = sorted(set(text) - {text.mode()[0]})
+            columns |= {f"{name}: {level}": text == level for level in levels}
+    return pd.DataFrame(columns, traits.index, dtype=float)
+
+
+def _is_plain_trait(values: pd.Series) -> bool:
+    if pd.api.types.is_numeric_dtype(values):
+        return bool(values.isin([0, 1]).all())
+    return values.dtype.kind == "O" and values.notna().all() and values.nunique() <= MOST_LEVELS
