@@ -42,7 +42,7 @@ lead = regular_method or st.regular.lead_method(everything).method
 finding = {"rules": rules, **dividing, **filtering}
 regular = st.regular_prices(everything, lead, **finding)
 paths = None
-if lead == "model" and hasattr(st.regular, "draw_paths"):
+if lead == "model":  # the model is unsure where prices changed, so we average over its draws
     paths = st.regular.draw_paths(everything, path_count(everything, quick), seed)
 # Each kind of price, as keywords of the functions below.
 kinds = {"Posted": {"column": "price"}, "Regular": {"column": "regular_price", "paths": paths}}
@@ -74,7 +74,9 @@ for name, series in toy.items():
 # We count every series, however short. A chain's stores tend to change a product's price together,
 # so they are not separate evidence. The 95% intervals, in brackets, therefore come from a
 # *jackknife*: we leave out each product in turn, and see how far the estimate moves
-# [@mackinnon2023]. With fewer than five products there are none.
+# [@mackinnon2023]. With fewer than five products there are none. Where regular prices come from the
+# joint model, we average over several *paths* that it finds plausible, and widen the intervals by
+# their disagreement.
 
 # %%
 facts = {k: st.regular.fact_intervals(regular, **x, **measuring) for k, x in kinds.items()}
@@ -304,7 +306,8 @@ if "Periods" in lasting:
     show.table(
         "lasting",
         side_by_side(measures, rows, "Measure"),
-        f"Five measures of how many {unit}s a price lasts.{note}",
+        f"Five measures of how many {unit}s a price lasts.{note}"
+        f"{'' if paths is None else ' The last row uses its best path.'}",
         source=panel,
         numbers=pd.concat(measures, names=["price", "measure"]),
     )

@@ -40,7 +40,7 @@ lead = regular_method or st.regular.lead_method(everything).method
 finding = {"rules": rules, **dividing, **filtering}
 regular = st.regular_prices(everything, lead, **finding)
 paths = None
-if lead == "model" and hasattr(st.regular, "draw_paths"):
+if lead == "model":  # the model is unsure where prices changed, so we average over its draws
     paths = st.regular.draw_paths(everything, path_count(everything, quick), seed)
 keywords = {"column": "regular_price", "paths": paths, "intervals": True, **counting}
 
@@ -72,6 +72,7 @@ with show.if_possible():
     for half, table in halves.groupby("frequency_group"):
         ages[{1: "Stickier half", 2: "More flexible half"}[half]] = table.droplevel(0)
 marks = theories.marks(regular, paths, **counting)
+likeliest = marks if paths is None else theories.marks(regular, **counting)
 
 # %%
 if "young" in marks.index:
@@ -97,6 +98,11 @@ if "young" in marks.index:
         f"so the hazard {slope}. Read the youngest ages with care: a price that is soon replaced "
         "is hard to tell from a sale."
     )
+    if paths is not None and "young" in likeliest.index:
+        show.text(
+            "These figures average over paths of the regular price that the model finds plausible. "
+            f"Its one best path alone would give {stated(likeliest.loc['young'], '.2f')}."
+        )
     show.answer(
         f"The hazard, or chance that a regular price changes, {slope}.",
         {"Hazard of younger prices over the mean": young["estimate"]},
@@ -106,9 +112,9 @@ if "young" in marks.index:
 # ## How far a price is out of line
 #
 # We cannot see the price that a firm would like, but its rivals and its costs give hints. A price's
-# *gap* is how far it stands above the mean of the same product in other stores, or above its own
-# cost, less the distance that has been usual for it so far [@campbell2007]. Under a menu cost, the
-# hazard against last step's gap is a V: prices far out of line, either way, are the ones that move.
+# *gap* is how far it stands above the same product in other stores [@campbell2007], or above its
+# own cost, less the distance that has been usual for it so far. Under a menu cost, the hazard
+# against last step's gap is a V: prices far out of line, either way, are the ones that move.
 # Calvo's is flat. Taylor's bends a little, because old prices have drifted furthest.
 
 # %% [markdown] tags=["lesson"]
@@ -262,8 +268,11 @@ facts = st.regular.price_facts(regular, "regular_price", paths=paths, **counting
 simulated, simulated_marks = {}, {}
 if facts["frequency"] > 0:
     for name, shelf in theories.economies(facts, calendar, seed).items():
-        found = st.regular_prices(shelf.assign(stated_regular=shelf["true_regular"]), lead)
-        drawn = st.regular.draw_paths(shelf, 3, seed) if paths is not None else None
+        if lead == "model":
+            found, drawn = shelf, st.regular.draw_paths(shelf, 3, seed)
+        else:
+            stating = shelf.assign(stated_regular=shelf["true_regular"])
+            found, drawn = st.regular_prices(stating, lead), None
         simulated_marks[name] = theories.marks(found, drawn)
         shape = {"column": "regular_price", "paths": drawn, "intervals": True}
         simulated[name] = {

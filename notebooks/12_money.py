@@ -43,7 +43,7 @@ lead = regular_method or st.regular.lead_method(everything).method
 finding = {"rules": rules, **dividing, **filtering}
 regular = st.regular_prices(everything, lead, **finding)
 paths = None
-if lead == "model" and hasattr(st.regular, "draw_paths"):
+if lead == "model":  # the model is unsure where prices changed, so we average over its draws
     paths = st.regular.draw_paths(everything, path_count(everything, quick), seed)
 
 # %% [markdown]
@@ -117,6 +117,11 @@ if known:
         f"{filtered.quantile(0.75):.1f}. In the first row, kurtosis is {untrimmed} with every "
         f"change, {fixed} within the fixed limits, and {scaled} within the category's too."
     )
+    if ours["high"] > 3 * ours["estimate"]:
+        show.text(
+            "The interval reaches far upwards. Kurtosis rests on a few large changes, and a sample "
+            "like this one cannot say how rare they are."
+        )
     show.answer(
         "Judged by how often regular prices change and how unequal the changes are, a shock to "
         f"money raises output for the equivalent of {stated(ours, '.1f')} {unit}s. With posted "

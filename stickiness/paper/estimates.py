@@ -38,8 +38,8 @@ def verdict(row: pd.Series, above: str, below: str, unclear: str, null: float = 
 
 
 def path_count(panel: pd.DataFrame, quick: bool) -> int:
-    """Twenty paths of regular prices, or as few as three if time or memory is short."""
-    return max(3, min(5 if quick else 20, MOST_DRAWN_PRICES // len(panel)))
+    """Ten paths of regular prices, or as few as three if time or memory is short."""
+    return max(3, min(3 if quick else 10, MOST_DRAWN_PRICES // len(panel)))
 
 
 def median_stretch(panel: pd.DataFrame, column: str, times: pd.Index) -> float:

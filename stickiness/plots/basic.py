@@ -1,6 +1,6 @@
 """Everyday figures. Where a function takes a frame or a mapping, each entry is one group."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import ArrayLike
 
 from stickiness.errors import NotEnoughData
-from stickiness.plots.theme import DIVERGING, GREY, INK, canvas, label, themed
+from stickiness.plots.theme import DIVERGING, INK, canvas, label, themed
 
 DASHES = ["-", "--", "-.", ":"]  # lines differ in more than colour
 
@@ -97,22 +97,10 @@ def histograms(panels: Mapping[str, Any], ylabel: str = "Series", log: bool = Fa
 
 
 @themed
-def lines(
-    frame: pd.DataFrame, xlabel: str, ylabel: str, marks: Iterable[Any] = (), log: bool = False
-) -> Figure:
-    """One line a column, against the index. `marks` draws vertical rules.
-
-    With `log`, values that span more than a factor of five get a logarithmic axis.
-    """
+def lines(frame: pd.DataFrame, xlabel: str, ylabel: str) -> Figure:
+    """One line a column, against the index."""
     figure, ax = canvas()
     draw_lines(ax, frame, xlabel, ylabel)
-    if log and 0 < 5 * frame.min(axis=None) < frame.max(axis=None):
-        ax.set_yscale("log")
-        ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=12))
-        ax.yaxis.set_major_formatter("{x:g}")
-        ax.yaxis.set_minor_formatter("")
-    for mark in marks:
-        ax.axvline(mark, color=GREY, linewidth=0.6, zorder=0)
     return figure
 
 

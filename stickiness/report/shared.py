@@ -18,7 +18,8 @@ from stickiness.errors import Notice, notice
 from stickiness.files import input_files
 
 READERS = ["read_prices", "choice.read_trips"]
-SLOW = [*READERS, "analyze", "regular_prices", "clusters.comovement", "choice.fit"]
+SLOW = [*READERS, "analyze", "regular_prices", "regular.draw_paths"]
+SLOW += ["clusters.comovement", "choice.fit"]
 WITHHELD = "A notice about the files is withheld, since the report is anonymised."
 
 

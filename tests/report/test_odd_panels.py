@@ -46,6 +46,7 @@ def run(tmp_path, monkeypatch):
     monkeypatch.setattr(show, "png", lambda figure: b"")
     for name in ("read_prices", "analyze", "regular_prices"):
         monkeypatch.setattr(st, name, shared.once(name, tmp_path))
+    monkeypatch.setattr(st.regular, "draw_paths", shared.once("regular.draw_paths", tmp_path))
     for (module, function), cached in CACHED.items():
         monkeypatch.setattr(module, function, cached)
 

@@ -72,9 +72,8 @@ def _median(by_series: list[pd.DataFrame], weighted: bool) -> np.ndarray:
 
     # Series at the median count a half, so that ties do not pull the share from a half.
     under = weight * ((lasts < quantile(0.5)).astype(float) + (lasts <= quantile(0.5))) / 2
-    sums = (
-        pd.DataFrame({"under": under, "weight": weight}).groupby(["path", "product_cluster"]).sum()
-    )
+    sums = pd.DataFrame({"under": under, "weight": weight})
+    sums = sums.groupby(["path", "product_cluster"]).sum()
     tallies = [as_one_group(path.droplevel("path")) for _, path in sums.groupby("path")]
     found = summarise(tallies, lambda x: x.eval("half = under / weight"), {"half": signed}).iloc[0]
     levels = 0.5 + found[["half", "half_low", "half_high"]] - found["half"]

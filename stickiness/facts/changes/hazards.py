@@ -82,8 +82,8 @@ def gap_hazard(
 ) -> pd.DataFrame:
     """The `hazard` of a change, by the price's `gap` one step before: one row a bin, in order.
 
-    The gap is log price less the mean log price of the product's other sellers, or less log cost,
-    and less the series' usual gap (Campbell and Eden 2007). It is positive where the price is
+    The gap is log price less the mean log price of the product's other sellers (Campbell and Eden
+    2007), or less log cost, and less the series' usual gap. It is positive where the price is
     high. The hazard is flat under Calvo pricing and a V under menu costs. Give regular prices,
     since a sale makes a wide gap that is sure to close.
 
@@ -100,9 +100,8 @@ def gap_hazard(
     tallies = []
     cuts: dict[str, np.ndarray] = {}  # every path takes those of the first
     for found in drawn:
-        distance = found.log_price - (
-            _rivals(found) if against == "rivals" else logs(index.values("cost"))
-        )
+        guide = _rivals(found) if against == "rivals" else logs(index.values("cost"))
+        distance = found.log_price - guide
         gaps = (distance - _mean_so_far(found, distance)).round(9)
         rows = np.flatnonzero(found.paired & np.isfinite(np.roll(gaps, 1)))
         gap, terms = gaps[rows - 1], risk_terms(found, rows)
@@ -188,9 +187,8 @@ def _table(
     table = summarise(tallies, rates, scales if intervals else None)
     if relative:
         wider = [_with_all_bins(tally) for tally in tallies]
-        table = table.join(
-            summarise(wider, _relative, {"relative": positive} if intervals else None)
-        )
+        scale = {"relative": positive} if intervals else None
+        table = table.join(summarise(wider, _relative, scale))
     return table.astype({"at_risk": int}) if len(tallies) == 1 else table  # else a mean over paths
 
 
