@@ -91,7 +91,7 @@ class Basket:
                 raise NotEnoughData(f"The data have no quantity column. {other!r} needs none.")
             quantity = index.values("quantity")
         times, sold = index.times[index.open], (price > 0) & (quantity > 0)
-        cell, size = index.series * len(times) + index.visit, len(index) * len(times)
+        cell, size = index.series * len(times) + index.column, len(index) * len(times)
         wide = [np.bincount(cell, np.where(sold, x, 0), size) for x in (price, quantity)]
         return cls(index, times, *(x.reshape(len(index), -1).T for x in wide)).part(slice(None))
 

@@ -11,13 +11,15 @@ from stickiness.errors import InputError, NotEnoughData
 from stickiness.panel.calendars import Calendar, place
 from stickiness.threads import in_chunks
 
+HABIT = 4  # weeks of prices that show on which weekdays a shop is open
+
 
 @dataclass(frozen=True)
 class SeriesIndex:
     """Series `i` is `rows[offsets[i]:offsets[i + 1]]`, in time order.
 
-    `step` measures time, for durations and windows. `visit` leaves out the times at which nobody
-    has a price, so a gap is a jump in `visit`.
+    `step` measures time, for durations and windows. `visit` leaves out the times at which the
+    shop is closed, so a gap is a jump in `visit`.
     """
 
     rows: pd.DataFrame
@@ -42,9 +44,23 @@ class SeriesIndex:
         return ~self.calendar.is_closed(self.times) | (np.bincount(self.step) > 0)
 
     @cached_property
-    def visit(self) -> np.ndarray:
-        """Each row's position among the open times."""
+    def column(self) -> np.ndarray:
+        """Each row's position among the open times, which is its column in a `matrix`."""
         return self.step if self.open.all() else (self.open.cumsum() - 1)[self.step]
+
+    @cached_property
+    def visit(self) -> np.ndarray:
+        """`column`, less the weekdays on which the row's own series never has a price."""
+        if self.calendar.days != 1:
+            return self.column
+        series, seen = self.series, np.zeros((len(self), 7), bool)
+        seen[series, self.step % 7] = True
+        shut = ~seen & (np.diff(self.offsets) >= HABIT * seen.sum(axis=1))[:, None]
+        visit = self.column.copy()
+        for day in np.flatnonzero(shut.any(axis=0)):
+            so_far = np.cumsum(self.open & (np.arange(len(self.times)) % 7 == day))
+            visit -= shut[series, day] * so_far[self.step]
+        return visit
 
     @cached_property
     def follows(self) -> np.ndarray:
@@ -70,7 +86,7 @@ class SeriesIndex:
     def matrix(self, column: str) -> np.ndarray:
         """One column as series × open time, with NaN where nothing was seen."""
         wide = np.full((len(self), self.open.sum()), np.nan)
-        wide[self.series, self.visit] = self.values(column)
+        wide[self.series, self.column] = self.values(column)
         return wide
 
 

@@ -10,14 +10,14 @@ TENFOLD = 9  # with room for a small change on either side
 
 
 def without_slips(panel: pd.DataFrame) -> pd.DataFrame:
-    """Drop each price that jumps by a factor of ten, and comes back within a step or a week."""
+    """Drop each price that jumps by a factor of ten, and comes back within two steps or weeks."""
     index = index_series(panel)
     price, series = index.values("price"), index.series
     ratio = np.where(series[1:] == series[:-1], price[1:] / price[:-1], 1)
     jumps = 1 + np.flatnonzero((ratio >= TENFOLD) | (ratio <= 1 / TENFOLD))
     start, stop = jumps[:-1], jumps[1:]
     returns = (series[start] == series[stop]) & ((ratio[start - 1] > 1) != (ratio[stop - 1] > 1))
-    is_brief = returns & (stop - start <= index.calendar.steps(1))
+    is_brief = returns & (stop - start <= index.calendar.steps(2, least=2))
 
     kept = np.ones(len(price), bool)
     for first, last in zip(start[is_brief], stop[is_brief], strict=True):

@@ -85,7 +85,7 @@ def test_prices_taken_a_day_off_for_a_holiday_stay(shift):
 
 def test_the_majority_of_rows_choose():
     daily = shelf(pd.date_range("2021-01-04", periods=70), products=1).assign(product="daily")
-    assert read_prices(pd.concat([shelf(mondays(41)), daily])).attrs["unit"] == "week"
+    assert read_prices(pd.concat([shelf(mondays(99)), daily])).attrs["unit"] == "week"
     assert read_prices(pd.concat([shelf(mondays(11)), daily])).attrs["unit"] == "day"
 
 
@@ -169,3 +169,38 @@ def test_a_long_shutdown_does_not_stretch_durations():
     facts = st.regular.price_facts(panel).iloc[0]
     assert facts["frequency"] == 0.1
     assert facts["duration"] == pytest.approx(-1 / np.log(0.9), rel=0.05)
+
+
+def test_one_shop_closes_on_sundays_and_another_does_not():
+    always = shelf(pd.date_range("2024-01-01", periods=70), lasts=14, store="always")
+    closes = always[always["date"].dt.weekday < 5].assign(store="closes")
+    panel = read_prices(pd.concat([always, closes]))
+    facts = st.regular.price_facts(panel, by="store")
+    assert facts["frequency"].tolist() == [4 / 69, 4 / 49]
+    assert len(st.analyze(panel, min_coverage=1).series) == 6
+
+
+def test_two_calendars_of_like_size_are_refused():
+    daily = shelf(pd.date_range("2021-01-04", periods=70), products=1).assign(product="daily")
+    table = pd.concat([shelf(mondays(41)), daily])
+    with pytest.raises(InputError, match="two calendars.*frequency"):
+        read_prices(table)
+    assert len(read_prices(table, frequency="day")) == len(table)
+    assert len(read_prices(table, frequency="week")) == 3 * 41 + 10
+
+
+@pytest.mark.parametrize(("unit", "per_year"), [("half_year", 2), ("fortnight", 26)])
+def test_periods_of_a_year_that_only_the_user_can_name(unit, per_year):
+    table = shelf(np.arange(3 * per_year), lasts=1)
+    table["year"], table["period"] = np.divmod(table.pop("date"), per_year)
+    table = table.assign(year=table["year"] + 2020, period=table["period"] + 1)
+    with pytest.raises(InputError, match="frequency="):
+        read_prices(table)
+    panel = read_prices(table, frequency=unit)
+    assert (panel["price"].tolist(), panel.attrs["closed"]) == (table["price"].tolist(), "")
+
+
+def test_named_months_of_a_fiscal_year_are_refused():
+    table = pd.DataFrame({"sku": 1, "year": "2018-19", "month": ["Dec", "Jan"], "price": [1, 2]})
+    with pytest.raises(InputError, match="fiscal years"):
+        read_prices(table)

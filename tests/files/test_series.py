@@ -51,14 +51,22 @@ def test_sellers_that_only_two_columns_tell_apart():
         read_prices(table)
 
 
-def test_a_file_for_each_seller(save):
-    files = [
-        save(x.drop(columns="s").to_csv(index=False), f"{s}.csv")
-        for s, x in two_sellers("s").groupby("s")
-    ]
+@pytest.mark.parametrize("name", ["{s}.csv", "{s}_{date:%Y-%m-%d}.csv", "{s}/prices.csv"])
+def test_files_for_each_seller(name, save):
+    table = two_sellers("s").query("date < '2021-02-01'")
+    names = table.apply(lambda row: name.format(**row), axis=1)
+    files = [save(rows.drop(columns="s").to_csv(), x) for x, rows in table.groupby(names.array)]
     with pytest.raises(InputError, match="the file or sheet tells apart.*store=file"):
         read_prices(files)
-    assert set(read_prices(files, columns={"store": "file"})["store"]) == {"north", "south"}
+    panel = read_prices(files, columns={"store": "file"})
+    assert (series(panel), frequency(panel)) == (6, 0)
+
+
+@pytest.mark.parametrize("column", ["dealer", "postcode", "operator", "category", "litres"])
+def test_no_name_and_no_decimal_point_hides_a_seller(column):
+    table = two_sellers(column).replace({"north": "0.5", "south": "1.5"})
+    with pytest.raises(InputError, match=f"'{column}' tells apart"):
+        read_prices(table)
 
 
 @pytest.mark.parametrize("names", [["receipt", "customer"], ["bon", "kunde"]])
@@ -189,3 +197,10 @@ def test_one_product():
     with pytest.raises(InputError, match="one product, leave NAME empty"):
         read_prices(table)
     assert frequency(read_prices(table, columns={"product": ""})) == 0.1
+
+
+def test_weeks_that_start_again_with_no_year():
+    table = by_year("year", "week", 52).drop(columns="year")
+    with pytest.raises(InputError, match="each week of the year 3 times"):
+        read_prices(table)
+    assert set(read_prices(table, frequency="week")["quantity"]) == {15}

@@ -62,7 +62,9 @@ def catalogue(
     is_log = settings.observed == "changes"
     counts = f"fault IN ({VALID}, {UNPRICED if is_log else VALID})"  # in a log, no price is news
     used = fetch(db, f"SELECT DISTINCT stamp FROM dated WHERE {counts} AND day IS NOT NULL")
-    found = schedule(days[used["stamp"]], _evidence(db, parts, keys, columns, label), settings)
+    found = schedule(
+        days[used["stamp"]], _evidence(db, parts, keys, columns, settings, label), settings
+    )
     periods = found.times.rename_axis("stamp").reset_index(name="time")
     db.register("periods", periods.assign(is_astray=periods["stamp"].isin(found.astray)))
     if found.astray:
@@ -97,16 +99,14 @@ def _days(parts: Sequence[Cells], inputs: Sequence[Item], settings: ReadOptions)
             "Name the right column with --column date=NAME."
         )
     plan = parts[0].plan
-    asked = (
-        settings.frequency
-        if settings.frequency != "auto" and "#" in min(stamps, default="")
-        else ""
-    )
+    # Where a column does not say what it counts within a year, `frequency` may.
+    has_year = any("#" in stamp for stamp in stamps)
+    asked = settings.frequency if has_year and settings.frequency != "auto" else ""
     try:
         return read_times(stamps, plan.clock or plan.unit or asked, settings.date_order)
     except BadTime as fault:
         part = next(part for part in parts if fault.stamp in part.stamps)
-        locate(fault, part, inputs[part.item], settings)
+        locate(fault, part, inputs, settings)
 
 
 def _date_cells(
@@ -135,12 +135,15 @@ def _evidence(
     parts: Sequence[Cells],
     keys: Sequence[str],
     columns: dict[str, list[str]],
+    settings: ReadOptions,
     label: str,
 ) -> Evidence:
     """Look closely at a sample of series, and refuse them if each is really several."""
     watched = {name: column for part in parts for name, column in part.plan.watched.items()}
-    watched |= {columns[x][0]: x for x in ("chain", "name") if columns.get(x)} | {FILE: FILE}
-    watched = {name: x for name, x in watched.items() if name not in parts[0].plan.unread}
+    watched |= {columns[x][0]: x for x in ("chain", "name", "category") if columns.get(x)} | {
+        FILE: FILE
+    }
+    watched = {name: x for name, x in watched.items() if name not in settings.ignore}
     series = f"hash({', '.join(f'trim({key})' for key in keys)}) AS series"
     valid = f"fault = {VALID} AND day IS NOT NULL AND product IS NOT NULL"
     sample = some_series(db, f"(SELECT {series}, * FROM dated WHERE {valid})")
@@ -151,15 +154,19 @@ def _evidence(
         FROM {sample} GROUP BY ALL ORDER BY ALL LIMIT {MOST_EVIDENCE}""",
     )
     refuse_mixtures(cells, watched, columns, label)
-    seen = cells.groupby(["series", "day"], as_index=False).agg(price=("high", "max"))
+    seen = cells.groupby(["series", "day"], as_index=False).agg(
+        price=("high", "max"), rows=("rows", "sum")
+    )
     sells = "quantity" in columns
     till = any(x.plan.till for x in parts) or (sells and cells["rows"].sum() > REPEATS * len(seen))
     starts = {x.gathered_from: x.label for x in parts if x.gathered_from is not None}
     if len(starts) > 1:
         files = " and ".join(list(starts.values())[:2])
         raise InputError(f"{files} change their prices on different weekdays. Set week_start.")
-    plan = parts[0].plan
-    return Evidence(seen, label, plan.clock, plan.unit, till, sells, next(iter(starts), None))
+    plan, explained = parts[0].plan, any(x.plan.ignored for x in parts)
+    return Evidence(
+        seen, label, plan.clock, plan.unit, till, explained, sells, next(iter(starts), None)
+    )
 
 
 def _series(
@@ -223,7 +230,7 @@ def _check_alike(parts: Sequence[Cells]) -> None:
         if len(having) > 1:
             raise InputError(
                 f"{having[True]} has a {column} column and {having[False]} has none. "
-                f"Add it, or ignore it with --column {column}=."
+                f"Give it one name in all files, or ignore it with --column {column}=."
             )
 
 

@@ -1,5 +1,6 @@
 """The one pass over the input: each table becomes sums by product, store and date, on disk."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import NoReturn
 from stickiness.errors import InputError
 from stickiness.files.options import ReadOptions
 from stickiness.files.prices.columns.choose import FILE
-from stickiness.files.prices.columns.headings import lengthened
+from stickiness.files.prices.columns.headings import lengthened, undated
 from stickiness.files.prices.columns.plan import Plan, check_header, is_wide, plan
 from stickiness.files.prices.faults import RETURNED, SUSPECT, UNPRICED, VALID
 from stickiness.files.prices.layouts import DESCRIPTIONS, KEYS, TRIPS, VERSIONS
@@ -47,7 +48,7 @@ def summarise(
     with _opener(settings, scratch, gigabytes) as opener:
         db, planned = opener.db, partial(_planned, opener, settings)
         trips = Trips(db, (each for item in inputs for each in planned(item)), settings.decimal)
-        for table, its_plan in planned(inputs[number]):
+        for table, its_plan in planned(inputs[number], _label(number, inputs)):
             path = fresh(scratch)
             if its_plan.layout == VERSIONS:
                 write_versions(db, table, its_plan, path)
@@ -55,7 +56,7 @@ def summarise(
             elif its_plan.layout != TRIPS:
                 if "time" not in its_plan.formulas:
                     its_plan = trips.date(table, its_plan)
-                origin = f"{number} {table.label}"
+                origin = undated(table.label) if isinstance(inputs[number], Path) else str(number)
                 write = partial(_write, db, its_plan, settings, origin, path)
                 with progress(db, table.label):
                     gathered = scan(db, table, its_plan.formulas, settings.decimal, write)
@@ -66,10 +67,10 @@ def summarise(
     return [x for x in found if x.plan.columns.get("time") != [FILE]] or found
 
 
-def locate(fault: BadTime, cells: Cells, item: Item, settings: ReadOptions) -> NoReturn:
+def locate(fault: BadTime, cells: Cells, inputs: Sequence[Item], settings: ReadOptions) -> NoReturn:
     """Go back to the input for the row of a date that cannot be read."""
     with _opener(settings, cells.path.parent, 1) as opener:
-        for table, _ in _planned(opener, settings, item):
+        for table, _ in _planned(opener, settings, inputs[cells.item], _label(cells.item, inputs)):
             fields = FIELD.findall(cells.plan.formulas.get("time", ""))
             if table.label == cells.label and fields:
                 refuse_time(opener.db, table, int(fields[-1][0]), fault)
@@ -82,8 +83,19 @@ def _opener(settings: ReadOptions, scratch: Path, gigabytes: float) -> Iterator[
         yield Opener(db, folder, partial(check_header, settings=settings), settings.encoding)
 
 
-def _planned(opener: Opener, settings: ReadOptions, item: Item) -> Iterator[tuple[Table, Plan]]:
-    for table in opener.tables(item):
+def _label(number: int, inputs: Sequence[Item]) -> str:
+    """A file's name, with its folders if another file has that name too."""
+    item = inputs[number]
+    if not isinstance(item, Path):
+        return ""
+    namesakes = [x.parent for x in inputs if isinstance(x, Path) and x.name == item.name]
+    return item.relative_to(os.path.commonpath(namesakes)).as_posix()
+
+
+def _planned(
+    opener: Opener, settings: ReadOptions, item: Item, label: str = ""
+) -> Iterator[tuple[Table, Plan]]:
+    for table in opener.tables(item, label):
         if is_wide(table.header, settings):
             table = lengthened(opener.db, table)
         yield table, plan(table.header, table.label, settings, top_rows(opener.db, table))

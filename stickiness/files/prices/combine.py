@@ -78,10 +78,17 @@ def _clash(clashes: pd.DataFrame, series: pd.DataFrame, recipe: Recipe) -> Input
         + f" ({row['price_min']:g} and {row['price_max']:g})"
         for _, row in shown.iterrows()
     )
-    unread = ", ".join(map(repr, recipe.attrs["ignored"][:10]))
-    named = f" Name a quantity or store with --column, from {unread}." if unread else ""
+    remedies = []
+    if unread := ", ".join(map(repr, recipe.attrs["ignored"][:10])):
+        remedies.append(f"name a quantity or store with --column, from {unread}")
+    if recipe.calendar.days != 1:
+        remedies.append("set frequency=day if their dates differ")
+    if recipe.carry_over is None:
+        remedies.append("set observed=changes to take each time's last price")
+    if recipe.clashes == "refuse":
+        remedies.append("set clashes=drop to leave them out")
+    advice = "; or ".join(["Remove the repeats", *remedies])
     return InputError(
         f"{recipe.label} has different prices for one key, and no quantity to combine them by "
-        f"({len(clashes):,} in all): {keys}.{named} Set clashes=drop to leave them out, or "
-        "observed=changes to take the last price in a log of changes."
+        f"({len(clashes):,} in all): {keys}. {advice}."
     )

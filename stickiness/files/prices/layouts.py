@@ -13,7 +13,8 @@ SPELLINGS = {
     "item_code item_number item_no item_nbr stock_code article_id plu item article product_name "
     "item_name commodity",
     "store": "store store_id store_code store_number store_num store_no store_nbr store_code_uc "
-    "outlet outlet_id shop shop_id shop_code branch ret_id store_name seller market",
+    "outlet outlet_id shop shop_id shop_code branch ret_id store_name seller market "
+    "site site_id station station_id",
     "time": "date transaction_date purchase_date sale_date sales_date invoice_date order_date "
     "timestamp datetime transaction_timestamp scraped_at week_end week_ending week_end_date "
     "week_start week_starting time period",
@@ -22,7 +23,7 @@ SPELLINGS = {
     "month": "month month_no month_number year_month fiscal_month",
     "quarter": "quarter qtr year_quarter",
     "year": "year yr calendar_year fiscal_year financial_year fy jahr",
-    "price": "price unit_price prices sell_price selling_price shelf_price retail_price",
+    "price": "price unit_price prices sell_price selling_price shelf_price retail_price new_price",
     "revenue": "revenue amount sales_value sales_amount dollars spend turnover line_total total "
     "sale_dollars sales_dollars",
     "quantity": "quantity quantities move qty units units_sold unit_sales quantity_sold",

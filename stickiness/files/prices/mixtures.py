@@ -6,7 +6,7 @@ import pandas as pd
 
 from stickiness.errors import InputError
 from stickiness.files.prices.columns.choose import FILE
-from stickiness.files.prices.columns.plan import SIZE
+from stickiness.files.prices.columns.further import SIZE
 from stickiness.files.tables.headers import counted_by, plain
 
 FEW_VALUES = 50

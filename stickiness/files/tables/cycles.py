@@ -5,8 +5,11 @@ from datetime import date
 import pandas as pd
 
 from stickiness.errors import InputError
+from stickiness.panel import calendars
 
-LONGEST = {"day": 366, "week": 53, "four_weeks": 13, "month": 12, "quarter": 4}  # in a year
+# How many of each there can be in a year.
+LONGEST = {"day": 366, "week": 53, "fortnight": 26, "four_weeks": 13}
+LONGEST |= {unit: 12 // months for unit, months in calendars.MONTHS.items()}
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 LEAP_YEAR = 2000
 
@@ -22,16 +25,18 @@ class BadTime(InputError):
 def completed(parts: pd.DataFrame, clock: str) -> pd.Series:
     """Each stamp's `text`, with what its `year`, `month` and `week` add: text, date or number."""
     texts = parts["text"]
+    if clock == "year":
+        return texts.str.replace(r"^\D*(\d{4})[-/](?:\d\d){1,2}$", r"\1", regex=True)  # 2005-06
     year, month, week = (_numbers(parts, name) for name in ("year", "month", "week"))
     if year is not None:
         year = year.where(year > 99, (year + 30) % 100 + 1970)
-    if texts.empty or not texts.str.fullmatch(r"q?\d{1,3}").all():
+    if texts.empty or not texts.str.fullmatch(r"[qmp]?\d{1,3}").all():
         lacks_year = r"[a-z]+" if clock == "month" else r"[a-z]+|\w{1,3}\W+\d\d?|\d\d?\W+[a-z]+"
         if year is None or not texts.str.fullmatch(lacks_year).all():
             return texts
         return texts + " " + year.astype("str")
 
-    count = texts.str.lstrip("q").astype("int64")
+    count = texts.str.lstrip("qmp").astype("int64")
     if clock == "day" and week is not None and count.max() <= 7:
         if year is None or week.max() > LONGEST["week"]:
             return 7 * (week - 1) + count
@@ -41,15 +46,17 @@ def completed(parts: pd.DataFrame, clock: str) -> pd.Series:
         return dates.dt.dayofyear.astype("int64") if year is None else dates
     if year is None:
         return texts
-    unit = clock or _unit(count, year)
-    if count.max() > LONGEST.get(unit, 0):
+    unit = clock if count.max() <= LONGEST.get(clock, 0) else _unit(count, year)
+    if not unit:
         return texts  # a running count
     if unit == "day":
         return _dates(year, 1, 1) + _days(count - 1)
     if unit == "week":
         return mondays(year, count)
-    if unit == "four_weeks":
-        return _four_weeks(year, count)
+    if unit in calendars.DAYS:  # the years' periods, end to end
+        start = pd.Timestamp(date.fromisocalendar(year.min(), 1, 1))
+        steps = LONGEST[unit] * (year - year.min()) + count - 1
+        return start + _days(calendars.DAYS[unit] * steps)
     return _dates(year, 12 // LONGEST[unit] * (count - 1) + 1, 1)
 
 
@@ -61,12 +68,6 @@ def mondays(year: pd.Series, week: pd.Series) -> pd.Series:
     return fourth + _days(7 * (week - 1 + delay) - fourth.dt.weekday)
 
 
-def _four_weeks(year: pd.Series, period: pd.Series) -> pd.Series:
-    """Thirteen periods a year, end to end."""
-    start = pd.Timestamp(date.fromisocalendar(year.min(), 1, 1))
-    return start + _days(28 * (13 * (year - year.min()) + period - 1))
-
-
 def _unit(count: pd.Series, year: pd.Series) -> str:
     """What a column counts within a year, from how high it goes."""
     highest = count.max()
@@ -75,10 +76,10 @@ def _unit(count: pd.Series, year: pd.Series) -> str:
         return ""  # it never starts again
     if highest > 26:
         return "day" if highest > LONGEST["week"] else "week"
-    for unit, longest in LONGEST.items():
-        if highest == longest:
+    for unit in "quarter", "month", "four_weeks":
+        if highest == LONGEST[unit]:
             return unit
-    problem = "could count weeks or months. Name its column with --column week= or month=."
+    problem = "counts parts of a year, but which? Say with frequency=week, month, fortnight, …"
     raise BadTime(count.idxmax(), problem)
 
 

@@ -18,6 +18,7 @@ FILLER = r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b|\bof
 PART_OF_YEAR = (
     r"^(?:(?P<before>\d{4}) )?(?P<kind>[qh]) (?P<number>[1-4])(?(before)| (?P<after>\d{4}))$"
 )
+YEARS_MEAN = "m13"  # as statistical offices code it
 EXCEL_DAYS = (25_569, 73_050)  # 1970 to 2099, counted from 30 December 1899
 
 
@@ -60,7 +61,7 @@ def _clean(stamps: Iterable[str]) -> pd.DataFrame:
     texts = parts["text"].str.replace(FILLER + r"|^w(?:eek|k)?[\W_]*(?=\d+$)", "", regex=True)
     texts = texts.str.strip(" '\t\u00a0")
     texts = texts.str.replace(r"^(\d{5}|\d{10})[.,][\de+]+$|^(\d+)[.,]0+$", r"\1\2", regex=True)
-    return parts.assign(text=texts)[~texts.isin(MISSING) & ~texts.str.match(TOTAL)]
+    return parts.assign(text=texts)[~texts.isin([*MISSING, YEARS_MEAN]) & ~texts.str.match(TOTAL)]
 
 
 def _first_month(part: re.Match) -> str:

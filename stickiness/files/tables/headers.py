@@ -56,10 +56,10 @@ def is_tags(cells: Iterable[str]) -> bool:
 
 
 def own_name(label: str) -> str:
-    """The name of a table's own sheet or file, without its folder and suffixes."""
+    """The name of a table's own sheet or file, without its archive and suffixes."""
     if sheet := re.search(r", sheet .(.*).$", label):
         return sheet[1]
-    return re.sub(r"^.*(, |/)|(\.[A-Za-z]\w*)+$", "", label)
+    return re.sub(r"^.*, |(\.[A-Za-z]\w*)+$", "", label)
 
 
 def listing(header: Sequence[str]) -> str:

@@ -5,7 +5,7 @@ import pandas as pd
 from stickiness.errors import InputError
 from stickiness.files.options import ReadOptions
 from stickiness.files.prices.columns.fits import fits, holds_dates
-from stickiness.files.prices.columns.headings import date_in_name
+from stickiness.files.prices.columns.headings import date_in_name, undated
 from stickiness.files.prices.layouts import (
     KEYS,
     KINDS,
@@ -51,7 +51,7 @@ class Choice:
             return f"{{{found}:{KINDS.get(ours, 'text')}}}"
         if name == FILE and ours not in ("sale", "price", "revenue", "quantity", "cost"):
             dated = ours in TIMES and date_in_name(self.label, or_year=True)
-            return constant(dated or own_name(self.label))
+            return constant(dated or undated(own_name(self.label)))
         raise InputError(f"there is no column {name!r}. The columns are {listing(self.header)}.")
 
     def _add_named(self) -> None:

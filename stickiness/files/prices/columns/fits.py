@@ -10,7 +10,7 @@ from stickiness.files.tables.spellings import NO, YES
 MOST = 0.7  # of the values must fit. The rest may be totals and notes
 MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*"
 NUMBER = r"\W*[^\d\s]{0,3}\W*[\d\W]+(?:e[-+]?\d+)?\W*[^\d\s]{0,3}\W*"
-COUNT = r"(?:w|wk|week|q|fy)?\W*\d{1,4}(?:[.,]0+)?"
+COUNT = r"(?:w|wk|week|[qmp]|fy)?\W*\d{1,4}(?:[.,]0+)?"
 DATE = rf".*(?:\d{{5}}|\d{{4}}\W*[wqhm年]\W*\d|\d[-/. ]+\d|{MONTH}\W*\d|\d\W*{MONTH}|[qh]\d\W+\d).*"
 CLOCK = r"\d\d?:\d\d[\d:.]* ?(?:[ap]m)?"
 MAY_COUNT = ["date", "time", "period", "weekstart", "weekending"]  # may hold 1, 2, 3, …

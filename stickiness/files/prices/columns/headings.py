@@ -17,14 +17,19 @@ _FORMS = [
     rf"{_YEAR}[-_ ]?(?:[01]\d|{MONTH})",
     r"(?<![a-z])w(?:eek|k)?[-_ ]?\d+",
 ]
-DATE = rf"(?i)(?<!\d)(?:{'|'.join(_FORMS)})(?!\d)"
+DATE = rf"(?i)(?<!\d)(?:{'|'.join(_FORMS)})(?=(?:\d{{4}}|\d{{6}})?(?!\d))"  # a time may follow
 
 
 def date_in_name(label: str, or_year: bool = False) -> str | None:
-    """The date in the name of a table's file or sheet."""
+    """The last date in the name of a table's file or sheet."""
     name = own_name(label)
-    found = re.search(DATE, name) or (or_year and re.search(rf"(?<!\d){_YEAR}(?!\d)", name))
-    return found[0] if found else None
+    found = re.findall(DATE, name) or re.findall(rf"(?<!\d){_YEAR}(?!\d)", name if or_year else "")
+    return found[-1] if found else None
+
+
+def undated(name: str) -> str:
+    """What one seller's files have in common."""
+    return re.sub(DATE + r"\d*", "", name).strip("-_ /") or name
 
 
 def date_columns(header: list[str]) -> list[int]:

@@ -8,21 +8,22 @@ from stickiness.files.prices.times.steps import Fit
 from stickiness.panel.calendars import DAYS, MONTHS
 
 FEWEST_PAIRS = 8
-REPEATS = 0.1  # a log may repeat a price now and then, when something else changed
-STEADY = 0.8
+REPEATS = 0.3  # a log may repeat a price now and then, when something else changed
+REPEATS_IF_SOLD = 0.02  # unit values seldom repeat either, and have gaps
+STEADY = 0.6  # of neighbours are one step apart, even in a survey with gaps
 
 
-def refuse_log(seen: pd.DataFrame, fit: Fit | None, label: str) -> None:
+def refuse_log(seen: pd.DataFrame, fit: Fit | None, sells: bool, label: str) -> None:
     """Refuse rows that nearly all change the price, unless they keep to a schedule."""
     paired = np.diff(seen["series"]) == 0
     repeats = np.diff(seen["price"])[paired] == 0
-    if len(repeats) < FEWEST_PAIRS or repeats.mean() > REPEATS:
+    if len(repeats) < FEWEST_PAIRS or repeats.mean() > (REPEATS_IF_SOLD if sells else REPEATS):
         return
     if not _scheduled(seen["day"], paired, fit):
         raise InputError(
             f"{label} looks like a log of changes: {1 - repeats.mean():.0%} of its rows change the "
-            "price, on no usual schedule. Set observed=changes to carry each price forward, or "
-            "observed=all if these are all the prices seen."
+            "price, and they come at no steady, usual step. Set observed=changes to carry each "
+            "price forward, or observed=all if these are all the prices seen."
         )
 
 

@@ -12,17 +12,20 @@ from stickiness.files.prices.times.weeks import change_day, ordinal_of, weekday_
 from stickiness.panel.calendars import DAYS, MONTHS, Calendar
 
 MAX_TIMES = 20_000  # steps from the first time to the last
+MOST_STRAYS = 0.25  # of the prices
+DAILY = Calendar(days=1)
 
 
 @dataclass(frozen=True)
 class Evidence:
     """What the files show of their calendar."""
 
-    seen: pd.DataFrame  # `series`, `day` and `price`, in order, for a sample of series
+    seen: pd.DataFrame  # `series`, `day`, `price` and `rows`, in order, for a sample of series
     label: str
     clock: str  # what whole numbers count, if their column says
     unit: str | None  # the calendar that the files state
     till: bool
+    explained: bool  # whether some unused column might say why rows repeat
     sells: bool  # whether there are quantities
     gathered_from: int | None  # the day on which days were already summed into weeks
 
@@ -51,33 +54,43 @@ def schedule(days: pd.Series, evidence: Evidence, settings: ReadOptions) -> Sche
 
 def _dated(days: pd.Series, evidence: Evidence, settings: ReadOptions) -> Schedule:
     dates, index = Dates(evidence.seen), pd.Index(days)
-    own = own_step(dates, evidence.till)
-    if _may_be_log(evidence, settings):
-        refuse_log(evidence.seen, own, evidence.label)
-    grid, unit = own.grid, evidence.unit if settings.frequency == "auto" else settings.frequency
-    if settings.observed == "changes" and (
-        own.punctual < 1 or grid.calendar.unit not in DAYS | MONTHS
-    ):
-        grid = Grid(Calendar.named("day"))  # only then does each change keep its date
-    if evidence.gathered_from is not None:
-        grid, unit = Grid(Calendar.named("day")), unit or "week"
-    if grid.calendar.days == 1 and (evidence.till or settings.week_start != "auto"):
+    grid = _own_grid(dates, evidence, settings)
+    unit = evidence.unit if settings.frequency == "auto" else settings.frequency
+    is_cut = settings.week_start != "auto"
+    if grid.calendar == DAILY and (evidence.till or is_cut or evidence.gathered_from is not None):
         unit = unit or "week"
-    wanted = Calendar.named(unit) if unit else grid.calendar
+    wanted, week_start = Calendar.named(unit) if unit else grid.calendar, None
 
-    week_start = None
-    if wanted != grid.calendar and wanted.months:
+    first = wanted.ordinal(index).min()
+    if wanted.months and wanted != grid.calendar:
         grid = dates.fit(wanted).grid if evidence.unit == unit else Grid(wanted)
-    elif wanted.days % 7 == 0 < wanted.days and (
-        wanted != grid.calendar or settings.week_start != "auto"
-    ):
+    elif wanted.days in (7, 14, 28) and (wanted != grid.calendar or is_cut):
         start = _week_start(dates, evidence, settings)
-        first = wanted.ordinal(index).min()
         grid, week_start = Grid(wanted, first - (first - start) % 7), weekday_of(start)
     elif wanted != grid.calendar:
-        grid = Grid(wanted, wanted.ordinal(index).min())
-    astray = [] if grid.usual is None else days.index[grid.place(index) != grid.usual].tolist()
+        grid = Grid(wanted, first)
+    # Asked for a step, we sum all that has a quantity into it.
+    drops = grid.usual is not None and not (unit and evidence.sells)
+    astray = days.index[grid.place(index) != grid.usual].tolist() if drops else []
     return Schedule(wanted, pd.Series(grid.time(index), days.index), week_start, astray)
+
+
+def _own_grid(dates: Dates, evidence: Evidence, settings: ReadOptions) -> Grid:
+    """The grid that the dates keep to, unless they are a log or keep to two."""
+    if evidence.gathered_from is not None:
+        return Grid(DAILY)
+    own = own_step(dates, evidence.till)
+    calendar = own.grid.calendar
+    if settings.observed == "changes":  # each change must keep its date
+        return own.grid if own.punctual == 1 and calendar.unit in DAYS | MONTHS else Grid(DAILY)
+    if _may_be_log(evidence, settings):
+        refuse_log(evidence.seen, own, evidence.sells, evidence.label)
+    if own.crowded > MOST_STRAYS and settings.frequency == "auto" and not evidence.unit:
+        raise InputError(
+            f"{evidence.label} has two calendars: most prices go by the {calendar.noun}, and "
+            f"{own.crowded:.0%} come more often. Choose one with frequency, or read them apart."
+        )
+    return own.grid
 
 
 def _week_start(dates: Dates, evidence: Evidence, settings: ReadOptions) -> int:
@@ -93,10 +106,17 @@ def _week_start(dates: Dates, evidence: Evidence, settings: ReadOptions) -> int:
 def _numbered(numbers: pd.Series, evidence: Evidence, settings: ReadOptions) -> Schedule:
     """Numbers count what their column says, or else what the user says, or else weeks."""
     if _may_be_log(evidence, settings):
-        refuse_log(evidence.seen, None, evidence.label)
+        refuse_log(evidence.seen, None, evidence.sells, evidence.label)
     asked = None if settings.frequency == "auto" else settings.frequency
     own = Calendar.named(evidence.unit or evidence.clock or asked or "week")
     wanted = Calendar.named(asked) if asked else own
+    rows = evidence.seen["rows"]
+    is_one_year = numbers.min() == 1 and abs(numbers.max() - own.per_year) < 1
+    if is_one_year and rows.min() == rows.max() > 1 and not (asked or evidence.explained):
+        raise InputError(
+            f"{evidence.label} has each {own.noun} of the year {rows.min()} times in every series. "
+            f"If those are years, add a year column; to sum them, set frequency={own.unit}."
+        )
     within, rest = divmod(Grid(wanted).length, Grid(own).length)
     if rest or bool(own.months) != bool(wanted.months) or settings.week_start != "auto":
         setting = f"frequency={asked}" if settings.week_start == "auto" else "week_start"
@@ -110,4 +130,4 @@ def _numbered(numbers: pd.Series, evidence: Evidence, settings: ReadOptions) -> 
 
 
 def _may_be_log(evidence: Evidence, settings: ReadOptions) -> bool:
-    return settings.observed == "auto" and not evidence.sells and not evidence.unit
+    return settings.observed == "auto" and not evidence.till and not evidence.unit
