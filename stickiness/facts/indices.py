@@ -86,10 +86,11 @@ class Basket:
     def of(cls, index: SeriesIndex, formula: str, column: str) -> "Basket":
         price, quantity = index.values(column), np.array(1.0)
         if not formula.endswith("jevons"):
-            if "quantity" not in index.rows or index.rows["quantity"].isna().all():
+            try:
+                quantity = index.values("quantity")
+            except NotEnoughData as lack:
                 other = "geks_jevons" if formula in MULTILATERAL else "jevons"
-                raise NotEnoughData(f"The data have no quantity column. {other!r} needs none.")
-            quantity = index.values("quantity")
+                raise NotEnoughData(f"{lack} {other!r} needs none.") from None
         times, sold = index.times[index.open], (price > 0) & (quantity > 0)
         cell, size = index.series * len(times) + index.column, len(index) * len(times)
         wide = [np.bincount(cell, np.where(sold, x, 0), size) for x in (price, quantity)]
