@@ -125,6 +125,7 @@ class Runner:
             kernel = KernelManager(
                 kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
                 client_class="jupyter_client.asynchronous.AsyncKernelClient",
+                connection_file=str(self.scratch / f"kernel-{thread}.json"),
             )
             profile = self.scratch / f"ipython-{thread}"  # leaves out the user's start-up scripts
             kernel.start_kernel(

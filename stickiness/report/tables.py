@@ -1,6 +1,7 @@
 """A frame as a Markdown or LaTeX table, with the same digits in both."""
 
 from collections.abc import Mapping
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,11 @@ Formats = Mapping[str, str] | str | None  # one format for all columns, or one a
 LINE = {"normalsize": 66, "small": 72, "footnotesize": 78, "scriptsize": 84}
 PADDING = 2  # of a column, in digits
 _SIGNS = {ord("−"): "$-$", ord("|"): r"\textbar{}", ord('"'): r'\texttt{"}'}
+_SIGNS |= {  # subscripts and superscripts, which pylatexenc lacks
+    ord(sign): rf"\text{script}script{{{normalize('NFKC', sign).replace('−', '$-$')}}}"
+    for script, signs in {"sub": "₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₜ", "super": "⁰⁴⁵⁶⁷⁸⁹⁺⁻"}.items()
+    for sign in signs
+}
 _ENCODER = UnicodeToLatexEncoder(
     conversion_rules=[UnicodeToLatexConversionRule(RULE_DICT, _SIGNS), "defaults"],
     unknown_char_warning=False,

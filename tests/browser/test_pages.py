@@ -38,6 +38,10 @@ def served(report):
         server.shutdown()
 
 
+def chapter(report, name):
+    return next(report.glob(f"*_{name}.html"))
+
+
 def each_page(browser, report, width, script):
     """What a script finds on all the pages, with everything unfolded."""
     page, found = browser.new_page(viewport={"width": width, "height": 800}), []
@@ -86,7 +90,7 @@ def test_every_page_reads_offline(browser, report, width):
 
 def test_solutions_are_folded(browser, report):
     page = browser.new_context(offline=True).new_page()
-    page.goto((report / "16_primer.html").as_uri())
+    page.goto(chapter(report, "primer").as_uri())
     solution = page.locator("details.solution").first
     assert not solution.locator("p").is_visible()
     solution.locator("summary").click()
@@ -96,7 +100,8 @@ def test_solutions_are_folded(browser, report):
 @pytest.mark.parametrize("from_disk", [True, False])
 def test_a_chapters_notebook_and_tables_download(browser, report, served, from_disk):
     page = browser.new_page()
-    page.goto(f"{report.as_uri() if from_disk else served}/12_money.html")
+    page.goto(f"{report.as_uri() if from_disk else served}/{chapter(report, 'money').name}")
+    page.evaluate(UNFOLD)
     assert page.get_by_role("link", name="PDF").get_attribute("href").endswith("report.pdf")
     for name, folder in ("notebook", "notebooks"), ("LaTeX", "tables"), ("CSV", "tables"):
         with page.expect_download() as started:
@@ -114,7 +119,7 @@ def test_search_finds_only_sections_that_show_the_term(browser, report, served):
     page.locator(".search-result-link").first.wait_for()
     page.wait_for_timeout(500)
     links = page.eval_on_selector_all(".search-result-link", "all => all.map(x => x.href)")
-    assert any("12_money" in link for link in links)
+    assert any("_money" in link for link in links)
     for link in links:
         page.goto(link)
         section = page.locator(f"#{urlsplit(link).fragment or 'quarto-document-content'}")
@@ -125,7 +130,7 @@ def test_search_finds_only_sections_that_show_the_term(browser, report, served):
 
 def test_the_contents_follow_the_reader_who_can_skip_them(browser, report):
     page = browser.new_page()
-    page.goto((report / "16_primer.html").as_uri())
+    page.goto(chapter(report, "primer").as_uri())
     page.keyboard.press("Tab")
     assert page.locator(".skip-link:focus").bounding_box()["y"] >= 0
     page.keyboard.press("Enter")
@@ -156,7 +161,7 @@ def test_on_a_phone_all_that_is_cut_says_so_and_scrolls(browser, report):
 
 def test_a_figure_can_be_enlarged(browser, report):
     page = browser.new_page(viewport={"width": 390, "height": 800})
-    page.goto((report / "16_primer.html").as_uri())
+    page.goto(chapter(report, "primer").as_uri())
     page.locator("figure img").first.click()
     page.wait_for_url("**/figures/*.png")
 

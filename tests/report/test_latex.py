@@ -35,7 +35,14 @@ def compiled(tmp_path, need):
 
 
 def test_greek_brackets_and_markup_stay_text(compiled):
-    names = ["[0, 1)", "[1, 2]", "*", "γ ≥ λ × 2 − α", "50% & $5_a {b} #1 \\relax", "crème <b> a|b"]
+    names = [
+        "[0, 1)",
+        "[1, 2]",
+        "*",
+        "γ ≥ λ × 2 − δ₁ + 10⁻⁵",
+        "50% & $5_a {b} #1 \\relax",
+        "crème <b> a|b",
+    ]
     text, overrun = compiled({"odd": latex_table(pd.DataFrame({"[β]": names, "x": -1.5}))})
     assert overrun == []
     for kept in "[0, 1)", "[1, 2]", "γ", "50% &", "{b}", "relax", "1.50":
