@@ -48,7 +48,7 @@ def build(book: Book, parameters: Parameters, out: Path, only: Sequence[str] = (
             done |= _executed(due, parameters, inputs, scratch)
             chapters = [done[source] for source in book.chapters if source in done]
             print("Rendering", flush=True)
-            from stickiness.report.front import Paper  # slow to import
+            from stickiness.report.render.front import Paper  # slow to import
             from stickiness.report.render.site import render
 
             paper = Paper(book, chapters, inputs)

@@ -4,8 +4,8 @@ import re
 import shutil
 
 from stickiness.errors import BuildError
-from stickiness.report.references import citations, labels, referred_to
 from stickiness.report.render.project import Project
+from stickiness.report.render.references import citations, labels, referred_to
 
 # The least that makes Quarto accept a reference to each kind of label.
 STAND_INS = {

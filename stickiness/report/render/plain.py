@@ -7,9 +7,9 @@ from nbconvert import HTMLExporter
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from stickiness.report.front import Paper
 from stickiness.report.readable import References
-from stickiness.report.references import Mender
+from stickiness.report.render.front import Paper
+from stickiness.report.render.references import Mender
 
 # The basic template gives a bare body, with no scripts from the network.
 PAGE = """<!DOCTYPE html>

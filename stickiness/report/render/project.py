@@ -13,9 +13,9 @@ import yaml
 
 from stickiness.files.output.receipts import read_json
 from stickiness.report.contents import SETTINGS
-from stickiness.report.front import Paper
-from stickiness.report.references import outline
+from stickiness.report.render.front import Paper
 from stickiness.report.render.quarto import Quarto
+from stickiness.report.render.references import outline
 
 
 class Project:

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from stickiness.errors import notice
-from stickiness.report.front import Paper
-from stickiness.report.pages import write_exhibits
+from stickiness.report.render.front import Paper
+from stickiness.report.render.pages import write_exhibits
 from stickiness.report.render.pdf import render_pdf
 from stickiness.report.render.project import Project
 from stickiness.report.render.quarto import Quarto

@@ -9,13 +9,13 @@ from typing import Any
 import jinja2
 
 from stickiness.errors import BuildError
-from stickiness.report import references
 from stickiness.report.contents import Book, Source
 from stickiness.report.inputs import Inputs
 from stickiness.report.notebook import Executed, exhibit_label, facts
-from stickiness.report.pages import page
 from stickiness.report.parameters import Parameters
 from stickiness.report.prose import listing, literal, number
+from stickiness.report.render import references
+from stickiness.report.render.pages import page
 
 TEMPLATES = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
