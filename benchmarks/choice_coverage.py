@@ -1,6 +1,7 @@
 """Over repeated simulations, how often the store-choice model's 90% sets hold the truth.
 
-Each fit has two short chains, so that two hundred panels take about twenty minutes.
+Each fit has two short chains. The arguments are the numbers of small and of full-size panels. The
+default, 100 and 30, takes about ten minutes of one core.
 """
 
 import sys
@@ -14,8 +15,7 @@ from numba import get_num_threads, set_num_threads
 from stickiness import choice
 from stickiness.choice.posterior.summaries import covers, peaks
 
-REPEATS = 100
-SETTINGS = {"chains": 2, "progress": False}
+SETTINGS = {"chains": 2, "warmup": 70, "max_draws": 100, "progress": False}
 SETS = {
     "gamma": "γ",
     "beta_mean": "the mean of β",
@@ -30,23 +30,27 @@ def coverage(fit, truth):
         f"90% sets cover {label}": covers(fit.summary(name), truth.truth[name]).mean()
         for name, label in SETS.items()
     }
-    cost, true_cost = (choice.compensating_variation(model, rises=0.2) for model in (fit, truth))
-    return shares | {
-        "90% sets cover the cost of a 20% rise": covers(cost, true_cost["mean"]).mean()
+    derived = {
+        "the cost of a 20% rise": lambda model: choice.compensating_variation(model, rises=0.2),
+        "elasticities": choice.elasticities,
+        "diversion": choice.diversion,
     }
+    for label, find in derived.items():
+        shares[f"90% sets cover {label}"] = covers(find(fit), find(truth)["mean"]).mean()
+    return shares
 
 
 def full_size(seed):
     set_num_threads(1)
     truth = choice.simulate(seed=seed)
-    return coverage(choice.fit(truth.trips, seed, max_draws=200, **SETTINGS), truth)
+    return coverage(choice.fit(truth.trips, seed, **SETTINGS), truth)
 
 
 def small(seed):
     set_num_threads(1)
     truth = choice.simulate(200, 24, 4, traits=4, later_months=8, seed=seed)
-    fit = choice.fit(truth.trips, seed, warmup=80, max_draws=150, **SETTINGS)
-    normal = choice.fit(truth.trips, seed, tastes="normal", warmup=30, max_draws=150, **SETTINGS)
+    fit = choice.fit(truth.trips, seed, **SETTINGS)
+    normal = choice.fit(truth.trips, seed, tastes="normal", **SETTINGS | {"warmup": 30})
     found = peaks(fit.density("price"))
     gaps = choice.held_out_scores({"flexible": fit, "normal": normal}, truth.later)["gap"]
     return coverage(fit, truth) | {
@@ -56,16 +60,17 @@ def small(seed):
     }
 
 
-def main():
+def main(small_panels=100, full_panels=30):
     targets = {
         "90%": (0.85, 0.95),
         "Finds": (0.5, None),
         "Flexible": (0.5, None),
         "Hausman": (None, 0.1),
     }
-    table = Table(f"In {REPEATS} simulations", "Standard error", "Share")
-    for panel, repeat in ("650 households", full_size), ("200 households", small):
-        results = Parallel(get_num_threads())(map(delayed(repeat), range(1, REPEATS + 1)))
+    table = Table("Over simulations", "Standard error", "Share")
+    for size, repeat, count in (200, small, small_panels), (650, full_size, full_panels):
+        panel = f"{count} panels of {size} households"
+        results = Parallel(get_num_threads())(map(delayed(repeat), range(1, count + 1)))
         for name, values in pd.DataFrame(results, dtype=float).items():
             least, most = targets[name.split()[0]]
             table.add(f"{panel}: {name}", values.sem(), values.mean(), least=least, most=most)
@@ -73,4 +78,4 @@ def main():
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*map(int, sys.argv[1:])))

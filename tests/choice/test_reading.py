@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stickiness import InputError, choice
+from stickiness import InputError, Notice, choice
 from stickiness.choice.model.terms import roles
 from stickiness.choice.options import ModelOptions
 from stickiness.files.trips.geography import arc_distance
@@ -193,3 +193,10 @@ def test_a_named_discount_is_added_back(lines):
     paid = lines.assign(rabatt=cut, amount=lines["amount"] - cut)
     trips = choice.read_trips(paid, trip_columns={"discount": "rabatt"})
     assert list(trips["price"]) == pytest.approx(list(choice.read_trips(lines)["price"]))
+
+
+def test_a_misspelt_store_and_a_blank_amount_are_pointed_out(lines):
+    lines.loc[0, ["store", "amount"]] = "a", None
+    with pytest.warns(Notice, match="'a' and 'A' count as two stores"):
+        trips = choice.read_trips(lines)
+    assert "Lines with no amount, counted as trips only: 1." in trips.attrs["notes"]

@@ -21,6 +21,7 @@ from stickiness.choice.sampler.chain import Chain
 from stickiness.choice.sampler.convergence import diagnose
 from stickiness.choice.sampler.margins import Curve
 from stickiness.choice.sampler.masses import Classes, Lattice, log_masses
+from stickiness.choice.sampler.regroup import regroup
 from stickiness.choice.sampler.reshape import Reshape
 
 HOUSEHOLDS = 8
@@ -169,6 +170,16 @@ def test_with_no_households_the_walk_keeps_the_prior():
     np.testing.assert_allclose(precisions.mean(axis=0), 5 * np.eye(2), atol=0.12)
     volume = np.sum(special.digamma([5 / 2, 4 / 2]) + np.log(2))
     assert np.linalg.slogdet(precisions)[1].mean() == pytest.approx(volume, abs=0.04)
+
+
+def test_the_warm_up_splits_a_wide_class_and_merges_twins():
+    rng = np.random.default_rng(0)
+    own = rng.normal(np.repeat([[-4.5, 0], [-2, 0], [6, 0]], 200, axis=0), 0.4)
+    law = mixture.Mixture(Base(np.ones(2), np.ones(2)), np.append([0] * 400, [1, 2] * 100))
+    law.means = np.array([[-3.25, 0], [6, 0], [6, 0]])
+    law.roots = np.array([np.diag([1 / spread, 1 / 0.4]) for spread in (1.3, 0.4, 0.4)])
+    regroup(law, Curve(np.tile(50 * np.eye(2)[:, :, None], 600), 50 * own.T.copy()), own)
+    assert sorted(law.means[:, 0]) == pytest.approx([-4.5, -2, 6], abs=0.15)
 
 
 def test_exp_and_log_match_numpy():

@@ -21,9 +21,10 @@ from stickiness.choice.model.likelihood import Likelihood, Point
 from stickiness.choice.options import FitOptions
 from stickiness.choice.sampler.margins import Curve, Margin
 from stickiness.choice.sampler.newton import NewtonStep, Survey
+from stickiness.choice.sampler.regroup import regroup
 from stickiness.choice.sampler.reshape import Reshape
 from stickiness.choice.sampler.stacks import inverse_root, joint_root, solve, times
-from stickiness.choice.sampler.start import first_blocks, first_point, merge_twins
+from stickiness.choice.sampler.start import first_blocks, first_point
 from stickiness.choice.sampler.stretch import stretch
 
 
@@ -71,10 +72,11 @@ class Chain:
         )
         self.curve = self._curve(old + weight * (new - old))
 
-    def prune(self) -> None:
-        """Merge the classes that the start left over. This is no valid move after the warm-up."""
+    def regroup(self) -> None:
+        """Merge and split classes greedily, as only the warm-up may."""
         if self.classes.alpha:
-            merge_twins(self.classes, self._margin(self.blocks[0][0]).curve)
+            places = self.blocks[0][0]
+            regroup(self.classes, self._margin(places).curve, self.own[places].T)
 
     @property
     def own(self) -> np.ndarray:

@@ -104,8 +104,8 @@ class Run:
         lesson, since = divmod(self.draw + warmup + 1, warmup // (LESSONS + 1))
         if not since:
             chain.learn_information(1 / lesson)
-            if lesson < LESSONS:
-                chain.prune()
+            if 1 < lesson < LESSONS:
+                chain.regroup()
 
     @staticmethod
     def _pass_shares(choices: Chain, counts: Chain) -> None:

@@ -1,16 +1,12 @@
 """Where a chain starts: near each household's own best coefficients, in too many classes."""
 
-from itertools import combinations
-
 import numpy as np
 
 from stickiness.choice.model.design import Design
 from stickiness.choice.model.likelihood import Likelihood, Point
 from stickiness.choice.model.prior import Base
 from stickiness.choice.options import FitOptions
-from stickiness.choice.sampler.margins import Curve
-from stickiness.choice.sampler.masses import Classes, log_masses
-from stickiness.choice.sampler.mixture import Mixture, moments
+from stickiness.choice.sampler.mixture import Mixture
 from stickiness.choice.sampler.stacks import inverse_root, solve, times
 
 FIRST_CLASSES = 8  # surplus classes empty quickly, but missing ones are slow to appear
@@ -58,33 +54,6 @@ def first_blocks(
         elif len(places):
             blocks.append((places, Mixture(base, np.zeros(len(w)))))
     return blocks
-
-
-def merge_twins(law: Mixture, curve: Curve) -> None:
-    """Merge pairs of classes while that costs less likelihood than half a class's parameters."""
-    size = law.means.shape[1]
-    while len(law.means) > 1:
-        classes = Classes(law.sizes, law.means, law.precisions)
-        logs = log_masses(curve, classes)
-        total = np.logaddexp.reduce(logs)
-        shares, options = np.exp(logs - total), []
-        for pair in map(list, combinations(range(len(logs)), 2)):
-            merged = _merged(Classes(*(part[pair] for part in classes)))
-            left = np.delete(shares, pair, axis=0).sum(axis=0) + 1e-300
-            gain = np.logaddexp(np.log(left), log_masses(curve, merged)[0] - total).sum()
-            options.append((gain, pair, merged))
-        gain, (kept, gone), merged = max(options, key=lambda option: option[0])
-        if gain < -size * (size + 3) / 4:
-            return
-        law.means[kept], law.roots[kept] = merged.means[0], np.linalg.cholesky(merged.precisions[0])
-        law.means, law.roots = np.delete(law.means, gone, 0), np.delete(law.roots, gone, 0)
-        law.labels = np.where(law.labels == gone, kept, law.labels - (law.labels > gone))
-
-
-def _merged(classes: Classes) -> Classes:
-    """One class with the weight, mean and covariance of these together."""
-    mean, covariance = moments(classes.weights, classes.means, classes.precisions)
-    return Classes(classes.weights.sum(keepdims=True), mean[None], np.linalg.inv(covariance)[None])
 
 
 def scattered_labels(points: np.ndarray, classes: int, rng: np.random.Generator) -> np.ndarray:

@@ -59,6 +59,7 @@ def monthly_trips(
     totals = visits.groupby(KEYS)[["trips", "spending"]].sum()
     trips = trips.join(totals, on=KEYS).fillna({"trips": 0, "spending": 0})
 
+    note(trips, lines["amount"].isna().sum(), "Lines with no amount, counted as trips only")
     note(trips, returns.sum(), "Lines of returns, left out")
     note(trips, (cut & ~returns).sum(), "Lines in an incomplete first or last month, left out")
     note(

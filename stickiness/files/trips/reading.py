@@ -1,17 +1,18 @@
 """Read a panel of trips, or build one from purchase lines, with any files that describe them."""
 
+import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from stickiness.errors import InputError, unknown
+from stickiness.errors import InputError, notice, unknown
 from stickiness.files.options import FileOptions
 from stickiness.files.prices.layouts import SPELLINGS as USUAL
 from stickiness.files.prices.layouts import layout_of
 from stickiness.files.sources import Item, Source, items
-from stickiness.files.tables.headers import NoHeader
+from stickiness.files.tables.headers import NoHeader, plain
 from stickiness.files.tables.named import read_table
 from stickiness.files.trips.dating import counted_unit, with_dates, with_unit
 from stickiness.files.trips.geography import PLACE, nearest_outlets
@@ -82,6 +83,8 @@ def read_trips(source: Source, **options: Any) -> pd.DataFrame:
         return with_unit(check_trips(with_dates(source)))
     settings = TripFileOptions.parse(options)
     tables = _tables(source, settings)
+    stores = [table["store"].dropna().unique() for table in tables.values() if "store" in table]
+    _notice_twins(name for names in stores for name in names)
 
     distances = None
     homes = one_row_each(tables.get("households", pd.DataFrame({"household": []})))
@@ -160,6 +163,18 @@ def _read(item: Item, kind: Kind, settings: TripFileOptions) -> pd.DataFrame:
         **settings.of(FileOptions),
     )
     return table.rename(columns={"chain": "store"} if "chain" in columns else {})
+
+
+def _notice_twins(stores: Iterable[str]) -> None:
+    """Say if two stores' names differ only in case, punctuation or the encoding of a letter."""
+    spellings: dict[str, str] = {}
+    for name in stores:
+        first = spellings.setdefault(plain(unicodedata.normalize("NFKC", name)), name)
+        if first != name and not first[:1].isdigit():
+            notice(
+                f"{first!r} and {name!r} count as two stores. If they are one, spell it one way."
+            )
+            break
 
 
 def _not_trips(miss: NoHeader) -> InputError:
