@@ -361,6 +361,10 @@ if np.isfinite(lasts).all() and lasts.min() > 0:
         f"A regular price lasts {lasts[lead]:.1f} {unit}s. Across {len(lasts)} ways of removing "
         f"sales, the figure runs from {lasts.min():.1f} to {lasts.max():.1f}."
     )
+    typical = lasting["Regular"].loc["median_series", "estimate"]
+    if typical > 2 * lasts[lead]:
+        middle = f"lasts {typical:.0f} {unit}s" if np.isfinite(typical) else "never changes"
+        show.answer(f"Flexible series make most of the changes: the median series' price {middle}.")
 
 # %% [markdown] tags=["exercise"]
 # ## Exercises

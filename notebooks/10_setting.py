@@ -98,6 +98,12 @@ if "young" in marks.index:
         f"so the hazard {slope}. Read the youngest ages with care: a price that is soon replaced "
         "is hard to tell from a sale."
     )
+    ends = [
+        f"from {number(each['estimate'].iloc[0], '.1%')} to "
+        f"{number(each['estimate'].iloc[-1], '.1%')} in the {name.lower()}"
+        for name, each in curves.items()
+    ]
+    show.text(f"From the youngest prices to the oldest, it goes {listing(ends)}.")
     if paths is not None and "young" in likeliest.index:
         show.text(
             "These figures average over paths of the regular price that the model finds plausible. "
@@ -267,7 +273,7 @@ if not {"young", "cheap"} & set(marks.index):
 facts = st.regular.price_facts(regular, "regular_price", paths=paths, **counting).iloc[0]
 simulated, simulated_marks = {}, {}
 if facts["frequency"] > 0:
-    for name, shelf in theories.economies(facts, calendar, seed).items():
+    for name, shelf in theories.economies(facts, calendar, seed, quick).items():
         if lead == "model":
             found, drawn = shelf, st.regular.draw_paths(shelf, 3, seed)
         else:
@@ -276,7 +282,7 @@ if facts["frequency"] > 0:
         simulated_marks[name] = theories.marks(found, drawn)
         shape = {"column": "regular_price", "paths": drawn, "intervals": True}
         simulated[name] = {
-            "age": st.regular.hazard(found, bins=range(4, 41, 3), **shape),
+            "age": st.regular.hazard(found, bins=8, **shape),
             "gap": st.regular.gap_hazard(found, bins=7, **shape).eval("gap = 100 * gap"),
         }
 

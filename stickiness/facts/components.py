@@ -6,7 +6,7 @@ import pandas as pd
 from stickiness.panel.series import index_series
 
 
-def draw_series(panel: pd.DataFrame, most: int, seed: int) -> pd.DataFrame:
+def draw_series(panel: pd.DataFrame, most: int = 2000, seed: int = 0) -> pd.DataFrame:
     """The rows of at most `most` series, drawn at random."""
     index = index_series(panel)
     kept = np.random.default_rng(seed).permutation(len(index)) < most

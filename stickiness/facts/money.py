@@ -7,8 +7,10 @@ price level. The *effect* is its sum over time, over δ, and so is measured in s
 import numpy as np
 import pandas as pd
 
+from stickiness.facts.options import MoneyOptions
 from stickiness.regular.economies import KURTOSIS, RAREST, Economy
 
+SHOCK = MoneyOptions().money_shock
 FIRM_STEPS = 6_000_000  # the work of one simulation, shared between firms and steps
 
 
@@ -33,7 +35,7 @@ def output_response(economy: Economy, shock: float, seed: int, effort: float = 1
 
 
 def responses(
-    frequency: float, size: float, shock: float, seed: int, effort: float = 1
+    frequency: float, size: float, shock: float = SHOCK, seed: int = 0, effort: float = 1
 ) -> pd.DataFrame:
     """`output_response` of each theory, calibrated to these facts. Empty if none can be."""
     if not (frequency >= RAREST and 0 < size <= 1):

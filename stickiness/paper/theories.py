@@ -23,7 +23,9 @@ MARKS = {
 }
 
 
-def economies(facts: pd.Series, calendar: Calendar, seed: int) -> dict[str, pd.DataFrame]:
+def economies(
+    facts: pd.Series, calendar: Calendar, seed: int, quick: bool
+) -> dict[str, pd.DataFrame]:
     """Weekly posted prices with sales under each theory, as near to these facts as is practical.
 
     Each store prices alone, and a product's stores share most of their shocks.
@@ -32,7 +34,7 @@ def economies(facts: pd.Series, calendar: Calendar, seed: int) -> dict[str, pd.D
     design = {
         "frequency": 1 / np.clip(weeks, 10, 30),
         "size": np.clip(np.nan_to_num(facts["size"]), 0.05, 0.15),
-        "products": 20,
+        "products": 6 if quick else 20,
         "stores": 12,
         "together": 0,
         "common": 0.8,

@@ -39,10 +39,11 @@ def bands(*panels: Curves, across: int = 2, sharey: bool = False) -> Figure:
     rows = -(-len(panels) // across)
     figure, axes = canvas(rows, across, height=0.8 + 1.8 * rows, squeeze=False, sharey=sharey)
     limits = [_limit(pd.concat(panel.curves.values())) for panel in panels]
-    for ax, panel in zip(axes.flat, panels, strict=False):
-        _draw_bands(ax, panel)
+    limits = [max(limits)] * len(limits) if sharey else limits
+    for ax, panel, limit in zip(axes.flat, panels, limits, strict=False):
+        _draw_bands(ax, panel, limit)
     for ax, limit in zip(axes.flat, limits, strict=False):
-        ax.set_ylim(top=min(ax.get_ylim()[1], max(limits) if sharey else limit))
+        ax.set_ylim(top=min(ax.get_ylim()[1], limit))
     for ax in axes.flat[len(panels) :]:
         ax.remove()
     if len({tuple(panel.curves) for panel in panels}) == 1:
@@ -87,12 +88,12 @@ def indices(panels: Mapping[str, pd.DataFrame], unit: str, marks: Iterable[Any] 
     return figure
 
 
-def _draw_bands(ax: Axes, panel: Curves) -> None:
+def _draw_bands(ax: Axes, panel: Curves, limit: float) -> None:
     for (name, curve), dashes in zip(panel.curves.items(), cycle(DASHES), strict=False):
         marker = "o" if len(curve) <= 15 else None
         [line] = ax.plot(curve["estimate"], ls=dashes, marker=marker, ms=3, label=label(name))
         shade: dict[str, Any] = {"color": line.get_color(), "alpha": 0.15, "linewidth": 0}
-        ax.fill_between(curve.index, curve["low"], curve["high"], **shade)
+        ax.fill_between(curve.index, curve["low"], curve["high"].clip(upper=limit), **shade)
     if isinstance(curve.index, pd.DatetimeIndex):
         ax.xaxis.set_major_locator(ticks := AutoDateLocator(minticks=3, maxticks=7))
         ax.xaxis.set_major_formatter(ConciseDateFormatter(ticks, show_offset=False))

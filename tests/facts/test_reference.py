@@ -34,3 +34,9 @@ def test_each_economy_has_its_kurtosis_and_its_effect_of_money(pricing, theory):
 @pytest.mark.parametrize(("sales", "share"), [("short", 0.15), ("long", 0.25), ("most", 0.55)])
 def test_the_simulator_has_the_stated_share_of_sales(sales, share):
     assert simulate_prices(sales=sales)["sale"].mean() == pytest.approx(share, abs=0.015)
+
+
+def test_only_a_menu_cost_cares_how_large_the_money_shock_is():
+    small, large = (money.responses(0.1, 0.08, x, effort=0.05).sum() for x in (0.01, 0.2))
+    assert large["calvo"] == pytest.approx(small["calvo"])
+    assert large["menu_cost"] < 0.1 * small["menu_cost"]
