@@ -12,9 +12,9 @@ from stickiness.analysis import AnalysisOptions, analyze
 from stickiness.errors import InputError
 from stickiness.files.archive.facts import Survey, survey
 from stickiness.files.archive.options import BatchOptions
-from stickiness.files.prices.catalogue import Catalogue
 from stickiness.files.prices.combine import Recipe, combine
 from stickiness.files.prices.pooling import pool
+from stickiness.files.prices.settling.catalogue import Catalogue
 from stickiness.files.sql import Database, fresh, parquet, quoted, workspace
 from stickiness.panel.accounts import Entry
 from stickiness.panel.options import SampleOptions

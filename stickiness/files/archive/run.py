@@ -22,9 +22,9 @@ from stickiness.files.archive.options import BatchOptions
 from stickiness.files.archive.workers import Run, workers
 from stickiness.files.options import ReadOptions
 from stickiness.files.output.publisher import Privacy, publishing
-from stickiness.files.prices.catalogue import catalogue
-from stickiness.files.prices.cells import summarise
 from stickiness.files.prices.read import read_prices
+from stickiness.files.prices.settling.catalogue import catalogue
+from stickiness.files.prices.summing.cells import summarise
 from stickiness.files.sources import Source, example_name, input_files, items
 from stickiness.files.sql import fresh, workspace
 from stickiness.panel.accounts import balanced, described

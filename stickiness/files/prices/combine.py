@@ -7,7 +7,7 @@ import pandas as pd
 
 from stickiness.errors import InputError
 from stickiness.files.prices.layouts import DESCRIPTIONS, PANEL_COLUMNS
-from stickiness.files.prices.sums import merged, unit_values
+from stickiness.files.prices.summing.sums import merged, unit_values
 from stickiness.files.prices.times.logs import carried_forward
 from stickiness.files.sql import Database, fetch
 from stickiness.panel.accounts import Entry

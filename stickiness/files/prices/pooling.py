@@ -4,7 +4,7 @@ import pandas as pd
 
 from stickiness.files.prices.combine import BY_KEY, beside
 from stickiness.files.prices.layouts import DESCRIPTIONS, PANEL_COLUMNS
-from stickiness.files.prices.sums import SCALE, exact_sum, sums, tidy, unit_values
+from stickiness.files.prices.summing.sums import SCALE, exact_sum, sums, tidy, unit_values
 from stickiness.files.sql import fetch, workspace
 from stickiness.panel.accounts import shrunk
 from stickiness.panel.series import index_series

@@ -6,10 +6,10 @@ import pandas as pd
 
 from stickiness.errors import InputError
 from stickiness.files.options import ReadOptions
-from stickiness.files.prices.catalogue import catalogue
-from stickiness.files.prices.cells import summarise
 from stickiness.files.prices.combine import combine
 from stickiness.files.prices.pooling import pool
+from stickiness.files.prices.settling.catalogue import catalogue
+from stickiness.files.prices.summing.cells import summarise
 from stickiness.files.sources import EXAMPLES, Item, Source, example_name, input_files, items
 from stickiness.files.sql import GIGABYTES, workspace
 from stickiness.options import takes
@@ -83,8 +83,5 @@ def _complete_journey(settings: ReadOptions) -> pd.DataFrame:
     panel = shrunk(weeks, always.reset_index(drop=True), "dropped", "not sold in every week")
     panel["time"] = pd.Timestamp("2017-01-02") + pd.to_timedelta(7 * (panel["time"] - 2), "D")
     panel = Calendar.named("week").mark(panel)
-    return (
-        panel
-        if settings.of(ReadOptions) == ReadOptions().of(ReadOptions)
-        else _read_again(panel, settings)
-    )
+    is_plain = settings.of(ReadOptions) == ReadOptions().model_dump()
+    return panel if is_plain else _read_again(panel, settings)

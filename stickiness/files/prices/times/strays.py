@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from stickiness.files.prices.faults import STRAY, VALID
+from stickiness.files.prices.summing.faults import STRAY, VALID
 from stickiness.files.sql import Database
 from stickiness.panel.accounts import Entry
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from stickiness.files.options import ReadOptions
-from stickiness.files.prices.faults import VALID
+from stickiness.files.prices.summing.faults import VALID
 from stickiness.files.prices.times.weeks import change_day, ordinal_of
 from stickiness.files.sql import Database, fetch, some_series
 from stickiness.panel.calendars import DAYS, MONTHS

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from stickiness.errors import InputError
-from stickiness.files.prices.faults import REASONS, STRAY, UNDATED, UNNAMED, VALID
-from stickiness.files.prices.lookups import UNKNOWN
+from stickiness.files.prices.settling.lookups import UNKNOWN
+from stickiness.files.prices.summing.faults import REASONS, STRAY, UNDATED, UNNAMED, VALID
 from stickiness.files.prices.times.strays import dropped_strays
 from stickiness.files.sql import Database
 from stickiness.files.tables.spellings import code, key

@@ -13,11 +13,11 @@ from stickiness.files.options import ReadOptions
 from stickiness.files.prices.columns.choose import FILE
 from stickiness.files.prices.columns.headings import lengthened, undated
 from stickiness.files.prices.columns.plan import Plan, check_header, is_wide, plan
-from stickiness.files.prices.faults import RETURNED, SUSPECT, UNPRICED, VALID
 from stickiness.files.prices.layouts import DESCRIPTIONS, KEYS, TRIPS, VERSIONS
-from stickiness.files.prices.nielsen import Trips, write_versions
-from stickiness.files.prices.sums import sums
-from stickiness.files.prices.times.gathering import Gathering, gathering
+from stickiness.files.prices.summing.faults import RETURNED, SUSPECT, UNPRICED, VALID
+from stickiness.files.prices.summing.gathering import Gathering, gathering
+from stickiness.files.prices.summing.nielsen import Trips, write_versions
+from stickiness.files.prices.summing.sums import sums
 from stickiness.files.sources import Item
 from stickiness.files.sql import Database, fresh, parquet, progress, quoted, workspace
 from stickiness.files.tables.cycles import BadTime

@@ -1,0 +1,1 @@
+"""What can be settled only with all the files: dates, calendar, series and ledger."""

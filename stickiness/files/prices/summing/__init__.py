@@ -1,0 +1,1 @@
+"""The one pass over each file, which leaves its sums on disk."""
