@@ -4,8 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
-from stickiness.files.tables.headers import FIELD, plain, position
-from stickiness.files.tables.spellings import joined
+from stickiness.files.tables.headers import FIELD, joined, plain, position
 
 # Our columns, and their usual names in order of preference.
 SPELLINGS = {

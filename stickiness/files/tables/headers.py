@@ -62,6 +62,11 @@ def own_name(label: str) -> str:
     return re.sub(r"^.*, |(\.[A-Za-z]\w*)+$", "", label)
 
 
+def joined(parts: Sequence[str]) -> str:
+    """Several columns as one formula, which `spellings.key` can part again."""
+    return parts[0] if len(parts) == 1 else f"concat({', chr(31), '.join(parts)})"
+
+
 def listing(header: Sequence[str]) -> str:
     """A header, cut to fit a one-line message."""
     names = ", ".join(repr(name[:30]) for name in header[:20])

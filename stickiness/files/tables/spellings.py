@@ -1,7 +1,5 @@
 """SQL that reads numbers, flags and identifiers as people write them, and never guesses."""
 
-from collections.abc import Sequence
-
 from stickiness.files.sql import quoted
 
 MISSING = (
@@ -32,13 +30,8 @@ def code(text: str) -> str:
 def key(text: str) -> str:
     """An identifier of one column or several: each a `code`, with `BETWEEN` them."""
     parts = f"list_transform(string_split({text}, chr(31)), lambda x: coalesce({code('x')}, ''))"
-    joined = f"array_to_string({parts}, '{BETWEEN}')"
-    return f"if(trim({joined}, '{BETWEEN}') = '', NULL, {joined})"
-
-
-def joined(parts: Sequence[str]) -> str:
-    """Several columns as one text, which `key` can part again."""
-    return parts[0] if len(parts) == 1 else f"concat({', chr(31), '.join(parts)})"
+    whole = f"array_to_string({parts}, '{BETWEEN}')"
+    return f"if(trim({whole}, '{BETWEEN}') = '', NULL, {whole})"
 
 
 def is_missing(text: str) -> str:

@@ -14,8 +14,7 @@ from stickiness.files.prices.layouts import (
     TIMES,
     layout_of,
 )
-from stickiness.files.tables.headers import FIELD, counted_by, listing, own_name, position
-from stickiness.files.tables.spellings import joined
+from stickiness.files.tables.headers import FIELD, counted_by, joined, listing, own_name, position
 
 FILE = "file"  # stands for the name of the file or sheet, unless a column has that name
 
