@@ -45,7 +45,18 @@ def kind_of(runs: np.ndarray) -> int:
         fresh += runs[t].level == t
     if onward > 0.75 * moves:
         return TRENDING
-    if repeats > 0.2 * rows:
+    if repeats > 0.2 * rows or _at_ceiling(runs) > 1 + 0.05 * rows:
         return BUSY if fresh > 0.25 * rows else CALM
     noise = jitter(np.repeat(runs["tick"], runs["rows"]) * TICK)
     return NOISY + (noise > 0.01) + (noise > 0.02) + (noise > 0.05)
+
+
+@kernel
+def _at_ceiling(runs: np.ndarray) -> int:
+    """How often the highest price of the last dozen is charged again. Noise seldom does that."""
+    ticks, count = runs["tick"], 0
+    for t in range(1, len(runs)):
+        ceiling = ticks[max(t - 12, 0) : t].max()
+        if ticks[t] >= ceiling:
+            count += runs[t].rows - (ticks[t] > ceiling)
+    return count

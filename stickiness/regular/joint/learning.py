@@ -20,7 +20,7 @@ from stickiness.regular.prices import index_prices
 TRAINING_ROWS = 1_000_000  # whole products are drawn up to this many rows
 LEARNING_RUNS = 20_000  # and their series up to this many runs, of which each costs 8 or more
 SELLER_RUNS = 50  # a seller with fewer runs of a kind has that kind's rates
-ROUNDS = 15
+ROUNDS = 12
 GUESS_WEIGHT = 10  # the first guess counts for this many events in a kind's rates
 KIND_WEIGHT = 60  # and a kind's rates for this many in a seller's
 

@@ -63,8 +63,8 @@ def updated(
     weight[EACH_STEP] *= 3 * calendar.steps(1)  # an event in about three weeks
     weight[[row.SIZE, row.SOON_SIZE]] *= 5  # changes are few; a misread one would vouch for itself
     counts += weight * prior
-    # Most sales end at the regular price. Otherwise all but the top of any noise would be sales.
-    counts[..., SALE, SALE] = np.minimum(counts[..., SALE, SALE], counts[..., SALE, REGULAR] / 2)
+    # At least half of sales end at the regular price, or all but the top of noise would be sales.
+    counts[..., SALE, SALE] = np.minimum(counts[..., SALE, SALE], counts[..., SALE, REGULAR])
     if "lengths" in without:
         counts[..., row.LENGTH, :] = _geometric(counts[..., row.LENGTH, :])
     return _normalised(counts)
