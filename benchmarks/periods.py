@@ -12,7 +12,7 @@ from _table import Table, seconds
 from threadpoolctl import threadpool_limits
 
 import stickiness as st
-from stickiness.panel.simulate import simulate_prices
+from stickiness.paper.recovery import stepped_prices
 from stickiness.periods import exact
 from stickiness.periods.statistics import ranked, runs, z_score
 from stickiness.periods.thesis import annealing, gaussians
@@ -59,7 +59,7 @@ def in_a_loop(price):
 
 
 def main():
-    panel = simulate_prices(SERIES, WEEKS, noise=0.002, seed=20)
+    panel = stepped_prices(SERIES, WEEKS, scatter=0.002, seed=20)
     prices = panel["price"].to_numpy(copy=True).reshape(SERIES, WEEKS)
     periods = np.array([z_score(price)[0][:PERIOD] for price in prices])
     table = Table("Step (ms a series or period)", "Peer", "Ours", "Ratio")

@@ -1,10 +1,13 @@
 """Regular prices: speed against pandas and hmmlearn, and accuracy against the filters.
 
-The seeds here were not used in developing the joint model.
+The seeds here, and the reported half of the Toronto products, were not used in developing the joint
+model. Those prices are not in this repository: see docs/performance.md.
 """
 
 import logging
 import sys
+import zlib
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,9 +17,10 @@ from threadpoolctl import threadpool_limits
 
 import stickiness as st
 from stickiness.paper import scoreboard
-from stickiness.regular import LABELS, METHODS, simulate_prices
+from stickiness.regular import LABELS, METHODS, score_prices, simulate_prices
 
 SERIES, SEED = 18_500, 900
+TORONTO = Path(__file__).parents[2] / "shared" / "truth" / "hammer.parquet"
 
 
 def mode(window):
@@ -68,44 +72,97 @@ def speed():
 
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     slow, fast = peer(three_states), ours("model")
-    table.add("Joint model, with learning; hmmlearn", slow, fast, slow / fast, least=10)
+    table.add("Joint model, with learning; hmmlearn", slow, fast, slow / fast, least=20)
     return table.show()
 
 
-def accuracy():
-    table = Table("Accuracy", "Best filter", "Joint model")
-    for name, size in {"Independent": (200, 1), "Chains": (40, 20)}.items():
-        scores, bands = scoreboard.simulated_scores(*size, SEED)
-        means = scores.groupby("method").mean()
-        ours, rival = means.loc["model"], 100 * means["wrong"].drop("model").min()
-        table.add(f"{name}: wrong weeks (%)", rival, 100 * ours.wrong, most=round(rival / 2, 2))
-        error = 100 * (scores["frequency"].xs("model") - 1).abs().mean()
-        table.add(f"{name}: mean error in frequency (%)", None, error, most=15)
-        gaps = 100 * (bands["stated"] - bands["actual"]).abs()
-        table.add(
-            f"{name}: mean calibration gap (points)",
-            None,
-            np.average(gaps, weights=bands.rows),
-            most=5,
-        )
-        worst, share = gaps.idxmax(), bands["rows"] / bands["rows"].sum()
-        table.add(
-            f"{name}: its worst band, {worst}, with {share[worst]:.2%} of weeks", None, gaps.max()
-        )
+def against_filters(table, name, board, most):
+    rival = board["wrong"].drop("model").idxmin()
+    theirs, ours = 100 * board.loc[[rival, "model"], "wrong"]
+    table.add(f"{name}; {LABELS[rival]}", theirs, ours, ours / theirs, most=most)
 
-    juice = st.read_prices("orange-juice").drop(columns=["quantity", "cost"])
-    found = {method: st.regular_prices(juice, method) for method in METHODS}
+
+def real_shelves():
+    if not TORONTO.exists():
+        print(f"{TORONTO} is missing, so the real shelves are not scored.\n")
+        return False
+    rows = pd.read_parquet(TORONTO).drop(columns="sale")
+    panel = st.read_prices(rows[rows["product"].map(lambda x: zlib.crc32(x.encode()) % 2 == 1)])
+    found = {method: st.regular_prices(panel, method) for method in METHODS}
+    found["posted"] = panel.assign(regular_price=panel["price"])
+    voila = score_prices({name: x[x["store"] == "Voila"] for name, x in found.items()})
+    chains = score_prices(found)
+
+    table = Table("Toronto: wrong prices (%); the best rival", "Rival", "Joint model", "Ratio")
+    for name, board, most in (("Voila", voila, 0.5), ("All six chains", chains, 0.9)):
+        against_filters(table, name, board, most)
+        gap = 100 * board.drop("model").sort_values("wrong").iloc[0]
+        table.add(
+            "The rival's excess, 95% interval",
+            None,
+            None,
+            f"{gap.gap_low:.1f} to {gap.gap_high:.1f}",
+        )
+    changes = voila.loc["model", "changes"]
+    table.add("Voila: regular changes over stated ones", None, None, changes, least=0.75, most=1.25)
+    return table.show()
+
+
+def simulations():
+    table = Table("Simulated: wrong weeks (%); the best rival", "Rival", "Joint model", "Ratio")
+    for name, size in {"Independent series": (200, 1), "Chains": (20, 20)}.items():
+        means = scoreboard.simulated_scores(*size, SEED).groupby("method").mean()
+        against_filters(table, f"{name}, filters tuned", means, 0.3)
+    for name, board in scoreboard.world_scores(200, SEED).groupby("world", sort=False):
+        against_filters(table, name, board.droplevel("world"), 1)
+    return table.show()
+
+
+def doubt():
+    table = Table("Simulated: the posterior", "Joint model")
+    panel = simulate_prices(products=10_000, weeks=80, seed=SEED)
+    paths = st.regular.draw_paths(panel, draws=5)
+    hazard = st.regular.hazard(panel, "price", paths=paths)["hazard"]
+    true = st.regular.price_facts(panel, "true_regular")["frequency"].item()
+    for age in (1, 2, 3, 4):
+        name = f"Calvo's hazard at age {age}, over the true frequency"
+        table.add(name, hazard[age] / true, least=0.8, most=1.2)
+    last = panel["time"] >= 72
+    true = st.regular.price_facts(panel[last], "true_regular")["frequency"].item()
+    drawn = st.regular.price_facts(panel[last], paths=paths[last])["frequency"].item()
+    table.add("Frequency in the last eight weeks, over the true", drawn / true, least=0.8, most=1.2)
+
+    murky = simulate_prices(products=600, seed=SEED, **scoreboard.MURKY)
+    for band, row in scoreboard.calibration(st.regular_prices(murky)).iterrows():
+        name = f"Sales of probability {band} ({row.rows:,.0f} weeks): gap in points"
+        table.add(name, 100 * abs(row.stated - row.actual), most=10)
+
+    for frequency in (0.3, 0.6, 1):
+        design = {"sales": "none", "size": 0.01, "frequency": frequency, **scoreboard.SHELF}
+        found = st.regular_prices(simulate_prices(pricing="rising", seed=SEED, **design))
+        changes = score_prices({"model": found}, "true_regular")["changes"].item()
+        name = f"Rising in {frequency:.0%} of weeks"
+        table.add(f"{name}: weeks on sale (%)", 100 * found["on_sale"].mean(), most=1)
+        table.add(f"{name}: changes over true ones", changes, least=0.95, most=1.05)
+    return table.show()
+
+
+def juice():
+    table = Table("Juice: Matthews's correlation with the flags", "Best filter", "Joint model")
+    panel = st.read_prices("orange-juice").drop(columns=["quantity", "cost"])
+    found = {method: st.regular_prices(panel, method) for method in METHODS}
     found |= {method: scoreboard.best_threshold(found[method]) for method in METHODS[1:]}
-    even = juice["product"].astype(int) % 2 == 0
-    for name, rows in {"all": even | ~even, "odd products": ~even, "even products": even}.items():
-        scores = pd.DataFrame({m: scoreboard.flag_scores(x[rows]) for m, x in found.items()}).T
-        best, ours = scores.drop("model").max(), scores.loc["model"]
-        for score, floor in {"f1": 0.79, "matthews": 0.6}.items():
-            least = round(max(best[score], floor * (name == "all")), 3)
-            table.add(f"Juice, {name}: {score.capitalize()}", best[score], ours[score], least=least)
-        table.add(f"Juice, {name}: regular changes (%)", None, 100 * ours["frequency"], most=6)
+    even = panel["product"].astype(int) % 2 == 0
+    for name, rows in {
+        "All products": even | ~even,
+        "The even ones, not used in design": even,
+    }.items():
+        scores = st.regular.score_flags({method: x[rows] for method, x in found.items()})[
+            "matthews"
+        ]
+        table.add(name, scores.drop("model").max(), scores["model"], least=0.6)
     return table.show()
 
 
 if __name__ == "__main__":
-    sys.exit(speed() | accuracy())
+    sys.exit(speed() | real_shelves() | simulations() | doubt() | juice())

@@ -19,7 +19,7 @@ from _table import Table
 
 from stickiness import read_prices
 from stickiness.files import analyze_files
-from stickiness.panel.simulate import simulate_prices
+from stickiness.paper.recovery import stepped_prices
 
 WEEKS, LINES_A_PRICE, BYTES_A_ROW = 181, 86.6, 38
 POOLED = {"columns": {"store": ""}}
@@ -55,7 +55,7 @@ def analyze(path):
 
 
 def weekly(path, products):
-    simulate_prices(products, WEEKS, seed=30)[["product", "time", "price"]].to_parquet(path)
+    stepped_prices(products, WEEKS, seed=30)[["product", "time", "price"]].to_parquet(path)
 
 
 def more_series():

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 import stickiness as st
-from stickiness.panel.simulate import simulate_prices
 from stickiness.paper import examples, period_tables
+from stickiness.paper.recovery import stepped_prices
 from stickiness.periods import RULES
 from stickiness.plots import basic
 from stickiness.plots.periods import gallery
@@ -189,7 +189,7 @@ show.answer(
 # $\sqrt{J / \gamma}$ periods, and check it.
 
 # %% tags=["solution"]
-noise = simulate_prices(20, n_periods=1, sale_start=0, noise=0.03, seed=seed)
+noise = stepped_prices(20, periods=1, sale_start=0, scatter=0.03, seed=seed)
 picked = st.analyze(noise, rules="thesis").series["n_periods"].median()
 show.text(
     "With $E_j$ constant the loss is $1/j + \\gamma j / J$, whose slope is zero at "

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 import stickiness as st
-from stickiness.panel.simulate import simulate_prices
 from stickiness.paper import examples, period_tables
+from stickiness.paper.recovery import stepped_prices
 from stickiness.periods import RULES
 from stickiness.plots import basic
 from stickiness.plots.periods import gallery
@@ -200,7 +200,7 @@ show.text(
 kinds = {"Rigid": 0.0, "Noisy": 0.05}
 entropies = {
     title: {
-        kind: st.analyze(simulate_prices(20, sale_start=0, noise=noise, seed=seed), rules=name)
+        kind: st.analyze(stepped_prices(20, sale_start=0, scatter=noise, seed=seed), rules=name)
         .series["mean_entropy"]
         .median()
         for kind, noise in kinds.items()

@@ -7,8 +7,8 @@
 import pandas as pd
 
 import stickiness as st
-from stickiness.panel.simulate import simulate_prices
 from stickiness.paper import period_tables, recovery, robustness
+from stickiness.paper.recovery import stepped_prices
 from stickiness.periods import RULES
 from stickiness.plots import periods as plots
 from stickiness.report import number, sampled, show
@@ -188,7 +188,7 @@ show.answer(
 # clusters.
 
 # %%
-placebo = simulate_prices(size, sale_start=0.06, seed=seed)
+placebo = stepped_prices(size, sale_start=0.06, seed=seed)
 samples = {
     "Our data": thesis,
     "Simulated placebo": st.periods.estimate(placebo, rules="thesis", **settings),
@@ -223,7 +223,7 @@ if "Our data" in tests and tests["Our data"].notna().all(axis=None):
 # for long spans, but change it in different weeks?
 
 # %% tags=["solution"]
-chain = simulate_prices(20, sale_start=0, seed=seed)
+chain = stepped_prices(20, sale_start=0, seed=seed)
 chain = chain.assign(store=chain["product"], product="a", quantity=1.0)
 apart, pooled = (st.analyze(chain, pool_stores=choice).prices for choice in (False, True))
 show.text(
@@ -236,7 +236,7 @@ show.text(
 # **2.** Find a simulation that defeats the default rules.
 
 # %% tags=["solution"]
-slow = simulate_prices(50, n_periods=1, sale_start=0.03, sale_continue=0.92, seed=seed)
+slow = stepped_prices(50, periods=1, sale_start=0.03, sale_continue=0.92, seed=seed)
 show.text(
     "Let sales last 12 weeks on average. The default rules then find the one true period in "
     f"{recovery.score(st.analyze(slow), slow)['Right count']:.0f}% of simulated series. From "

@@ -7,16 +7,15 @@
 import pandas as pd
 
 import stickiness as st
-from stickiness.files import EXAMPLES
 from stickiness.panel import require
 from stickiness.panel.series import key_columns, series_name
 from stickiness.paper import scoreboard
 from stickiness.paper.examples import at_quantiles
 from stickiness.plots import basic
 from stickiness.plots import regular as plots
-from stickiness.regular import LABELS, METHODS, simulate_prices
+from stickiness.regular import LABELS, METHODS, options_for, simulate_prices
 from stickiness.regular.economies import NAMES
-from stickiness.report import compare, listing, literal, number, sampled, show
+from stickiness.report import listing, literal, number, sampled, show
 
 show.setup()
 
@@ -73,24 +72,24 @@ show.table(
 # | Kehoe–Midrigan | an 11-week mode, once charged and over a third of the window [@kehoe2015] |
 # | Chahrour | a 13-week mode, with changes dated by the posted price [@chahrour2011] |
 # | V-shaped B | the last price, as long as it comes back within the window [@nakamura2008] |
-# | V-shaped A | the same, or a new price that the dip ends in and that recurs |
+# | V-shaped A | the same, or a new price that ends the dip and recurs, unless prices are in flux |
 # | Stevens | the mode of a regime, between breaks in the distribution of prices [@stevens2020] |
 # | Closing | a rolling minimum of a rolling maximum. It is not published; it is our baseline |
 # | Periods | the reference price of the price-setting period (@sec-modes) |
 #
-# : The filters, written from published descriptions and without the authors' code. {#tbl-filters}
+# : The filters, written from published descriptions and without the authors' code. The V-shaped
+# filters' window of 13 weeks and Stevens's critical value are our choices. {#tbl-filters}
 
 # %%
 settings = {
     "regular_window": regular_window,
     "sale_threshold": sale_threshold,
     "break_level": break_level,
+    "rules": rules,
+    **dividing,
     **filtering,
 }
-found = {
-    method: st.regular_prices(drawn, method, rules=rules, **dividing, **settings)
-    for method in METHODS
-}
+found = {name: st.regular_prices(drawn, name, **options_for(name, **settings)) for name in METHODS}
 
 # %%
 one = {}  # each method's rows of one series
@@ -115,21 +114,26 @@ if one:
 #
 # A filter applies one rule to all data. Our model instead learns what a sale looks like in the data
 # at hand. It is a hidden Markov model (@sec-primer) whose state has two parts: a regular price
-# $r_t$, which seldom changes, and a passing state $s_t$, which is *regular*, *sale* or *spike*. The
-# log price is
+# $r_t$, and a passing state $s_t$, which is *regular*, *sale* or *spike*. The log price is
 #
 # $$\log p_t = \log r_t + e_t, \qquad e_t \sim f_{s_t}.$$ {#eq-joint}
 #
-# In the regular state $e_t$ is exactly zero, or else the small noise of a unit value, as likely up
-# as down. In a sale it is a discount, in a spike a surcharge. A sale may hold its price,
-# and a price that the series has often set is a likelier sale price than a new one. The regular
-# price is always one that the series charges within about a quarter.
+# In the regular state $e_t$ is exactly zero, or else the noise of a unit value, as likely up as
+# down. In a sale it is a discount, in a spike a surcharge. The regular price is always one that the
+# series charges. Four things keep a regular cut from passing for a sale.
 #
-# The chances of moving between states, and the histograms of noise, discounts and regular changes,
-# are learned from the whole panel by expectation–maximisation. A second pass gives each product
-# rates of its own, shrunk towards the panel's, and weighs clues from outside the series: whether
-# the chain's other stores have a sale, charge the same price or change theirs; whether quantity
-# surges; and whether cost moves. The model never reads the data's own promotion flags.
+# - **Sales have lengths.** A sale price lasts for a time drawn from a learned distribution, of 13
+#   weeks at most. A series may open in the middle of one, as often as those lengths imply.
+# - **Prices come back.** A shop may return to an old regular price, so an exact return does not
+#   prove that the dip was a sale.
+# - **Shops have habits.** Regular prices and offers have their favourite last digits and, in daily
+#   data, their favourite weekdays.
+# - **Series differ.** Calm shelf prices, noisy unit values and prices that keep climbing each have
+#   their own rates, and so has each seller.
+#
+# All of these are learned from the panel by expectation–maximisation. A second pass weighs clues
+# from outside the series: whether the chain's other stores have a sale, charge the same price or
+# change theirs; whether quantity surges; and whether cost moves. The model reads no labels.
 
 # %%
 rates = st.regular.learn_rates(drawn)
@@ -152,6 +156,40 @@ if one:
         source=panel,
     )
 
+# %% [markdown]
+# ## Against the seller's own regular prices
+#
+# Some sellers state the regular price, as a crossed-out price or a base price. That is the best
+# test there is. A price is *wrong* if it is off by more than 2%, and *changes* is the number of
+# regular changes over the stated number. Every method but the flags sees prices alone.
+
+# %%
+stated = None
+with show.if_possible():
+    stated = st.regular.scoreboard(drawn, "stated_regular", **settings)
+
+# %%
+GAPS = {"gap": "Gap", "gap_low": "Low", "gap_high": "High"}
+SCORES = {"wrong": "Wrong", "too_high": "Too high", "changes": "Changes", **GAPS}
+PERCENTS = dict.fromkeys(SCORES.values(), ".1%") | {"Changes": ".2f"}
+INTERVAL = "with a 95% interval that leaves out one product at a time"
+if stated is not None:
+    show.table(
+        "stated",
+        stated.rename(index=LABELS, columns=SCORES).rename_axis("Method"),
+        "Each method against the stated regular prices. The gap is its share of wrong prices less "
+        f"the joint model's, {INTERVAL}.{note}",
+        formats=PERCENTS,
+        source=panel,
+    )
+    best = stated["wrong"].drop(["model", "flags", "posted"], errors="ignore").idxmin()
+    show.answer(
+        f"Against the seller's stated regular prices, the joint model gets "
+        f"{stated.loc['model', 'wrong']:.1%} of prices wrong, and the best filter ({LABELS[best]}) "
+        f"{stated.loc[best, 'wrong']:.1%}.",
+        {"Wrong against stated prices, joint model": stated.loc["model", "wrong"]},
+    )
+
 # %% [markdown] tags=["lesson"]
 # ## Against simulated truth
 #
@@ -166,11 +204,11 @@ if one:
 
 # %% tags=["lesson"]
 sizes = {"Independent series": (10, 1)} if quick else {"Independent series": (200, 1)}
-sizes["Chains of 20 stores"] = (1, 20) if quick else (30, 20)
+sizes["Chains of 20 stores"] = (1, 20) if quick else (20, 20)
 boards = {name: scoreboard.simulated_scores(*size, seed) for name, size in sizes.items()}
 
 # %% tags=["lesson"]
-for (name, (scores, _)), label in zip(boards.items(), ["alone", "chains"], strict=True):
+for (name, scores), label in zip(boards.items(), ["alone", "chains"], strict=True):
     wrong = 100 * scores["wrong"]
     means = scores.groupby("method").mean()
     table = wrong.groupby(["method", "sales"], sort=False).mean().unstack(sort=False)
@@ -187,7 +225,7 @@ for (name, (scores, _)), label in zip(boards.items(), ["alone", "chains"], stric
     )
 
 # %% tags=["lesson"]
-everything = pd.concat({name: scores for name, (scores, _) in boards.items()}, names=["design"])
+everything = pd.concat(boards, names=["design"])
 wrong = everything["wrong"].groupby("method").mean()
 rival = wrong.drop("model").idxmin()
 cases = everything["wrong"].unstack("method")
@@ -211,19 +249,41 @@ show.text(
     f"Some filter beats the joint model in {len(losses)} of these {len(cases)} cases"
     + (f", whose sales are of the kinds {kinds}." if len(losses) else ".")
 )
-checked = pd.concat({name: table for name, (_, table) in boards.items()})
-show.table(
-    "calibration",
-    checked.set_axis(["Weeks", "Stated", "Were sales"], axis=1).rename_axis(["Design", "Band"]),
-    "The joint model's probabilities of a sale, against how often there was one. A band with few "
-    "weeks rests on fewer episodes still, since an episode spans weeks and stores.",
-    formats={"Stated": ".1%", "Were sales": ".1%"},
-    source="simulated data",
-)
 show.answer(
     f"On simulated prices the joint model gets {wrong['model']:.1%} of weeks wrong, against "
     f"{wrong[rival]:.1%} for the best tuned filter ({LABELS[rival]}).",
     {"Wrong weeks, joint model over best filter": wrong["model"] / wrong[rival]},
+)
+
+# %% [markdown] tags=["lesson"]
+# Real sellers are less tidy. One has few sales, and often undoes a regular change. Another reports
+# weekly takings over units, which mix two prices when one changes in mid-week and which coupons
+# pull down. Others change regular prices all the time. Here every method is at its defaults.
+
+# %% tags=["lesson"]
+worlds = scoreboard.world_scores(5 if quick else 40, seed)
+murky = st.regular_prices(
+    simulate_prices(products=10 if quick else 300, seed=seed, **scoreboard.MURKY)
+)
+
+# %% tags=["lesson"]
+table = 100 * worlds["wrong"].unstack("world")[list(scoreboard.WORLDS)]
+show.table(
+    "worlds",
+    table.loc[table.mean(axis=1).sort_values().index].rename(LABELS).rename_axis("Method"),
+    "Wrong weeks, in per cent, in five harder worlds.",
+    formats=".1f",
+    source="simulated data",
+)
+show.table(
+    "calibration",
+    scoreboard.calibration(murky)
+    .set_axis(["Weeks", "Stated", "Were sales"], axis=1)
+    .rename_axis("Band"),
+    "The joint model's probabilities of a sale, against how often there was one. Sales are only 3 "
+    "to 6% deep, under noise of up to 2%, so that the model is often in doubt.",
+    formats={"Stated": ".1%", "Were sales": ".1%"},
+    source="simulated data",
 )
 
 # %% [markdown]
@@ -241,34 +301,67 @@ with show.if_possible():
     require(drawn, "sale")
     alone = {method: scoreboard.best_threshold(rows) for method, rows in found.items()}
     alone["model"] = st.regular_prices(drawn.drop(columns=["quantity", "cost"], errors="ignore"))
-    flags = pd.DataFrame({method: scoreboard.flag_scores(x) for method, x in alone.items()}).T
+    flags = st.regular.score_flags(alone)
 
 # %%
+AGREEMENT = {"f1": "F1", "matthews": "Matthews", **GAPS}
 if flags is not None:
-    table = flags.set_axis(["F1", "Matthews", "Regular changes"], axis=1)
-    caption = f"Agreement with the promotion flags.{note}"
-    if panel.attrs.get("source") == EXAMPLES["orange-juice"] and not panel.attrs["anonymised"]:
-        even = drawn["product"].astype(int) % 2 == 0
-        if even.any():
-            apart = pd.DataFrame({m: scoreboard.flag_scores(x[even]) for m, x in alone.items()}).T
-            table[["F1, even", "Matthews, even"]] = apart[["f1", "matthews"]]
-            caption += (
-                " We designed the model on the odd-numbered products; the even ones are apart."
-            )
+    table = flags.sort_values("matthews", ascending=False)
     show.table(
         "flags",
-        table.sort_values("Matthews", ascending=False).rename(LABELS).rename_axis("Method"),
-        caption,
-        formats=dict.fromkeys(table, ".3f") | {"Regular changes": ".1%"},
+        table.rename(index=LABELS, columns=AGREEMENT).rename_axis("Method"),
+        "Agreement with the promotion flags. The gap is a method's correlation less the joint "
+        f"model's, {INTERVAL}.{note}",
+        formats=".3f",
         source=panel,
     )
-    ours, best = flags.loc["model", "matthews"], flags["matthews"].drop("model").max()
+    ours, rival = flags.loc["model"], table.drop("model").iloc[0]
+    clear = rival["gap_high"] < 0 or rival["gap_low"] > 0
     show.answer(
         f"The joint model's correlation with the retailer's promotion flags is "
-        f"{number(ours, '.2f')}, {compare(round(ours, 2), round(best, 2), 'above', 'below')} the "
-        f"best filter's {number(best, '.2f')}.",
-        {"Correlation of the joint model with promotion flags": ours},
+        f"{number(ours['matthews'], '.2f')}, against the best filter's "
+        f"{number(rival['matthews'], '.2f')}{'' if clear else ', a gap that could be chance'}.",
+        {"Correlation of the joint model with promotion flags": ours["matthews"]},
     )
+
+# %% [markdown]
+# ## What the clues add
+#
+# A filter sees one series' prices, and the model may see more. So that the comparison is fair, we
+# give it a series' own prices alone, and then each further clue that the data have. Its rates are
+# learned from the whole panel in every case.
+
+# %%
+gains = None
+if stated is not None:
+    gains = st.regular.score_prices(st.regular.clue_by_clue(drawn), "stated_regular")
+elif flags is not None:
+    gains = st.regular.score_flags(st.regular.clue_by_clue(drawn))
+
+# %%
+if gains is None:
+    show.text("These data have no labels against which to measure that.")
+else:
+    against = "promotion flags" if stated is None else "stated regular prices"
+    show.table(
+        "clues",
+        gains.rename(columns=SCORES | AGREEMENT).rename_axis("The joint model"),
+        f"The joint model against the {against}. The gap is from the first row, {INTERVAL}.{note}",
+        formats=".3f" if stated is None else PERCENTS,
+        source=panel,
+    )
+
+# %% [markdown]
+# ## Which to use
+#
+# A seller's own labels beat any inference, where they can be trusted. So the next chapters lead
+# with stated prices, else reliable flags, else the joint model, unless `regular_method` is set.
+
+# %%
+lead = st.regular.lead_method(panel)
+
+# %%
+show.text(f"For these data the choice is *{LABELS[lead.method]}*. {lead.reason}")
 
 # %% [markdown] tags=["exercise"]
 # ## Exercises
@@ -293,17 +386,20 @@ show.text(
 )
 
 # %% [markdown] tags=["exercise"]
-# **2.** Give the joint model sales of only 3 to 6%, under noise of up to 2% in every week. Is it
-# still sure of itself?
+# **2.** Switch off parts of the joint model, for a seller who has few sales and often undoes a
+# regular change. Which does it miss most?
 
 # %% tags=["solution"]
-murky = simulate_prices(shallowest=0.03, deepest=0.06, noise=0.02, noisy=1, seed=seed)
+shop = simulate_prices(products=300, seed=seed, **scoreboard.WORLDS["Few sales"])
+parts = {"Nothing": [], "Lengths": ["lengths"], "Memory": ["memory"], "Both": ["lengths", "memory"]}
+tries = {
+    name: st.regular_prices(shop, rates=st.regular.learn_rates(shop, without=off))
+    for name, off in parts.items()
+}
 show.table(
-    "murky",
-    scoreboard.calibration(st.regular_prices(murky))
-    .set_axis(["Weeks", "Stated", "Were sales"], axis=1)
-    .rename_axis("Band"),
-    "Probabilities of a sale when sales are barely deeper than noise.",
-    formats={"Stated": ".1%", "Were sales": ".1%"},
+    "parts",
+    st.regular.score_prices(tries, "true_regular").rename(columns=SCORES).rename_axis("Without"),
+    "The joint model without its learned lengths of sales, or its memory of old prices.",
+    formats=dict.fromkeys(PERCENTS, ".2%") | {"Changes": ".2f"},
     source="simulated data",
 )

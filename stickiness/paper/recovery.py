@@ -5,40 +5,48 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stickiness.panel.simulate import simulate_prices
 from stickiness.periods.pipeline import estimate
 from stickiness.periods.result import Analysis
+from stickiness.regular.simulate import simulate_prices
 
 REACH = 3  # a step is found if a period starts within this many weeks of it
-NO_SALES = {"sale_start": 0.0}
+STEPS: dict[str, Any] = {"pricing": "steps", "sales": "random", "shallowest": 0.2, "deepest": 0.3}
+STEPS |= {"spikes": 0, "noisy": 0, "gaps": 0}
+NO_SALES = {"sales": "none"}
 SCENARIOS: dict[str, dict[str, Any]] = {
-    "Noise": {"n_periods": 1, "noise": 0.03, **NO_SALES},
-    "Sales": {"n_periods": 1, "one_sale_price": True},
+    "Noise": {"periods": 1, "scatter": 0.03, **NO_SALES},
+    "Sales": {"periods": 1, "one_depth": True},
     "Steps": NO_SALES,
-    "Steps, sales": {"one_sale_price": True},
-    "All, with gaps": {"noise": 0.003, "missing": 0.05},
+    "Steps, sales": {"one_depth": True},
+    "All, with gaps": {"scatter": 0.003, "gaps": 0.05},
 }
+
+
+def stepped_prices(products: int, weeks: int = 180, **design: Any) -> pd.DataFrame:
+    """`simulate_prices`, by default with four clean periods and random sales of 20 to 30%."""
+    return simulate_prices(products=products, weeks=weeks, **STEPS | design)
 
 
 def recovery(n_series: int, seed: int, **options: Any) -> pd.DataFrame:
     """`score` for each scenario under each set of rules."""
     rows = {}
     for name, design in SCENARIOS.items():
-        panel = simulate_prices(n_series, seed=seed, **design)
+        panel = stepped_prices(n_series, seed=seed, **design)
         for rules in ("default", "thesis"):
             rows[name, rules] = score(estimate(panel, **options | {"rules": rules}), panel)
     return pd.DataFrame(rows).T.rename_axis(["Simulated", "Rules"])
 
 
 def score(fit: Analysis, truth: pd.DataFrame) -> pd.Series:
-    """Percentages that compare a fit with the panel from `simulate_prices` that it was made of."""
+    """Percentages that compare a fit with the panel from `stepped_prices` that it was made of."""
     prices, series = fit.prices, pd.factorize(truth["product"])[0]
     place = series * (truth["time"].max() + 2 * REACH) + truth["time"].to_numpy()
-    true, found = (place[p.diff() > 0] for p in (truth["true_period"], prices["period"]))
+    stepped = truth.groupby(series)["true_regular"].diff().abs() > 0
+    true, found = place[stepped], place[prices["period"].diff() > 0]
     pairs = _matches(true, found)
-    count = truth.groupby(series)["true_period"].nunique().to_numpy()
-    error = (prices["reference_price"] / truth["true_reference"] - 1).abs()
-    sale = truth["true_sale"]
+    count = 1 + np.bincount(series, stepped)
+    error = (prices["reference_price"] / truth["true_regular"] - 1).abs()
+    sale = truth["sale"]
     shares = {
         "Right count": (fit.series["n_periods"] == count).mean(),
         "Steps found": pairs / len(true) if len(true) else np.nan,

@@ -1,4 +1,4 @@
-"""Score every method against simulated truth, and against a retailer's promotion flags."""
+"""Score every method against simulated truth."""
 
 from itertools import product
 from typing import Any
@@ -6,15 +6,30 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stickiness.errors import NotEnoughData
 from stickiness.facts.changes import find_changes
-from stickiness.panel.series import require
 from stickiness.periods.statistics import ROUNDING
 from stickiness.regular.economies import KURTOSIS
 from stickiness.regular.methods import regular_prices
-from stickiness.regular.simulate import SALES, simulate_prices
+from stickiness.regular.scores import WRONG, score_flags, scoreboard
+from stickiness.regular.simulate import simulate_prices
 
-WRONG = 0.02  # a regular price is wrong if it is off by more than this share
+KINDS = ["none", "short", "long", "periodic", "most"]  # of sale, on the scoreboard
+SHELF = {"spikes": 0, "noisy": 0}
+WORLDS: dict[str, dict[str, Any]] = {  # harder ones, each like some real seller's prices
+    "Few sales": {"sales": "few", "weeks": 52, "frequency": 0.05, "undone": 0.35, **SHELF},
+    "Unit values": {"sales": "random", "weeks": 104, "midweek": 0.5, "coupons": 0.4, **SHELF},
+    "Noisy unit values": {"weeks": 104, "midweek": 0.5, "coupons": 0.4, "scatter": 0.015, **SHELF},
+    "Frequent changes": {"weeks": 104, "frequency": 0.5, "size": 0.04, **SHELF},
+    "Inflation": {
+        "pricing": "rising",
+        "weeks": 104,
+        "frequency": 0.6,
+        "size": 0.01,
+        **SHELF,
+    },
+}
+# Sales that are barely deeper than noise, which leave the model in doubt.
+MURKY: dict[str, Any] = {"shallowest": 0.03, "deepest": 0.06, "noise": 0.02, "noisy": 1}
 WINDOWS = "regular_window", [5, 7, 9, 11, 13, 17, 21, 27, 35]
 SETTINGS: dict[str, tuple[str, list[Any]]] = {  # what each filter may tune
     **dict.fromkeys(["closing", "v_shaped_a", "v_shaped_b", "kehoe_midrigan"], WINDOWS),
@@ -24,14 +39,14 @@ SETTINGS: dict[str, tuple[str, list[Any]]] = {  # what each filter may tune
 }
 
 
-def simulated_scores(products: int, stores: int, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Scores by method, pricing and kind of sale; and the joint model's `calibration`.
+def simulated_scores(products: int, stores: int, seed: int) -> pd.DataFrame:
+    """Scores by method, pricing and kind of sale.
 
     `wrong` is the share of weeks with a wrong regular price, and `frequency` that of its changes
     over the true one. Each filter has the `setting` with the fewest wrong weeks on these very data.
     """
     panels = {}
-    for place, (pricing, sales) in enumerate(product(KURTOSIS, SALES)):
+    for place, (pricing, sales) in enumerate(product(KURTOSIS, KINDS)):
         design = {"pricing": pricing, "sales": sales, "products": products, "stores": stores}
         panel = simulate_prices(seed=100 * seed + place, **design)
         panels[pricing, sales] = panel.assign(product=panel["product"].astype(int) * 100 + place)
@@ -53,7 +68,16 @@ def simulated_scores(products: int, stores: int, seed: int) -> tuple[pd.DataFram
     for method, (name, values) in SETTINGS.items():
         tries = ((regular_prices(board, method, **{name: value}), value) for value in values)
         scores[method] = scored(*min(tries, key=lambda each: wrong(each[0]).mean()))
-    return pd.concat(scores, names=["method", "pricing", "sales"]), calibration(joint)
+    return pd.concat(scores, names=["method", "pricing", "sales"])
+
+
+def world_scores(products: int, seed: int) -> pd.DataFrame:
+    """The `scoreboard` in each of the `WORLDS`, with every method at its defaults."""
+    boards = {}
+    for name, design in WORLDS.items():
+        panel = simulate_prices(products=products, seed=seed, **design).drop(columns="sale")
+        boards[name] = scoreboard(panel, "true_regular")
+    return pd.concat(boards, names=["world"])
 
 
 def calibration(found: pd.DataFrame) -> pd.DataFrame:
@@ -65,24 +89,8 @@ def calibration(found: pd.DataFrame) -> pd.DataFrame:
     return found.groupby(band).agg(**columns, actual=("sale", "mean"))
 
 
-def flag_scores(found: pd.DataFrame) -> pd.Series:
-    """F1 and Matthews's correlation of `on_sale` with `sale`, and the share of regular changes."""
-    require(found, "sale")
-    known = found.dropna(subset="sale")
-    flag, called = known["sale"].to_numpy(bool), known["on_sale"].to_numpy()
-    if flag.all() or not flag.any():
-        raise NotEnoughData("The sale column is the same in every row, so it can score nothing.")
-    changes = find_changes(found, "regular_price")
-    scores = {
-        "f1": 2 * (flag & called).sum() / (flag.sum() + called.sum()),
-        "matthews": np.corrcoef(flag, called)[0, 1] if called.std() else 0.0,
-        "frequency": changes.changed.sum() / max(changes.paired.sum(), 1),
-    }
-    return pd.Series(scores)
-
-
 def best_threshold(found: pd.DataFrame) -> pd.DataFrame:
-    """A filter's result with sales as over 0, 1 or 2% off, whichever scores the best F1."""
+    """A filter's result with sales as over 0, 1 or 2% off, whichever best matches the flags."""
     discount = 1 - found["price"] / found["regular_price"]
-    tries = (found.assign(on_sale=discount > least + 2 * ROUNDING) for least in (0, 0.01, 0.02))
-    return max(tries, key=lambda each: flag_scores(each)["f1"])
+    tries = {str(x): found.assign(on_sale=discount > x + 2 * ROUNDING) for x in (0, 0.01, 0.02)}
+    return tries[str(score_flags(tries)["matthews"].idxmax())]

@@ -21,4 +21,8 @@ from .methods import regular_prices as regular_prices
 from .options import LABELS as LABELS
 from .options import METHODS as METHODS
 from .options import options_for as options_for
+from .scores import clue_by_clue as clue_by_clue
+from .scores import score_flags as score_flags
+from .scores import score_prices as score_prices
+from .scores import scoreboard as scoreboard
 from .simulate import simulate_prices as simulate_prices

@@ -10,32 +10,39 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from stickiness.options import Options
+from stickiness.errors import InputError
+from stickiness.options import Options, takes
 from stickiness.panel.calendars import Calendar
 from stickiness.regular.economies import Economy
 
 # Each kind of sale: its share of weeks, and its shortest and longest run.
 SALES = {
     "none": (0.0, 1, 1),
+    "few": (0.05, 1, 3),
     "short": (0.15, 1, 2),
     "long": (0.25, 4, 10),
     "periodic": (0.25, 1, 1),
     "most": (0.55, 1, 6),
 }
+SHORTEST_STEP = 8  # weeks
 
 
 class Design(Options):
     """The settings of `simulate_prices`. The defaults are those of the scoreboard."""
 
-    pricing: Literal["calvo", "taylor", "menu_cost"] = "calvo"
-    sales: Literal["none", "short", "long", "periodic", "most"] = "short"
-    products: int = Field(100, ge=1)
+    pricing: Literal["calvo", "taylor", "menu_cost", "rising", "steps"] = Field(
+        "calvo", description="When regular prices change. Rising ones go up, at random times."
+    )
+    sales: Literal["none", "few", "short", "long", "periodic", "most", "random"] = Field(
+        "short", description="The kind of sale."
+    )
+    products: int = Field(100, ge=1, description="Products, each with its own price level.")
     stores: int = Field(1, ge=1, description="Stores of one chain.")
     together: float = Field(1.0, ge=0, le=1, description="Share of stores that follow the chain.")
     common: float = Field(
         0.0, ge=0, le=1, description="Share of shocks that stores pricing alone have in common."
     )
-    weeks: int = Field(180, ge=1)
+    weeks: int = Field(180, ge=1, description="The length of each series.")
     frequency: float = Field(0.03, ge=0.001, le=1, description="Regular changes a week.")
     size: float = Field(0.08, gt=0, le=1, description="Mean absolute regular change, in logs.")
     inflation: float = Field(0.0, ge=-1, le=2, description="A year, in logs.")
@@ -45,10 +52,21 @@ class Design(Options):
     noise: float = Field(0.01, ge=0, lt=1, description="The largest unit-value error.")
     noisy: float = Field(0.1, ge=0, le=1, description="Share of weeks with such an error.")
     gaps: float = Field(0.04, ge=0, lt=1, description="Share of weeks missing.")
+    undone: float = Field(0.0, ge=0, le=1, description="Share of changes that undo the last one.")
+    midweek: float = Field(0.0, ge=0, le=1, description="Share of weeks mixed with the one before.")
+    coupons: float = Field(0.0, ge=0, le=1, description="Share of weeks with 2.5% off on average.")
+    scatter: float = Field(0.0, ge=0, le=1, description="Normal noise in every week, in logs.")
+    cents: bool = Field(True, description="Whether prices are rounded to cents.")
+    periods: int = Field(4, ge=1, description="Steps: regular prices, of 8 weeks or more each.")
+    step_size: tuple[float, float] = Field((0.05, 0.15), description="Steps: range, in logs.")
+    sale_start: float = Field(0.12, ge=0, le=1, description="Random sales: the chance of a start.")
+    sale_continue: float = Field(0.45, ge=0, le=1, description="Random sales: that of going on.")
+    one_depth: bool = Field(False, description="Random sales: whether a series has one discount.")
 
 
+@takes(Design)
 def simulate_prices(*, seed: int = 0, **design: Any) -> pd.DataFrame:
-    """A weekly panel with its truth in `true_regular` and `sale`. `Design` lists the settings.
+    """A weekly panel with its truth in `true_regular` and `sale`.
 
     Stores that follow the chain share its regular changes and its sales. Each has its own price
     level, spikes, noise and gaps. The other stores price alone.
@@ -60,14 +78,17 @@ def simulate_prices(*, seed: int = 0, **design: Any) -> pd.DataFrame:
     leaders, follows = np.unique(leader, return_inverse=True)
     shape = (len(product), plan.weeks)
 
-    economy = Economy(plan.pricing, plan.frequency, plan.size, plan.inflation / 52, plan.common)
-    path = economy.log_prices(len(leaders), plan.weeks, int(rng.integers(2**32)), product[leaders])
+    def rounded(price: np.ndarray) -> np.ndarray:
+        return np.maximum(price.round(2), 0.01) if plan.cents else price
+
+    path = _log_regular(plan, product[leaders], rng)
     level = rng.uniform(2, 8, plan.products)[product] * rng.uniform(0.95, 1.05, len(product))
-    regular = _in_cents(level[:, None] * np.exp(path - path[:, :1])[follows])
+    regular = rounded(level[:, None] * np.exp(path - path[:, :1])[follows])
 
     spike = rng.random(shape) < plan.spikes
     discount = _discounts(plan, len(leaders), rng)[follows]
-    price = _in_cents(regular * np.where(spike, rng.uniform(1.05, 1.25, shape), 1 - discount))
+    shelf = regular * np.where(spike, rng.uniform(1.05, 1.25, shape), 1 - discount)
+    price = rounded(_as_paid(plan, shelf, rng))
     price *= 1 + rng.uniform(-plan.noise, plan.noise, shape) * (rng.random(shape) < plan.noisy)
 
     seen = rng.random(shape) >= plan.gaps
@@ -85,8 +106,67 @@ def simulate_prices(*, seed: int = 0, **design: Any) -> pd.DataFrame:
     return Calendar.named("week").mark(panel if plan.stores > 1 else panel.drop(columns="store"))
 
 
+def _log_regular(plan: Design, products: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Series × weeks, given each series' product."""
+    count = len(products)
+    shape = count, plan.weeks
+    if plan.pricing == "rising":
+        rises = plan.size * rng.uniform(0.5, 1.5, shape) * (rng.random(shape) < plan.frequency)
+        path = rises.cumsum(axis=1)
+    elif plan.pricing == "steps":
+        path = _steps(plan, count, rng)
+    else:
+        economy = Economy(plan.pricing, plan.frequency, plan.size, plan.inflation / 52, plan.common)
+        path = economy.log_prices(*shape, int(rng.integers(2**32)), products)
+    if plan.undone:
+        changes, last = np.diff(path, prepend=path[:, :1]), np.zeros(count)
+        for change in changes.T:
+            undo = (change != 0) & (last != 0) & (rng.random(count) < plan.undone)
+            change[undo] = -last[undo]
+            last = np.where(change != 0, change, last)
+        path = changes.cumsum(axis=1)
+    return path
+
+
+def _steps(plan: Design, count: int, rng: np.random.Generator) -> np.ndarray:
+    slack, shape = plan.weeks - plan.periods * SHORTEST_STEP, (count, plan.weeks)
+    if slack < 0:
+        raise InputError(f"Steps need {SHORTEST_STEP} weeks for each of the periods.")
+    cuts = np.sort(rng.integers(0, slack + 1, (count, plan.periods - 1)), axis=1)
+    opens = np.zeros(shape, bool)
+    np.put_along_axis(opens, cuts + SHORTEST_STEP * np.arange(1, plan.periods), True, axis=1)
+    return (opens * rng.uniform(*plan.step_size, shape) * rng.choice([-1, 1], shape)).cumsum(axis=1)
+
+
+def _as_paid(plan: Design, price: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Shelf prices as a week's takings show them. What is switched off draws no random numbers."""
+    shape = price.shape
+    if plan.midweek:
+        late = rng.uniform(0, 0.5, shape) * (rng.random(shape) < plan.midweek)
+        price = price - late * np.diff(price, prepend=price[:, :1])
+    if plan.coupons:
+        price = price * np.exp(-rng.exponential(0.025, shape) * (rng.random(shape) < plan.coupons))
+    if plan.scatter:
+        price = price * np.exp(rng.normal(0, plan.scatter, shape))
+    return price
+
+
+def _random_discounts(plan: Design, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Sales that start and go on by chance, and so may last any time."""
+    luck = rng.random((count, plan.weeks))
+    depth, sale = rng.uniform(plan.shallowest, plan.deepest, luck.shape), luck < plan.sale_start
+    for week in range(1, plan.weeks):
+        was = sale[:, week - 1]
+        sale[was, week] = luck[was, week] < plan.sale_continue
+        same = was | plan.one_depth
+        depth[same, week] = depth[same, week - 1]
+    return sale * depth
+
+
 def _discounts(plan: Design, count: int, rng: np.random.Generator) -> np.ndarray:
     """Series × weeks. Sales alternate with pauses, and each sale draws one depth."""
+    if plan.sales == "random":
+        return _random_discounts(plan, count, rng)
     share, shortest, longest = SALES[plan.sales]
     if share == 0:
         return np.zeros((count, plan.weeks))
@@ -100,10 +180,6 @@ def _discounts(plan: Design, count: int, rng: np.random.Generator) -> np.ndarray
     depth[..., 0] = plan.shallowest + rng.random(runs.shape[:2]) * (plan.deepest - plan.shallowest)
     first = np.cumsum(runs.sum((1, 2))) - runs.sum((1, 2)) + rng.integers(0, lead, count)
     return np.repeat(depth.ravel(), runs.ravel())[first[:, None] + np.arange(plan.weeks)]
-
-
-def _in_cents(price: np.ndarray) -> np.ndarray:
-    return np.maximum(price.round(2), 0.01)
 
 
 def _names(count: int) -> pd.Index:

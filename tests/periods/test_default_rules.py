@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 
 import stickiness as st
-from stickiness.panel.simulate import simulate_prices
-from stickiness.paper.recovery import score
+from stickiness.paper.recovery import score, stepped_prices
 
 
 def series(prices, time=None, product="a"):
@@ -30,33 +29,34 @@ def test_two_recurring_prices_are_two_modes(pattern):
 
 @pytest.mark.parametrize("noise", [0.02, 0.1])
 def test_rigid_series_rank_as_stickier_than_noisy_ones(noise):
-    rigid, noisy = (st.analyze(simulate_prices(50, sale_start=0, noise=x)) for x in (0, noise))
+    rigid, noisy = (st.analyze(stepped_prices(50, sale_start=0, scatter=x)) for x in (0, noise))
     assert rigid.series["entropy_norm"].max() < noisy.series["entropy_norm"].min()
 
 
 @pytest.mark.parametrize("length", [30, 180, 1000])
 @pytest.mark.parametrize("noise", [0.003, 0.02, 0.15])
 def test_noise_is_one_period(noise, length):
-    panel = simulate_prices(200, length, n_periods=1, sale_start=0, noise=noise, seed=1)
+    panel = stepped_prices(200, length, periods=1, sale_start=0, scatter=noise, seed=1)
     assert (st.analyze(panel).series["n_periods"] == 1).mean() >= 0.95
 
 
 def test_a_flat_price_with_sales_is_one_period():
-    panel = simulate_prices(500, n_periods=1, seed=2)
+    panel = stepped_prices(500, periods=1, seed=2)
     assert (st.analyze(panel).series["n_periods"] == 1).mean() >= 0.9
 
 
 @pytest.mark.parametrize(("length", "periods"), [(180, 2), (180, 6), (180, 20), (2000, 100)])
 @pytest.mark.parametrize("size", [(0.01, 0.03), (0.01, 0.4)])
 def test_clean_steps_are_found_exactly_however_uneven(length, periods, size):
-    design = {"n_periods": periods, "step_size": size, "sale_start": 0, "decimals": None}
-    panel = simulate_prices(100, length, **design, seed=3)
-    assert (st.analyze(panel).prices["period"] == panel["true_period"]).all()
+    design = {"periods": periods, "step_size": size, "sale_start": 0, "cents": False}
+    panel = stepped_prices(100, length, **design, seed=3)
+    opens = panel.groupby("product")["true_regular"].diff() != 0
+    assert (st.analyze(panel).prices["period"] == opens.groupby(panel["product"]).cumsum()).all()
 
 
 @pytest.mark.parametrize("size", [(0.05, 0.05), (0.05, 0.15), (0.05, 0.3)])
 def test_steps_are_found_among_sales(size):
-    panel = simulate_prices(300, step_size=size, seed=4)
+    panel = stepped_prices(300, step_size=size, seed=4)
     scores = score(st.analyze(panel), panel)
     assert scores["Steps found"] >= 85 and scores["Breaks false"] <= 15
 
@@ -64,20 +64,19 @@ def test_steps_are_found_among_sales(size):
 def test_the_score_counts_misses_and_false_breaks():
     panel = series([2.0] * 20 + [3.0] * 20 + [4.0] * 20)
     fit = st.analyze(panel)
-    truth = panel.assign(true_reference=panel["price"], true_sale=False)
-    scores = score(fit, truth.assign(true_period=[1] * 23 + [2] * 21 + [3] * 16))
+    scores = score(fit, panel.assign(true_regular=[2] * 23 + [3] * 21 + [4] * 16, sale=False))
     assert scores[["Steps found", "Breaks false"]].tolist() == [50, 50]
 
 
 def test_the_cap_grows_with_the_series_and_is_flagged():
     short, long = (st.analyze(series(np.geomspace(1, 2, n))).series.squeeze() for n in (80, 800))
     assert short.at_cap and short.n_periods == 11 and long.n_periods > 50
-    assert not st.analyze(simulate_prices(20)).series["at_cap"].any()
+    assert not st.analyze(stepped_prices(20)).series["at_cap"].any()
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_modes_were_charged_and_do_not_depend_on_the_currency(seed):
-    panel = simulate_prices(60, noise=0.003, missing=0.05, seed=seed)
+    panel = stepped_prices(60, scatter=0.003, gaps=0.05, seed=seed)
     dollars, cents = st.analyze(panel), st.analyze(panel.assign(price=100 * panel["price"]))
     assert dollars.prices[["period", "modal_order"]].equals(cents.prices[["period", "modal_order"]])
     assert np.allclose(100 * dollars.periods["reference_price"], cents.periods["reference_price"])
@@ -105,7 +104,7 @@ def test_every_measure_is_finite_on_awkward_series(rules):
     shapes = [[2] * 30 + [1], [2, 1], [3] * 20 + [2, 1.9, 1.8, 1.7], [1e-4] * 9 + [1e6]]
     shapes += [rng.choice([1, 1, 1, 1, 1, 2, 3, 4.5], rng.integers(2, 40)) for _ in range(200)]
     panel = pd.concat(series(prices, product=str(n)) for n, prices in enumerate(shapes))
-    result = st.analyze(panel, rules=rules, kl_threshold=0.3)
+    result = st.analyze(panel, rules=rules, **{"kl_threshold": 0.3} if rules == "thesis" else {})
     assert np.isfinite(result.series.select_dtypes("number")).all(axis=None)
     assert np.isfinite(result.periods[["entropy_rate", "reference_price"]]).all(axis=None)
 
@@ -126,9 +125,9 @@ def test_stores_stay_apart_unless_pooled():
 
 @pytest.mark.parametrize("rules", ["default", "thesis"])
 def test_the_order_of_rows_does_not_matter(rules):
-    panel = simulate_prices(12, missing=0.05)
+    panel = stepped_prices(12, gaps=0.05)
     shuffled = st.analyze(panel.sample(frac=1, random_state=0), rules=rules).series
-    expected = st.analyze(panel, rules=rules).series
+    expected = st.analyze(panel, rules=rules).series.sort_values("product", ignore_index=True)
     assert shuffled.sort_values("product", ignore_index=True).equals(expected)
 
 

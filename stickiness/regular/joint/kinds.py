@@ -4,30 +4,16 @@ A shelf price, a noisy unit value and a price that climbs every week need differ
 expectation-maximisation finds them only from a nearby start. A series' prices show its kind.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from stickiness.periods.statistics import jitter
 from stickiness.regular.joint.table import TICK
 from stickiness.threads import kernel
 
-
-class Kind(NamedTuple):
-    change: float  # the least first guess at the chance of a regular change in a step
-    noise: float  # and the guess at the size of noise, in logs
-
-
 CALM, BUSY, TRENDING, NOISY, NOISIER, NOISIEST, WILD = range(7)
-KINDS = {
-    CALM: Kind(0.0, 0.005),
-    BUSY: Kind(0.2, 0.005),
-    TRENDING: Kind(0.5, 0.0),
-    NOISY: Kind(0.5, 0.007),
-    NOISIER: Kind(0.5, 0.015),
-    NOISIEST: Kind(0.5, 0.03),
-    WILD: Kind(0.9, 0.06),
-}
+# Each kind's least first guess at the chance of a regular change in a step. It is high for noisy
+# prices: learning can bring it down, but cannot find frequent changes that it takes for noise.
+KINDS = {CALM: 0.0, BUSY: 0.2, TRENDING: 0.5, NOISY: 0.5, NOISIER: 0.5, NOISIEST: 0.5, WILD: 0.9}
 FEWEST_MOVES = 6  # a series with fewer is calm
 
 

@@ -20,7 +20,8 @@ from stickiness.regular.prices import index_prices
 TRAINING_ROWS = 1_000_000  # whole products are drawn up to this many rows
 LEARNING_RUNS = 20_000  # and their series up to this many runs, of which each costs 8 or more
 SELLER_RUNS = 50  # a seller with fewer runs of a kind has that kind's rates
-ROUNDS = 12
+FEWEST_ROUNDS, MOST_ROUNDS = 10, 24
+SETTLED = 2e-4  # learning ends when a round moves the runs' probabilities of a sale less than this
 GUESS_WEIGHT = 10  # the first guess counts for this many events in a kind's rates
 KIND_WEIGHT = 60  # and a kind's rates for this many in a seller's
 
@@ -39,13 +40,14 @@ def learn_rates(panel: pd.DataFrame, without: Collection[str] = ()) -> Rates:
     found = find_stretches(index, price, coin, without)
     sellers = _sellers(found)
     kind_of_table = np.array([*KINDS, *(kind for kind, _ in sellers)])
-    guesses = np.array([first_guess(calendar, kind, without) for kind in KINDS.values()])
+    guesses = np.array([first_guess(calendar, kind, without) for kind in KINDS])
     rates = Rates(
         guesses[CALM], guesses[kind_of_table], sellers, calendar, coin, len(index), without
     )
     places = rates.places(found.kinds, found.sellers)
 
-    for _ in range(ROUNDS):
+    for done in range(1, MOST_ROUNDS + 1):
+        before = found.runs["was_sale"].copy()
         counts = read(found, rates, counts=True).counts.reshape(-1, *rates.pooled.shape)
         by_kind, by_table = np.zeros(guesses.shape), np.zeros(rates.tables.shape)
         np.add.at(by_table, places, counts)
@@ -54,6 +56,8 @@ def learn_rates(panel: pd.DataFrame, without: Collection[str] = ()) -> Rates:
         tables = updated(by_table, of_kinds[kind_of_table], KIND_WEIGHT, calendar, without)
         tables[: len(KINDS)] = of_kinds
         rates = replace(rates, tables=tables)
+        if done >= FEWEST_ROUNDS and np.abs(found.runs["was_sale"] - before).mean() < SETTLED:
+            break
 
     total = by_kind.sum(axis=0)
     total[OUTSIDE] += total[SOON]

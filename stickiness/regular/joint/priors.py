@@ -6,20 +6,20 @@ import numpy as np
 
 from stickiness.panel.calendars import Calendar
 from stickiness.regular.joint import table as row
-from stickiness.regular.joint.kinds import Kind
+from stickiness.regular.joint.kinds import KINDS, TRENDING
 from stickiness.regular.joint.table import CENTRES, COLUMNS, EQUAL, REGULAR, SALE, SPIKE
 
 SMALLEST_SALE, LARGEST_NOISE = 0.01, 0.11
 EACH_STEP = [REGULAR, row.OUTSIDE, row.SOON, row.WITHIN, row.NOISE, row.DRIFT]
 
 
-def first_guess(calendar: Calendar, kind: Kind, without: Collection[str]) -> np.ndarray:
+def first_guess(calendar: Calendar, kind: int, without: Collection[str]) -> np.ndarray:
     """A vague table. A panel outweighs it quickly; a single short series leans on it.
 
     Whatever is zero here stays zero.
     """
     weeks = row.weeks_a_step(calendar)
-    change, start = max(-np.expm1(-0.03 * weeks), kind.change), min(0.08 * weeks, 0.15)
+    change, start = max(-np.expm1(-0.03 * weeks), KINDS[kind]), min(0.08 * weeks, 0.15)
     spike = 0 if "spikes" in without else 0.005 * min(weeks, 1)
     table = np.zeros((row.ROWS, COLUMNS))
     table[REGULAR, :3] = 1 - start, start, spike
@@ -34,12 +34,12 @@ def first_guess(calendar: Calendar, kind: Kind, without: Collection[str]) -> np.
 
     distance = np.abs(CENTRES)
     table[[row.NOISE, row.DRIFT], EQUAL] = 0.8
-    if kind.noise and "noise" not in without:
-        near = _bell(max(kind.noise, 0.01)) * (distance < LARGEST_NOISE)
+    if kind != TRENDING and "noise" not in without:
+        near = _bell(0.01) * (distance < LARGEST_NOISE)
         table[[row.NOISE, row.DRIFT]] += 0.2 * min(weeks, 1) * near / near.sum()
     away = _bell(0.3) * np.minimum(distance / 0.1, 1) * (distance > SMALLEST_SALE)
     table[row.DEPTH], table[row.HEIGHT] = away * (CENTRES < 0), away * (CENTRES > 0)
-    table[row.SIZE], table[row.SOON_SIZE] = _bell(0.1), _bell(0.015)
+    table[row.SIZE], table[row.SOON_SIZE] = _bell(0.1), _bell(0.01)
     lengths = np.unique(row.length_columns(calendar)[1:])
     table[row.LENGTH, lengths] = _credible(calendar)[lengths] / np.maximum(lengths, 1)
     return _normalised(table)
@@ -55,6 +55,14 @@ def updated(
     """The posterior mean of tables, given expected counts and a prior worth so many `events`."""
     counts = counts * (prior > 0)
     counts[..., row.LENGTH, :] *= _credible(calendar)
+    # One odd dip must not vouch for itself, so a length or depth counts in full only if it recurs.
+    sales = counts[..., [row.LENGTH, row.DEPTH], :]
+    counts[..., [row.LENGTH, row.DEPTH], :] = sales * sales / (sales + 2)
+    # Long sales are few, so each length from three up shares a quarter with either neighbour.
+    long_sales = counts[..., row.LENGTH, 3 : row.length_columns(calendar)[-1] + 1]
+    shared = np.diff(long_sales) / 4
+    long_sales[..., :-1] += shared
+    long_sales[..., 1:] -= shared
     # Noise is as likely up as down. That tells it from a shallow sale, and from a steady climb.
     strays = counts[..., [row.NOISE, row.DRIFT], :]
     counts[..., [row.NOISE, row.DRIFT], :] = (strays + strays[..., ::-1]) / 2

@@ -1,0 +1,141 @@
+"""Score ways to find regular prices against a seller's own labels, with intervals on each gap."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from stickiness.errors import NotEnoughData
+from stickiness.options import takes
+from stickiness.panel.series import index_series, require
+from stickiness.periods.statistics import ROUNDING
+from stickiness.regular.joint.learning import learn_rates
+from stickiness.regular.methods import regular_prices
+from stickiness.regular.options import METHODS, MethodOptions, options_for
+
+WRONG = 0.02  # a regular price is wrong if it is off by more than this share
+FEWEST_PRODUCTS = 5  # for an interval
+CLUES = {"stores": "With other stores", "quantity": "With quantities", "cost": "With costs"}
+
+
+@takes(MethodOptions)
+def scoreboard(panel: pd.DataFrame, truth: str = "stated_regular", **options: Any) -> pd.DataFrame:
+    """Every method against the regular prices in the column `truth`, the best first.
+
+    Each sees prices alone, but for "flags", which is there if the data have a `sale` column.
+    `score_prices` describes the columns; gaps are from the joint model.
+    """
+    require(panel, truth)
+    prices = panel.drop(columns=["quantity", "cost"], errors="ignore")
+    flagged = "sale" in panel and panel["sale"].any()
+    found = {
+        method: regular_prices(prices, method, **options_for(method, **options))
+        for method in ([*METHODS, "flags"] if flagged else METHODS)
+    }
+    found["posted"] = panel.assign(regular_price=panel["price"])
+    return score_prices(found, truth).sort_values("wrong", kind="stable")
+
+
+def score_prices(found: Mapping[str, pd.DataFrame], truth: str = "stated_regular") -> pd.DataFrame:
+    """Results of `regular_prices` on one panel, against its column `truth`. A blank is the price.
+
+    `wrong` is the share of rows off by over 2%, and `too_high` the share over 2% too high.
+    `changes` is the number of regular changes over the true number. `gap` is `wrong` less that of
+    the first result, with its 95% interval in `gap_low` and `gap_high`.
+    """
+    first = next(iter(found.values()))
+    require(first, truth)
+    index = index_series(first)
+    order = slice(None) if index.order is None else index.order
+    product = pd.factorize(index.keys["product"])[0][index.series]
+    true = np.where(index.values(truth) > 0, index.values(truth), index.values("price"))
+
+    def changes(regular: np.ndarray) -> int:
+        moves = np.abs(np.diff(np.log(regular), prepend=0)) > ROUNDING
+        return int(moves[index.follows].sum())
+
+    rows, sums = {}, {}
+    for name, result in found.items():
+        regular = result["regular_price"].to_numpy(float)[order]
+        error = regular / true - 1
+        wrong = np.abs(error) > WRONG
+        sums[name] = np.array([np.bincount(product, wrong), np.bincount(product)])
+        rows[name] = {
+            "wrong": wrong.mean(),
+            "too_high": (error > WRONG).mean(),
+            "changes": changes(regular) / changes(true) if changes(true) else np.nan,
+        }
+    return _with_gaps(rows, sums, lambda wrong, every: wrong / every)
+
+
+def score_flags(found: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Results of `regular_prices` on one panel: how well `on_sale` agrees with its `sale` column.
+
+    `gap` is Matthews's correlation less that of the first result, with its 95% interval.
+    """
+    rows, sums = {}, {}
+    for name, result in found.items():
+        require(result, "sale")
+        known = result.dropna(subset="sale")
+        flag, called = known["sale"].to_numpy(bool), known["on_sale"].to_numpy()
+        if flag.all() or not flag.any():
+            raise NotEnoughData("The sale column is the same in every row, so it scores nothing.")
+        product = pd.factorize(known["product"])[0]
+        sums[name] = np.array(
+            [np.bincount(product, x) for x in (flag & called, flag, called, None)]
+        )
+        both, flags, calls, every = sums[name].sum(axis=1)
+        rows[name] = {
+            "f1": 2 * both / (flags + calls),
+            "matthews": _matthews(both, flags, calls, every),
+        }
+    return _with_gaps(rows, sums, _matthews)
+
+
+def clue_by_clue(panel: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The joint model on each series' own prices, with each clue that the data have, and with all.
+
+    The results are for `score_prices` or `score_flags`.
+    """
+    index, rates = index_series(panel), learn_rates(panel)
+    held = [name for name in ("quantity", "cost") if name in panel and panel[name].notna().any()]
+    if index.keys["product"].duplicated().any():
+        held.insert(0, "stores")
+    variants = {"Own prices alone": [], **{CLUES[clue]: [clue] for clue in held}}
+    if len(held) > 1:
+        variants["With all of these"] = held
+    return {
+        title: regular_prices(panel, rates=replace(rates, without=frozenset(CLUES) - set(clues)))
+        for title, clues in variants.items()
+    }
+
+
+def _matthews(both: Any, flags: Any, calls: Any, every: Any) -> Any:
+    spread = np.sqrt(flags * (every - flags) * calls * (every - calls))
+    return (every * both - flags * calls) / np.maximum(spread, 1)
+
+
+def _with_gaps(
+    rows: dict[str, dict[str, Any]], sums: dict[str, np.ndarray], score: Callable[..., Any]
+) -> pd.DataFrame:
+    """Add each `score` less the first one's, with a jackknife interval that leaves out products.
+
+    Each of `sums` is the score's arguments × products.
+    """
+    whole = {name: score(*each.sum(axis=1)) for name, each in sums.items()}
+    first = next(iter(sums))
+    products = sums[first].shape[1]
+
+    def without_each(name: str) -> np.ndarray:
+        return score(*sums[name].sum(axis=1, keepdims=True) - sums[name])
+
+    for name, row in rows.items():
+        gap, reach = whole[name] - whole[first], np.nan
+        if products >= FEWEST_PRODUCTS:
+            variance = (products - 1) * np.var(without_each(name) - without_each(first))
+            reach = stdtrit(products - 1, 0.975) * np.sqrt(variance)
+        row |= {"gap": gap, "gap_low": gap - reach, "gap_high": gap + reach}
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
