@@ -10,7 +10,7 @@ from _table import Table, seconds
 import stickiness as st
 from stickiness.regular import LABELS, METHODS
 
-DAYS = 20_000
+DAYS, MODEL_DAYS = 20_000, 2_000
 
 
 def one_series(kind, days):
@@ -28,18 +28,16 @@ def one_series(kind, days):
 
 def main():
     kinds = ["rising", "noisy", "ordinary"]
-    panels = [(one_series(kind, DAYS), one_series(kind, 10 * DAYS)) for kind in kinds]
     calls = {"`analyze`": st.analyze}
     calls |= {LABELS[method]: partial(st.regular_prices, method=method) for method in METHODS}
-    title = f"Time at {10 * DAYS:,} days over that at {DAYS:,}"
-    table = Table(title, *map(str.capitalize, kinds), "Worst")
+    table = Table("Time at ten times the days", *map(str.capitalize, kinds), "Worst")
     for name, call in calls.items():
-        repeats = 1 if name == LABELS["model"] else 3
-        ratios = [
-            seconds(partial(call, long), repeats) / seconds(partial(call, short))
-            for short, long in panels
-        ]
-        table.add(name, *ratios, max(ratios), most=15)
+        days = MODEL_DAYS if name == LABELS["model"] else DAYS
+        ratios = []
+        for kind in kinds:
+            short, long = (partial(call, one_series(kind, x)) for x in (days, 10 * days))
+            ratios.append(seconds(long, 2) / seconds(short))
+        table.add(f"{name}, from {days:,}", *ratios, max(ratios), most=15)
     return table.show()
 
 

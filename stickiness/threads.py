@@ -32,7 +32,7 @@ kernel = compiler()
 # For data with no NaN: minima and maxima then vectorise.
 finite_kernel = compiler(fastmath={"nnan", "nsz"})
 # For small steps of a kernel that make no arrays: they then need not count references to any.
-inner_kernel = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
+inner_kernel = numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)  # type: ignore[call-overload]
 
 
 def in_chunks(work: Callable[..., Any], count: int, *args: Any, chunk: int = 256) -> list[Any]:

@@ -63,8 +63,9 @@ def odds_from_clues(
     odds = np.ones((len(price), 2))
 
     def weigh(column: int, clue: np.ndarray, edges: list[float]) -> None:
-        grades = product * (len(edges) + 2) + np.digitize(clue, [*edges, np.inf])  # NaN comes last
-        odds[:, column] *= _odds_ratio((sale, change)[column], grades, product)
+        grades = len(edges) + 2  # NaN comes last
+        cell = product * grades + np.digitize(clue, [*edges, np.inf])
+        odds[:, column] *= _odds_ratio((sale, change)[column], cell, grades, product.max() + 1)
 
     if len(index) > product.max() + 1 and "stores" not in without:
         first_rows = index.rows.take(index.offsets[:-1]).filter(["product", "chain"])
@@ -88,11 +89,16 @@ def odds_from_clues(
     return odds
 
 
-def _odds_ratio(chance: np.ndarray, grade: np.ndarray, product: np.ndarray) -> np.ndarray:
-    usual = ((np.bincount(product, chance) + 0.5) / (np.bincount(product) + 1))[product]
-    graded = np.bincount(grade, chance)[grade] + SHRINKAGE * usual
-    graded /= np.bincount(grade)[grade] + SHRINKAGE
-    return (graded / (1 - graded) * (1 - usual) / usual).clip(1 / STRONGEST, STRONGEST)
+def _odds_ratio(chance: np.ndarray, cell: np.ndarray, grades: int, products: int) -> np.ndarray:
+    """Each row's odds in its `cell`, a product and a grade, over those in the whole product."""
+    events, rows = (
+        np.bincount(cell, weights, products * grades).reshape(products, grades)
+        for weights in (chance, None)
+    )
+    usual = (events.sum(axis=1, keepdims=True) + 0.5) / (rows.sum(axis=1, keepdims=True) + 1)
+    graded = (events + SHRINKAGE * usual) / (rows + SHRINKAGE)
+    ratio = graded / (1 - graded) * (1 - usual) / usual
+    return ratio.clip(1 / STRONGEST, STRONGEST).ravel()[cell]
 
 
 def _logs(index: SeriesIndex, column: str) -> np.ndarray:
