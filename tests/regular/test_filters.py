@@ -201,3 +201,10 @@ def test_options_that_are_read_or_at_their_defaults_get_none(method):
     read = st.regular.options_for(method, **options)
     assert len(read) == (method != "model")
     st.analyze(simulate_prices(products=1), regular_method=method, kl_threshold=1.2, **read)
+
+
+@pytest.mark.parametrize("option", [{"break_level": 0.5}, {"sale_threshold": 0.25}])
+def test_the_level_and_the_threshold_change_the_sales(option):
+    panel = simulate_prices(products=5)
+    usual, other = (st.regular_prices(panel, "stevens", **x)["on_sale"] for x in ({}, option))
+    assert not other.equals(usual)
