@@ -1,10 +1,11 @@
 """From a panel to its three result tables."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
+from stickiness import keywords
 from stickiness.options import takes
 from stickiness.panel.options import SampleOptions
 from stickiness.panel.sample import select_series
@@ -23,7 +24,9 @@ class AnalysisOptions(MethodOptions, SampleOptions):
 
 
 @takes(AnalysisOptions)
-def analyze(panel: pd.DataFrame, *, rates: Any = None, **options: Any) -> Analysis:
+def analyze(
+    panel: pd.DataFrame, *, rates: Any = None, **options: Unpack[keywords.AnalysisOptions]
+) -> Analysis:
     """Price-setting periods, modal prices and stickiness of each series with enough coverage.
 
     `rules="thesis"` applies Hua (2017) as written. With `regular_method`, `prices` gains

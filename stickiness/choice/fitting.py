@@ -1,7 +1,8 @@
 """Fit the model to a panel of trips."""
 
-from typing import Any
+from typing import Unpack
 
+from stickiness import keywords
 from stickiness.choice.options import FitOptions
 from stickiness.choice.posterior.fitted import Fit
 from stickiness.choice.sampler.sampling import designs_for, sample
@@ -13,7 +14,9 @@ from stickiness.panel.trips import check_estimable
 
 
 @takes(FitOptions)
-def fit(trips: Source, seed: int = 0, progress: bool = True, **options: Any) -> Fit:
+def fit(
+    trips: Source, seed: int = 0, progress: bool = True, **options: Unpack[keywords.FitOptions]
+) -> Fit:
     """Draw from the posterior until the chains converge, or reach `max_draws` each.
 
     `trips` is a frame or files, as for `read_trips`, and `options` are those of `FitOptions`.

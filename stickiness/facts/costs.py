@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 from scipy.linalg import solve
 
+from stickiness import keywords
 from stickiness.errors import NotEnoughData
 from stickiness.facts.changes.pairs import Changes, logs, numbers, run_lengths
 from stickiness.facts.components import fill_gaps, principal_components, z_scores
@@ -19,7 +20,7 @@ from stickiness.panel.series import index_series, require
 
 
 @takes(RidgeOptions)
-def lagged_ridge(panel: pd.DataFrame, **options: Any) -> pd.DataFrame:
+def lagged_ridge(panel: pd.DataFrame, **options: Unpack[keywords.RidgeOptions]) -> pd.DataFrame:
     """Errors from predicting all prices with all costs and their lags, and the reverse.
 
     W minimises ‖W X − Y‖² + ridge_penalty ‖W‖², where X stacks the predictors at lags 0 to k
@@ -88,7 +89,7 @@ def pass_through(
     *,
     seed: int = 0,
     level: float = 0.95,
-    **options: Any,
+    **options: Unpack[keywords.PassThroughOptions],
 ) -> pd.DataFrame:
     """The elasticity of the price in `column` to cost: its `effect` at each lag, and the `total`.
 
@@ -117,7 +118,9 @@ def pass_through(
 
 
 @takes(PassThroughOptions)
-def split_pass_through(regular: pd.DataFrame, *, seed: int = 0, **options: Any) -> pd.DataFrame:
+def split_pass_through(
+    regular: pd.DataFrame, *, seed: int = 0, **options: Unpack[keywords.PassThroughOptions]
+) -> pd.DataFrame:
     """`pass_through` to the `posted` price, and its two parts: `regular` prices and `sales`.
 
     `regular` comes from `regular_prices`. The log posted price is the log regular price plus the

@@ -1,11 +1,12 @@
 """What sales do: to the prices that shoppers pay, and to the quantities that they buy."""
 
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 import pyhdfe
 
+from stickiness import keywords
 from stickiness.errors import InputError, NotEnoughData
 from stickiness.facts.changes.pairs import find_changes, logs, run_lengths
 from stickiness.facts.options import DrawOptions
@@ -54,7 +55,9 @@ def sale_facts(
 
 
 @takes(DrawOptions)
-def demand(regular: pd.DataFrame, *, after: int = 2, seed: int = 0, **options: Any) -> pd.DataFrame:
+def demand(
+    regular: pd.DataFrame, *, after: int = 2, seed: int = 0, **options: Unpack[keywords.DrawOptions]
+) -> pd.DataFrame:
     """How log quantity goes with the regular price, with a discount, and with a sale just past.
 
         log qᵢₜ = aᵢ + bₜ + β log rᵢₜ + γ log(pᵢₜ / rᵢₜ) + Σₖ δₖ (a sale ended k steps ago) + eᵢₜ

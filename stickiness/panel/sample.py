@@ -1,10 +1,11 @@
 """Choose the series to study."""
 
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
+from stickiness import keywords
 from stickiness.errors import NotEnoughData
 from stickiness.options import takes
 from stickiness.panel.accounts import record
@@ -14,7 +15,7 @@ from stickiness.panel.series import index_series
 
 
 @takes(SampleOptions)
-def select_series(panel: pd.DataFrame, **options: Any) -> pd.DataFrame:
+def select_series(panel: pd.DataFrame, **options: Unpack[keywords.SampleOptions]) -> pd.DataFrame:
     """The rows of the series that have a price in `min_coverage` of their own life.
 
     A life runs from a series' first price to its last, less the times at which nobody has a price.

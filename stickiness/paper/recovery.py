@@ -33,7 +33,8 @@ def recovery(n_series: int, seed: int, **options: Any) -> pd.DataFrame:
     for name, design in SCENARIOS.items():
         panel = stepped_prices(n_series, seed=seed, **design)
         for rules in ("default", "thesis"):
-            rows[name, rules] = score(estimate(panel, **options | {"rules": rules}), panel)
+            given: dict[str, Any] = options | {"rules": rules}
+            rows[name, rules] = score(estimate(panel, **given), panel)
     return pd.DataFrame(rows).T.rename_axis(["Simulated", "Rules"])
 
 

@@ -47,8 +47,8 @@ def simulated_scores(products: int, stores: int, seed: int) -> pd.DataFrame:
     """
     panels = {}
     for place, (pricing, sales) in enumerate(product(KURTOSIS, KINDS)):
-        design = {"pricing": pricing, "sales": sales, "products": products, "stores": stores}
-        panel = simulate_prices(seed=100 * seed + place, **design)
+        design: dict[str, Any] = {"pricing": pricing, "sales": sales}
+        panel = simulate_prices(seed=100 * seed + place, products=products, stores=stores, **design)
         panels[pricing, sales] = panel.assign(product=panel["product"].astype(int) * 100 + place)
     board = pd.concat(panels.values(), ignore_index=True)
     case = board["product"].to_numpy() % 100

@@ -39,8 +39,10 @@ def economies(
         "together": 0,
         "common": 0.8,
     }
-    simulate = st.regular.simulate_prices
-    return {name: simulate(pricing=pricing, seed=seed, **design) for pricing, name in NAMES.items()}
+    designs: dict[str, Any] = {
+        name: design | {"pricing": pricing} for pricing, name in NAMES.items()
+    }
+    return {name: st.regular.simulate_prices(seed=seed, **x) for name, x in designs.items()}
 
 
 def marks(

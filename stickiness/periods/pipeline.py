@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
+from stickiness import keywords
 from stickiness.options import takes
 from stickiness.panel.series import SeriesIndex, index_series
 from stickiness.periods import entropy, modes
@@ -62,7 +63,7 @@ class Modes:
 
 
 @takes(PeriodOptions)
-def estimate(panel: pd.DataFrame, **options: Any) -> Analysis:
+def estimate(panel: pd.DataFrame, **options: Unpack[keywords.PeriodOptions]) -> Analysis:
     """Price-setting periods, modal prices and stickiness of every series in a panel.
 
     The options are those of `PeriodOptions`. No series' results depend on another's.

@@ -1,10 +1,11 @@
 """One entry point for every way to find regular prices."""
 
-from typing import Any, get_args
+from typing import Any, Unpack, get_args
 
 import numpy as np
 import pandas as pd
 
+from stickiness import keywords
 from stickiness.errors import InputError, notice, unknown
 from stickiness.options import takes
 from stickiness.panel.series import SeriesIndex
@@ -24,7 +25,11 @@ ADDED = ["regular_price", "on_sale", "sale_probability", "change_probability"]
 
 @takes(MethodOptions)
 def regular_prices(
-    panel: pd.DataFrame, method: str | None = None, *, rates: Rates | None = None, **options: Any
+    panel: pd.DataFrame,
+    method: str | None = None,
+    *,
+    rates: Rates | None = None,
+    **options: Unpack[keywords.MethodOptions],
 ) -> pd.DataFrame:
     """The panel's rows, in its order, with `regular_price` and `on_sale`.
 

@@ -1,10 +1,11 @@
 """Parameters for regular prices."""
 
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Unpack, get_args
 
 from pydantic import Field
 
-from stickiness.options import Options
+from stickiness import keywords
+from stickiness.options import Options, takes
 from stickiness.periods.options import PeriodOptions
 
 Method = Literal[
@@ -76,7 +77,8 @@ class MethodOptions(RegularOptions, PeriodOptions):
         return names
 
 
-def options_for(method: str, **options: Any) -> dict[str, Any]:
+@takes(MethodOptions)
+def options_for(method: str, **options: Unpack[keywords.MethodOptions]) -> dict[str, Any]:
     """Those of `options` that `method` reads: for running several methods with one set."""
     unused = MethodOptions.parse(options | {"regular_method": method}).unused() | {"regular_method"}
     return {name: value for name, value in options.items() if name not in unused}

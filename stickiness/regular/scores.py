@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from stickiness import keywords
 from stickiness.errors import NotEnoughData
 from stickiness.options import takes
 from stickiness.panel.series import index_series, require
@@ -22,7 +23,9 @@ CLUES = {"stores": "With other stores", "quantity": "With quantities", "cost": "
 
 
 @takes(MethodOptions)
-def scoreboard(panel: pd.DataFrame, truth: str = "stated_regular", **options: Any) -> pd.DataFrame:
+def scoreboard(
+    panel: pd.DataFrame, truth: str = "stated_regular", **options: Unpack[keywords.MethodOptions]
+) -> pd.DataFrame:
     """Every method against the regular prices in the column `truth`, the best first.
 
     Each sees prices alone, but for "flags", which is there if the data have a `sale` column.

@@ -4,12 +4,13 @@ Nothing here is the joint model's own process: sales last a bounded time and wai
 regular changes may depend on age or on a hidden gap, noise is uniform and prices are in cents.
 """
 
-from typing import Any, Literal
+from typing import Literal, Unpack
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from stickiness import keywords
 from stickiness.errors import InputError
 from stickiness.options import Options, takes
 from stickiness.panel.calendars import Calendar
@@ -65,7 +66,7 @@ class Design(Options):
 
 
 @takes(Design)
-def simulate_prices(*, seed: int = 0, **design: Any) -> pd.DataFrame:
+def simulate_prices(*, seed: int = 0, **design: Unpack[keywords.Design]) -> pd.DataFrame:
     """A weekly panel with its truth in `true_regular` and `sale`.
 
     Stores that follow the chain share its regular changes and its sales. Each has its own price

@@ -1,7 +1,7 @@
 """The usual models of counts, fitted by statsmodels, as rivals."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from scipy import optimize, stats
 from statsmodels.genmod import families
 from statsmodels.genmod.generalized_linear_model import GLM
 
+from stickiness import keywords
 from stickiness.choice.model.design import Design, Rows
 from stickiness.choice.options import ModelOptions
 from stickiness.errors import notice
@@ -37,7 +38,7 @@ class Baseline:
 
 
 @takes(ModelOptions)
-def fit_baselines(trips: Source, **options: Any) -> dict[str, Baseline]:
+def fit_baselines(trips: Source, **options: Unpack[keywords.ModelOptions]) -> dict[str, Baseline]:
     """Poisson and negative binomial regressions on the model's terms, by maximum likelihood.
 
     Neither tells one household from another with the same traits. So a third adds the log of the

@@ -1,10 +1,11 @@
 """How long does a price last? Four answers, which differ when series do."""
 
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
+from stickiness import keywords
 from stickiness.errors import NotEnoughData
 from stickiness.facts.changes.frequency import duration
 from stickiness.facts.changes.hazards import risk_terms, spells
@@ -17,7 +18,11 @@ from stickiness.options import takes
 
 @takes(ChangeOptions)
 def durations(
-    panel: pd.DataFrame, column: str = "price", *, paths: pd.DataFrame | None = None, **options: Any
+    panel: pd.DataFrame,
+    column: str = "price",
+    *,
+    paths: pd.DataFrame | None = None,
+    **options: Unpack[keywords.ChangeOptions],
 ) -> pd.DataFrame:
     """Four measures of how many steps a price lasts, each an `estimate` from `low` to `high`.
 

@@ -1,10 +1,12 @@
 """The standard facts about price changes: for any groups and times, with intervals."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
+from stickiness import keywords
 from stickiness.errors import InputError, NotEnoughData, notice
 from stickiness.facts.changes.kurtosis import category_scales, kurtosis, size_moments, z_powers
 from stickiness.facts.changes.pairs import Changes, along_paths, in_order
@@ -44,7 +46,7 @@ def price_facts(
     every: str | None = None,
     intervals: bool = False,
     paths: pd.DataFrame | None = None,
-    **options: Any,
+    **options: Unpack[keywords.FactOptions],
 ) -> pd.DataFrame:
     """Facts about the changes in `column`, one row a group.
 
@@ -78,11 +80,11 @@ def fact_intervals(
     seed: int | None = None,
     *,
     paths: pd.DataFrame | None = None,
-    **options: Any,
+    **options: Unpack[keywords.FactOptions],
 ) -> pd.DataFrame:
     """The overall `price_facts`, one a row: its `estimate`, and its interval's `low` and `high`."""
-    options |= {} if seed is None else {"seed": seed}
-    return one_a_row(price_facts(panel, column, intervals=True, paths=paths, **options))
+    given: dict[str, Any] = {**options} if seed is None else {**options, "seed": seed}
+    return one_a_row(price_facts(panel, column, intervals=True, paths=paths, **given))
 
 
 @takes(FactOptions)
@@ -93,7 +95,7 @@ def compare_facts(
     second: pd.Series | None = None,
     *,
     paths: pd.DataFrame | None = None,
-    **options: Any,
+    **options: Unpack[keywords.FactOptions],
 ) -> pd.DataFrame:
     """Each fact in the `first` rows and in the `second`, and second less first with its interval.
 
@@ -197,7 +199,7 @@ def _facts(sums: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(facts | {name: sums[name] for name in COUNTS})
 
 
-def _settings(options: dict[str, Any]) -> FactOptions:
+def _settings(options: Mapping[str, Any]) -> FactOptions:
     unused = [name for name in ("seed", "fact_draws") if name in options]
     if unused:
         notice(f"These intervals draw nothing at random, so they ignore {' and '.join(unused)}.")

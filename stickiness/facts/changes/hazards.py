@@ -1,11 +1,12 @@
 """The hazard, or chance that a price changes: by its age, and by how far out of line it is."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, Unpack
 
 import numpy as np
 import pandas as pd
 
+from stickiness import keywords
 from stickiness.errors import InputError, NotEnoughData, unknown
 from stickiness.facts.changes.pairs import Changes, along_paths, logs
 from stickiness.facts.options import ChangeOptions
@@ -27,7 +28,7 @@ def hazard(
     relative: bool = False,
     intervals: bool = False,
     paths: pd.DataFrame | None = None,
-    **options: Any,
+    **options: Unpack[keywords.ChangeOptions],
 ) -> pd.DataFrame:
     """By a price's `age`: how many were `at_risk` of changing, and the share that did, `hazard`.
 
@@ -78,7 +79,7 @@ def gap_hazard(
     relative: bool = False,
     intervals: bool = False,
     paths: pd.DataFrame | None = None,
-    **options: Any,
+    **options: Unpack[keywords.ChangeOptions],
 ) -> pd.DataFrame:
     """The `hazard` of a change, by the price's `gap` one step before: one row a bin, in order.
 

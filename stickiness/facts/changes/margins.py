@@ -1,10 +1,12 @@
 """The margins of inflation: do more prices change, or do they change by more?"""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
+from stickiness import keywords
 from stickiness.errors import NotEnoughData
 from stickiness.facts.changes.frequency import tally_directions
 from stickiness.facts.changes.pairs import along_paths
@@ -25,7 +27,7 @@ def inflation_margins(
     every: str | None = None,
     intervals: bool = False,
     paths: pd.DataFrame | None = None,
-    **options: Any,
+    **options: Unpack[keywords.ChangeOptions],
 ) -> pd.DataFrame:
     """Each period's `inflation`, in logs a step, split exactly in two ways.
 
@@ -55,7 +57,7 @@ def margin_shares(
     *,
     every: str | None = None,
     paths: pd.DataFrame | None = None,
-    **options: Any,
+    **options: Unpack[keywords.ChangeOptions],
 ) -> pd.DataFrame:
     """Each of the `inflation_margins`' share in the variance of inflation, with its interval.
 
@@ -85,7 +87,7 @@ def _tallies(
     column: str,
     every: str | None,
     paths: pd.DataFrame | None,
-    options: dict[str, Any],
+    options: Mapping[str, Any],
 ) -> list[pd.DataFrame]:
     index, drawn = along_paths(panel, column, paths, ChangeOptions.parse(options))
     every = every or usual_period(index.calendar, len(index.times), MOST_PERIODS)

@@ -4,10 +4,11 @@ import os
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
+from stickiness import keywords
 from stickiness.files.archive.batches import (
     TABLES,
     Batch,
@@ -27,12 +28,13 @@ from stickiness.files.prices.settling.catalogue import catalogue
 from stickiness.files.prices.summing.cells import summarise
 from stickiness.files.sources import Source, example_name, input_files, items
 from stickiness.files.sql import fresh, workspace
+from stickiness.options import takes
 from stickiness.panel.accounts import balanced, described
 from stickiness.panel.options import SampleOptions
 from stickiness.panel.sample import draw_products, none_covered
 
 
-class Settings(BatchOptions, ReadOptions):
+class FileAnalysisOptions(BatchOptions, ReadOptions):
     """The parameters of `analyze_files`."""
 
 
@@ -51,13 +53,16 @@ class Written:
         return "\n".join([*lines, "", *(f"Wrote {path}" for path in self.files.values())])
 
 
-def analyze_files(sources: Source, out: str | os.PathLike, **options: Any) -> Written:
+@takes(FileAnalysisOptions)
+def analyze_files(
+    sources: Source, out: str | os.PathLike, **options: Unpack[keywords.FileAnalysisOptions]
+) -> Written:
     """Write the tables of `analyze(read_prices(sources))` into `out`, within `memory` gigabytes.
 
     A fourth table has the `price_facts` of all the series. Sums and batches wait on disk, in a
     hidden folder within `out`.
     """
-    settings, out = Settings.parse(options), Path(out).expanduser()
+    settings, out = FileAnalysisOptions.parse(options), Path(out).expanduser()
     files = {name: out / f"{name}.{settings.format}" for name in [*TABLES, "facts"]}
     names = [file.name for file in files.values()]
     inputs = input_files([*items(sources), *filter(None, [settings.products, settings.stores])])
@@ -83,7 +88,7 @@ def analyze_files(sources: Source, out: str | os.PathLike, **options: Any) -> Wr
 
 
 def _read(
-    sources: Source, settings: Settings, scratch: Path, run: Run
+    sources: Source, settings: FileAnalysisOptions, scratch: Path, run: Run
 ) -> tuple[list[Batch], dict[str, Any]]:
     """The batches, and the attrs of the whole with the ledger up to where theirs begin."""
     if example_name(sources) or isinstance(sources, pd.DataFrame):
@@ -103,7 +108,7 @@ def _read(
     return batches, found.recipe.attrs | {"closed": found.recipe.calendar.closed}
 
 
-def _learn(batches: list[Batch], settings: Settings, run: Run) -> Learned:
+def _learn(batches: list[Batch], settings: FileAnalysisOptions, run: Run) -> Learned:
     """The joint model's rates, from the very rows that it would draw from the whole panel."""
     if settings.regular_method != "model" or len(batches) == 1:  # one batch is the whole panel
         return Learned()

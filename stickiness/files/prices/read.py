@@ -1,9 +1,10 @@
 """Read price data into a panel."""
 
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
+from stickiness import keywords
 from stickiness.errors import InputError
 from stickiness.files.options import ReadOptions
 from stickiness.files.prices.combine import combine
@@ -27,7 +28,7 @@ class PriceOptions(PoolOptions, ReadOptions):
 
 
 @takes(PriceOptions)
-def read_prices(source: Source, **options: Any) -> pd.DataFrame:
+def read_prices(source: Source, **options: Unpack[keywords.PriceOptions]) -> pd.DataFrame:
     """A panel with one row for each series and time, from paths, a glob or a DataFrame.
 
     "orange-juice" and "complete-journey" name the examples. `ledger(panel)` accounts for every

@@ -1,10 +1,11 @@
 """Any table, read by the names of its columns, with the same care as prices."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
+from stickiness import keywords
 from stickiness.errors import InputError
 from stickiness.files.options import FileOptions
 from stickiness.files.sources import Source, items
@@ -29,7 +30,7 @@ def read_table(
     one_of: Collection[str] = (),
     rest: bool = False,
     derived: Callable[[list[str]], Mapping[str, str]] = lambda header: {},
-    **options: Any,
+    **options: Unpack[keywords.FileOptions],
 ) -> pd.DataFrame:
     """Read files or frames into one frame. `columns` maps our names to the spellings accepted.
 

@@ -3,10 +3,11 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 import pandas as pd
 
+from stickiness import keywords
 from stickiness.errors import InputError, notice, unknown
 from stickiness.files.options import FileOptions
 from stickiness.files.prices.layouts import SPELLINGS as USUAL
@@ -71,7 +72,7 @@ KINDS = {
 
 
 @takes(TripFileOptions)
-def read_trips(source: Source, **options: Any) -> pd.DataFrame:
+def read_trips(source: Source, **options: Unpack[keywords.TripFileOptions]) -> pd.DataFrame:
     """A checked panel: one row a household, period and store in its choice set.
 
     `source` is files or frames: a panel (household, time, store, trips, price, and optionally
