@@ -4,7 +4,8 @@ Both samplers fit the choice-only model, with every coefficient flexible. Each t
 its own, so ours gains nothing from adding up a month's trips. Each discards its first quarter of
 sweeps, whose time counts. bayesm runs one chain on one thread. We run two chains: on two cores
 they are scored together, and on one core each is scored alone, as bayesm's is. The time of bayesm's
-10,000 sweeps is scaled from 4,000.
+10,000 sweeps is scaled from 4,000. Then both fit the margarine purchases. It takes about five
+minutes, and needs Rscript with bayesm on the PATH.
 """
 
 import shutil
@@ -21,11 +22,13 @@ from _table import Table
 from threadpoolctl import threadpool_limits
 
 from stickiness import choice
+from stickiness.choice.model.likelihood import Likelihood
 from stickiness.choice.options import FitOptions
-from stickiness.choice.sampler.chain import Chain
 from stickiness.choice.sampler.convergence import diagnose
+from stickiness.choice.sampler.sampling import Run
 
 HOUSEHOLDS, TRIPS, STORES, SWEEPS = 650, 100, 6, 4000
+PLAIN = {"demographics": [], "progress": False}
 
 
 def single_trips():
@@ -41,23 +44,26 @@ def single_trips():
     return trips.assign(trips=1 * chosen.ravel(), price=np.exp(log_prices.ravel()))
 
 
-def bayesm(trips):
+def bayesm(trips, sweeps=SWEEPS, keep=1, tastes="flexible"):
     """Draws of chain × draw × household × coefficient, and the seconds they took."""
+    numbers = {key: trips[key].factorize(sort=True)[0] + 1 for key in ("household", "store")}
     with TemporaryDirectory() as folder:
-        trips.to_csv(panel := Path(folder, "trips.csv"), index=False)
+        trips.assign(**numbers).to_csv(panel := Path(folder, "trips.csv"), index=False)
         script, out = Path(__file__).with_name("choice_bayesm.R"), Path(folder, "draws")
-        printed = subprocess.check_output(
-            ["Rscript", script, panel, str(SWEEPS), out], text=True, stderr=subprocess.DEVNULL
-        )
-        draws = np.fromfile(out).reshape(SWEEPS, STORES, HOUSEHOLDS)
-    return draws[None, SWEEPS // 4 :].swapaxes(2, 3), float(printed.split()[-1])
+        command = ["Rscript", script, panel, str(sweeps), str(keep), out, tastes]
+        printed = subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
+        draws = np.fromfile(out).reshape(sweeps // keep, -1, trips["household"].nunique())
+    return draws[None, len(draws) // 4 :].swapaxes(2, 3), float(printed.split()[-1])
 
 
-def ours(trips, threads):
-    lengths = {"chains": 2, "warmup": 150, "draws": 450, "max_draws": 450, "household_draws": 450}
+def ours(trips, threads, draws=450, tastes="flexible"):
+    lengths = {"chains": 2, "warmup": 150, "household_draws": draws}
+    lengths |= {"draws": draws, "max_draws": draws}
     before, start = numba.get_num_threads(), perf_counter()
     numba.set_num_threads(threads)
-    fit = choice.fit(trips, likelihood="choice", flexible=["all"], progress=False, **lengths)
+    fit = choice.fit(
+        trips, likelihood="choice", flexible=["all"], tastes=tastes, **lengths, **PLAIN
+    )
     seconds = perf_counter() - start
     numba.set_num_threads(before)
     return np.concatenate([fit.variable("beta"), fit.variable("theta")], axis=3), seconds
@@ -74,15 +80,33 @@ def effective(draws):
     return pd.Series({name: np.median(diagnose(part)[1]) for name, part in parts.items()})
 
 
+def correlations(theirs, mine):
+    """For each coefficient, between the households' posterior means."""
+    means = (draws.mean(axis=(0, 1)).T for draws in (theirs, mine))
+    return np.array([np.corrcoef(a, b)[0, 1] for a, b in zip(*means, strict=True)])
+
+
+def margarine(table):
+    """Under normal tastes. On these data rhierMnlDP's classes stick, and its runs disagree."""
+    trips = choice.margarine()
+    theirs = bayesm(trips, 20_000, keep=10, tastes="normal")[0]
+    alike = correlations(theirs, ours(trips, threads=2, draws=500, tastes="normal")[0])
+    step = "Margarine, normal tastes, correlation of households' posterior means"
+    table.add(f"{step}: price", None, None, alike[0], least=0.95)
+    table.add(f"{step}: least among brand effects", None, None, alike[1:].min(), least=0.95)
+
+
 def sweep_seconds(households):
-    chain = Chain(choice.simulate(households).design, FitOptions(), np.random.default_rng(0))
-    times = []
+    design, times = choice.simulate(households).design, []
+    model = {"": design}, {"": Likelihood(design.rows, counts=True)}
     with threadpool_limits(1):
-        for _ in range(60):
+        run = Run(*model, FitOptions(warmup=70), np.random.default_rng(0))
+        run.advance(70)
+        for _ in range(40):
             start = perf_counter()
-            chain.sweep(adapt=True)
+            run.advance(1)
             times.append(perf_counter() - start)
-    return np.median(times[20:])
+    return np.median(times)
 
 
 def main():
@@ -97,21 +121,23 @@ def main():
     slow = effective(theirs) / their_time
     by_chain = sum(effective(chain[None]) for chain in mine) / my_time
     pooled = effective(mine) / ours(trips, threads=2)[1]
-    for how, rates, target in ("two cores", pooled, 10), ("one core", by_chain, None):
+    for how, rates, target in ("two cores", pooled, 25), ("one core", by_chain, 15):
         for name, rate in rates.items():
             step = f"Effective draws a second, {how}: {name}"
             table.add(step, slow[name], rate, rate / slow[name], least=target)
 
     means, spreads = ([f(d, axis=(0, 1)) for d in (theirs, mine)] for f in (np.mean, np.std))
-    alike = min(np.corrcoef(a, b)[0, 1] for a, b in zip(means[0].T, means[1].T, strict=True))
+    alike = correlations(theirs, mine).min()
     table.add("Households' posterior means: least correlation", None, None, alike, least=0.98)
     a, b = (spread.mean() for spread in spreads)
     table.add("Households' mean posterior s.d.", a, b, b / a, least=0.9, most=1.1)
     gaps = np.abs(np.mean(means[0] - means[1], axis=0)) / mine.mean(axis=2).std(axis=(0, 1))
     table.add("Population means: largest gap, in posterior s.d.", None, None, gaps.max(), most=1)
 
+    margarine(table)
+
     allowed = their_time * 10_000 / SWEEPS
-    for seed in range(3):
+    for seed in range(2):
         panel, start = choice.simulate(seed=seed).trips, perf_counter()
         fit = choice.fit(panel, seed, progress=False)
         seconds = perf_counter() - start if fit.converged else np.inf

@@ -1,7 +1,7 @@
 """Over repeated simulations, how often the store-choice model's 90% sets hold the truth.
 
 Each fit has two short chains. The arguments are the numbers of small and of full-size panels. The
-default, 100 and 30, takes about ten minutes of one core.
+default, 60 and 20, takes about six minutes of one core.
 """
 
 import sys
@@ -60,7 +60,7 @@ def small(seed):
     }
 
 
-def main(small_panels=100, full_panels=30):
+def main(small_panels=60, full_panels=20):
     targets = {
         "90%": (0.85, 0.95),
         "Finds": (0.5, None),

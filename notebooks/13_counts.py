@@ -30,22 +30,22 @@ computed = "computed from the model"  # the source of most exhibits here
 # %% [markdown]
 # ## Where and how often
 #
-# @burda2012 let one utility decide both where a household shops and how often. Store $j$ offers
-# $V_j$ plus a standard Gumbel shock. It is the best store for a share $\delta_j$ of the month, and
-# the best utility on offer is Gumbel with location $\mu$:
+# We follow the slides of @burda2010, later published as @burda2012. One utility decides both where
+# a household shops and how often. At each instant, store $j$ offers a fixed utility $V_j$ plus a
+# fresh random shock. The shocks are standard Gumbel, which gives the *logit* model: store $j$ is
+# the best for a share $\delta_j$ of the month. The best utility on offer is Gumbel too (their
+# Lemma 1), shifted by a *location* $\mu$:
 #
 # $$\delta_j = \frac{e^{V_j}}{\sum_k e^{V_k}}, \qquad \mu = \log \sum_k e^{V_k}.
 # $$ {#eq-share-location}
 #
-# That utility is also the intensity of shopping, $\lambda = \max(0, \mu + \bar\varepsilon)$, where
-# $\bar\varepsilon$ is the mean of one shock a trip. The trips $y$ to a store are Poisson with mean
-# $\delta\lambda$, so
+# The best utility is also the *intensity* of shopping: in a short time $\Delta$, the chance of a
+# trip to the best store is that utility times $\Delta$. So the month's trips $y$ to a store are
+# Poisson, with the integral of the intensity over its share as their mean. The authors replace the
+# integral by $\delta\lambda$, where $\lambda = \max(0, \mu + \bar\varepsilon)$ and
+# $\bar\varepsilon$ is the mean of one shock for each trip. Averaging over the shocks,
 #
 # $$f(y) = \mathrm{E}\left[ \frac{e^{-\delta\lambda} (\delta\lambda)^y}{y!} \right].$$ {#eq-count}
-
-# %% [markdown] tags=["lesson"]
-# Take three stores with utilities 5, 4 and 3. To find the chance of two trips to the first, draw
-# many pairs of shocks and average the Poisson probability.
 
 # %% tags=["lesson"]
 utilities = np.array([5.0, 4.0, 3.0])
@@ -54,9 +54,11 @@ share = np.exp(utilities[0] - location)
 shocks = np.random.default_rng(seed).gumbel(size=(200_000, 2)).mean(axis=1)
 by_hand = stats.poisson.pmf(2, share * np.maximum(0, location + shocks)).mean()
 show.text(
-    f"The store's share is {share:.3f} and the location is {location:.3f}. The average over "
-    f"{len(shocks):,} pairs is {by_hand:.4f}. The finite form below gives "
-    f"{st.choice.finite_form(2, share, location):.4f}, with no simulation."
+    f"Take three stores with utilities {listing(map(number, utilities))}. Their exponentials are "
+    f"{listing(map(number, np.exp(utilities)))}, so the first has a share of {share:.3f} and the "
+    f"location is {location:.3f}. For the chance of two trips there, draw {len(shocks):,} pairs of "
+    f"shocks and average the Poisson probability: {by_hand:.4f}. The formula that we derive below "
+    f"gives {st.choice.finite_form(2, share, location):.4f}, with no simulation."
 )
 
 # %% [markdown] tags=["lesson"]
@@ -97,50 +99,49 @@ show.text(
 )
 
 # %% [markdown]
-# ## The series, and where it breaks
+# ## A series, and its exact sum
 #
 # The authors leave out the floor at zero and expand the exponential in @eq-count:
 #
 # $$f(y) = \sum_{r=0}^{\infty} \frac{(-1)^r}{y! \, r!} \, \delta^{y+r} \,
 # \mathrm{E}[\lambda^{y+r}].$$ {#eq-moment-series}
 #
-# The moments follow from the Gumbel's cumulants. But the series has an exact sum. With $n$ shocks
-# and $a = 1 + \delta/n$, put $c_1 = \mu - \psi(a)$ and $c_w = \zeta(w, a) / n^{w-1}$, where $\psi$
-# is the digamma function and $\zeta$ is Hurwitz's zeta. Then
+# Their Theorem 1 builds each moment of $\lambda$ from the earlier ones, and their Lemma 2 shows
+# that the series converges. We find that it has a finite sum. With $n$ shocks and
+# $a = 1 + \delta/n$, put $c_1 = \mu - \psi(a)$ and $c_w = \zeta(w, a) / n^{w-1}$, where $\psi$ is
+# the digamma function and $\zeta$ is Hurwitz's zeta. Then
 #
 # $$f(y) = \delta^y e^{-\delta\mu} \, \Gamma(a)^n \, m_y, \qquad m_0 = 1, \quad
 # m_p = \frac{1}{p} \sum_{w=1}^{p} c_w m_{p-w}.$$ {#eq-finite-form}
 #
-# Against it, the series can fail in two ways. With one trip and a large share it converges slowly.
-# With a large $\delta\mu$ its terms grow huge and cancel, and rounding leaves an error that no
-# further term removes.
+# This takes $y$ steps, and all its terms are positive once $\mu > \psi(a)$. The series' terms
+# alternate in sign, and a computer keeps only about 16 digits of each.
 
 # %% tags=["lesson"]
 cases = [(2, 0.3, 4.0), (1, 0.9, 8.0), (12, 0.9, 20.0)]
 names = [f"y = {y}, δ = {delta}, μ = {mu:g}" for y, delta, mu in cases]
-lengths = np.arange(5, 205, 5)
+lengths = np.arange(5, 305, 5)
 exact = st.choice.finite_form(*np.transpose(cases))
 sums = pd.DataFrame(
     [st.choice.moment_series(*np.transpose(cases), n) for n in lengths], lengths, names
 )
 misses = (sums / exact - 1).abs().clip(lower=1e-16)
+_, slow, cancelled = names
 
 # %% tags=["lesson"]
 show.figure(
     "series-error",
     plots.curves({"": misses}, "Terms of the series", "Relative error", yscale="log"),
-    "Relative error of the moment series in double precision. Above 1 it has no correct digit.",
+    "Relative error of the series in double precision. Above 1 it has no correct digit.",
     alt="Three error curves: one falls quickly, one slowly, and one stalls while still large.",
     source=computed,
+    numbers=sums.rename_axis("Terms"),
 )
-show.table(
-    "series-values",
-    pd.DataFrame(
-        {"30 terms": sums.loc[30], "200 terms": sums.loc[200], "Finite form": exact}
-    ).rename_axis("Case"),
-    "The moment series and its exact sum.",
-    formats=".4g",
-    source=computed,
+show.text(
+    f"With one trip and a large share the series is merely slow: it takes "
+    f"{(misses[slow] < 1e-3).idxmax()} terms to get three digits right. With {cancelled} its terms "
+    f"grow huge and cancel. After {lengths[-1]} it has settled on {sums[cancelled].iloc[-1]:.4f}, "
+    f"where the sum is {exact[2]:.4f}, and no further term removes that error."
 )
 
 # %% [markdown]
@@ -173,15 +174,21 @@ show.table(
     formats=dict.fromkeys(repairs, ".4f"),
     source=computed,
 )
+show.text(
+    f"The floor matters for households that seldom shop: at μ = {number(levels[0])} the finite "
+    f"form gives a “probability” of {number(repairs['Finite form'][0], '.2f')}. The last repair "
+    f"changes these values by at most {np.abs(1 / repairs['Sum over y'] - 1).max():.0%}."
+)
 
 # %% [markdown] tags=["lesson"]
 # ## Learning a shape: the claw
 #
-# In the next chapter, tastes follow a mixture of normals with no fixed number of classes: a
-# Dirichlet-process mixture (@sec-primer). Its concentration $\alpha$ sets how readily a new class
-# opens. We sample it by Algorithm 7 of @neal2000, including a step that the authors' slides omit,
-# in which the only member of a class may leave it. Like them, we first try it on the claw of
-# @marron1992, a standard normal with five spikes:
+# In the next chapter, households fall into *classes*, each with a normal law of tastes. The number
+# of classes is not fixed: this is a Dirichlet-process mixture (@sec-primer), whose *concentration*
+# $\alpha$ sets how readily a new class opens.
+# We sample it by Algorithm 7 of @neal2000, including a step that the slides omit, in which the only
+# member of a class may leave it. Like the authors, we first try it on the claw of @marron1992, a
+# standard normal with five spikes:
 #
 # $$\frac{1}{2} N(0, 1) + \frac{1}{10} \sum_{l=0}^{4} N\left(\frac{l}{2} - 1, \, 0.1^2\right).$$
 
@@ -209,19 +216,18 @@ show.figure(
 show.text(
     " ".join(
         f"At {name} the estimate has {count(len(claw.peaks), 'peak')} and uses "
-        f"{claw.classes[steps // 5 :].mean():.1f} classes on average; its total variation distance "
-        f"from the truth is {claw.error:.3f}."
+        f"{claw.classes[steps // 5 :].mean():.1f} classes on average, and it misplaces "
+        f"{claw.error:.0%} of the probability."
         for name, claw in claws.items()
     )
     + " The claw has six components. The number of classes follows α, and does not estimate that."
 )
 
 # %% tags=["lesson"]
-found = listing(f"{len(claw.peaks)} at {name}" for name, claw in claws.items())
 show.answer(
-    "The probability can be computed exactly, but not by the published series: for one trip with a "
-    f"true value of {exact[1]:.4f}, 30 terms give {number(sums.loc[30].iloc[1])}. On a test "
-    f"density with five peaks, the mixture that we use for tastes finds {found}.{shortened}",
+    "Yes: the authors' infinite series has an exact finite sum. The series itself can lose its "
+    f"digits to rounding; for {cases[2][0]} trips it settles {misses[cancelled].iloc[-1]:.0%} away "
+    "from the true probability.",
     {"Peaks found in the claw density": len(next(iter(claws.values())).peaks)},
 )
 
@@ -247,6 +253,8 @@ show.text(
 tried, deltas = np.arange(5, 305, 5), np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 partial = np.array([st.choice.moment_series(1, deltas, 8, n) for n in tried])
 good = np.abs(partial / st.choice.finite_form(1, deltas, 8) - 1) < 1e-3
-needed = pd.DataFrame({"Share": deltas, "Terms": tried[good.argmax(axis=0)]})[good.any(axis=0)]
-show.table("series-terms", needed, "Terms needed, to the next five.", source=computed)
-show.text("With one shock the terms shrink only as fast as powers of the share.")
+needed = [f"{tried[row.argmax()]} at {delta}" for delta, row in zip(deltas, good.T, strict=True)]
+show.text(
+    f"To the next five, it needs {listing(needed)}. With one shock the terms shrink only as fast "
+    "as powers of the share."
+)

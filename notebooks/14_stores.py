@@ -9,12 +9,12 @@ import pandas as pd
 from scipy import special, stats
 
 import stickiness as st
-from stickiness.choice.posterior.summaries import covers, heading, peaks, readable
+from stickiness.choice.posterior.summaries import covers, peaks
 from stickiness.files import EXAMPLES
 from stickiness.paper import shoppers
-from stickiness.paper.shoppers import caveat, scores_table, stores_table
+from stickiness.paper.shoppers import caveat, scores_table, side_by_side, stores_table, with_set
 from stickiness.plots import choice as plots
-from stickiness.report import compare, count, listing, literal, number, show
+from stickiness.report import count, listing, literal, number, show
 
 show.setup()
 
@@ -40,11 +40,15 @@ quick = False
 # %% [markdown] tags=["lesson"]
 # ## One household, by hand
 #
-# A household has two stores. In three months the first is 10% dearer than the second, the same,
-# and 10% cheaper. It makes 3, 4 and 6 trips there, and 6, 5 and 4 to the other. Suppose that both
-# store effects are 8. The likelihood of its price coefficient is a product of six
-# probabilities from @sec-counts. Multiply it by what we believe about households in general: that
-# they come in two kinds, or that they follow one normal with the same mean and variance.
+# A household's *price coefficient* is the change in a store's utility for each unit of log price:
+# at $-5$, a 10% rise takes off about 0.5. Suppose that a household has two stores, each with a
+# utility of 8 at equal prices. In three months the first is 10% dearer than the second, the same,
+# and 10% cheaper. The household makes 3, 4 and 6 trips there, and 6, 5 and 4 to the other.
+#
+# The *likelihood* of a coefficient is the product of the six probabilities from @sec-counts. The
+# *prior* is what we believe about households in general, and the *posterior* is proportional to
+# their product. We try two priors with one mean and variance: two kinds of household, near $-7$ and
+# $-2$, or one normal.
 
 # %% tags=["lesson"]
 grid = np.linspace(-15, 5, 201)
@@ -78,23 +82,39 @@ show.text(
 #
 # $$V_{itj} = \gamma' Z_{itj} + \beta_i' X_{itj} + \theta_{ij}.$$ {#eq-store-utility}
 #
-# $X$ holds log price, log distance and their product, with each log centred. $Z$ holds the
-# household's traits and their products with log price. The store effects $\theta_i$ are normal with
-# mean $b_\theta$ and covariance $\Sigma_\theta$. In the *flexible* model $\beta_i$ follows a
-# Dirichlet-process mixture of normals, whose concentration $\alpha$ is drawn as in @escobar1995.
-# In the *normal* model it follows one normal. A household whose indicators are all zero has the
-# price coefficient in $\beta_i$; for others, $\gamma$ shifts it.
+# $X$ holds log price, log distance and their product, each log less its mean. A store's price is
+# that of a fixed basket: the authors weight 15 categories, from bread to yoghurt, and so does our
+# simulation. $Z$ holds the household's *traits*, such as having children, and their products with
+# log price. The *store effect* $\theta_{ij}$ is whatever else it likes about the store. Then
 #
-# The common level of a household's store effects counts trips, while their differences are log
-# odds. So the prior on $\Sigma_\theta$ learns a scale for each, in the manner of @huang2013.
+# $$\begin{aligned}
+# y_{itj} &\sim P(y \mid \delta_{itj}, \mu_{it}), &
+# \theta_i &\sim N(b_\theta, \Sigma_\theta), \\
+# \beta_i &\sim N(m_i, \Omega_i), &
+# (m_i, \Omega_i) &\sim G, \quad G \sim \mathrm{DP}(\alpha, G_0).
+# \end{aligned}$$ {#eq-store-model}
 #
-# By default one set of coefficients drives both the shares and the number of trips. That gives one
-# coherent posterior, and it is a restriction: @burda2012 draw the shares from a logit with
-# coefficients of its own, as `likelihood = "separate"` does. Distance is fixed for a household and
-# store, so only the normal law of $\theta_i$ tells its effect from the store's.
+# We call $\beta_i$ the household's *tastes*. $G$ is discrete, so households that draw the same
+# $(m, \Omega)$ form a class. That is the *flexible* model; the *normal* model has one class. Under
+# $G_0$, $m$ is normal with s.d. `class_mean_sd`, and $\Omega$ is inverse Wishart with mean
+# `class_sd`². $\gamma$ and $b_\theta$ have wide normal priors, $\alpha$ a gamma prior, and
+# $\Sigma_\theta$ one in the manner of @huang2013. The authors' Theorem 2 says that with enough data
+# the posterior closes in on the true law of tastes.
 #
-# A fit runs until $\hat{R} \le 1.01$ with 400 effective draws [@vehtari2021] for $\gamma$,
-# $b_\theta$ and the mean of $\beta$, or until `max_draws`.
+# We draw from the posterior by Markov chains, each of which repeats five blocks:
+#
+# 1. Given the households, draw classes [@neal2000], $\alpha$ [@escobar1995], means and covariances.
+# 2. Add, remove and reshape classes, with the households' tastes summed out.
+# 3. Draw each household's $\beta_i$ and $\theta_i$ together, by a Hamiltonian step.
+# 4. Move $\gamma$ and all the means, carrying the households along.
+# 5. Stretch each normal law, and its households with it.
+#
+# The authors have blocks 1 and 3, with $\beta_i$, $\theta_i$ and $\gamma$ drawn in turn. They also
+# draw the shares from a logit of their own, as `likelihood = "separate"` does; by default one set
+# of coefficients drives both shares and trips. The chains stop when they agree on every variable:
+# $\hat{R}$, which compares the spread across chains with that within, is at most 1.01, and the
+# draws are worth hundreds of independent ones [@vehtari2021]. A *90% set* holds the middle 90% of
+# them.
 #
 # ## The panel
 
@@ -130,109 +150,111 @@ fits = {
 }
 main, warning = fits["Flexible"], caveat(*fits.values())
 design, known = main.design, truth.truth if truth else {}
-shortened = shoppers.SHORTENED if quick else ""
+period, shortened = design.period, shoppers.SHORTENED if quick else ""
 
 # %%
 if truth:
     show.text(
-        "The authors' Houston panel is proprietary, so we simulate one of its shape and see what "
-        f"the model recovers. We plant {len(truth.modes)} kinds of shopper, with price "
+        "The authors' Houston panel is proprietary, so we first simulate one of its shape and see "
+        f"what the model recovers. We plant {len(truth.modes)} kinds of shopper, with price "
         f"coefficients near {listing(map(number, truth.modes))}. Prices vary more than real "
-        "baskets do, so that two years can tell the kinds apart. No number from this panel "
-        "describes real shoppers."
+        "baskets do, so that two years can tell the kinds apart."
     )
 show.table(
     "trip-stores",
     stores_table(panel),
     f"Means by store, for {count(len(design.households), 'household')} over "
-    f"{count(panel['time'].nunique(), 'month')}. Trips and spending are per household and month. "
-    + " ".join(panel.attrs.get("notes", [])),
+    f"{count(panel['time'].nunique(), period)}. Trips and spending are per household and {period}"
+    f"{', in simulated dollars' if truth else ''}. " + " ".join(panel.attrs.get("notes", [])),
     formats={"No trip": ".0%"},
     source=source,
 )
-show.text(
-    "\n".join(f"- *{name} model.* {fit.status}" for name, fit in fits.items())
-    + f"\n\nThe covariates are {listing(map(literal, design.covariates))}.{shortened}"
-)
+show.text("\n".join(f"- *{name} model.* {fit.status}" for name, fit in fits.items()) + shortened)
 
 # %% [markdown]
-# ## Traits
+# ## Traits and stores
 #
-# A trait that is the same at every store drops out of a logit. Here it is identified, since it
-# moves the number of trips.
+# A trait is the same at every store, so choices alone cannot show its effect on utility. Counts
+# can, since it moves the number of trips.
 
 # %%
 if design.terms:
     gammas = {name: fit.summary("gamma") for name, fit in fits.items()}
+    effects = {name: st.choice.marginal_effects(fit) for name, fit in fits.items() if design.counts}
+
+# %%
+if design.terms:
     show.figure(
         "gamma",
         plots.intervals(gammas, "Coefficient γ, with its 90% set", known.get("gamma")),
         f"Effects of traits on utility and on the price coefficient.{warning}",
         alt="Posterior means and intervals of each demographic coefficient under the two models.",
         source=source,
+        numbers=pd.concat(gammas, names=["model"]),
     )
-    for name, summary in gammas.items():
-        show.table(
-            f"gamma-{name.lower()}",
-            readable(summary, "Term", known.get("gamma")),
-            f"The posterior of $\\gamma$ in the {name.lower()} model.{caveat(fits[name])}",
-            formats=".2f",
-            source=source,
-        )
-
-# %%
-effects, true_effects = {}, None
-with show.if_possible():
-    effects = {name: st.choice.marginal_effects(fit) for name, fit in fits.items()}
+    widths = {name: each["high"] - each["low"] for name, each in gammas.items()}
+    ratio = (widths["Flexible"] / widths["Normal"]).filter(like="price × ").median()
+    show.text(
+        f"For effects on the price coefficient, the flexible model's sets are typically "
+        f"{ratio:.0%} as wide as the normal model's."
+    )
+if design.terms and design.counts:
     true_effects = st.choice.marginal_effects(truth)["mean"] if truth else None
-
-# %%
-for name, summary in effects.items():
     show.table(
-        f"marginal-{name.lower()}",
-        readable(summary, "Trait", true_effects),
-        f"Marginal effects on expected trips a month in the {name.lower()} model, at the "
-        f"prices that households face.{caveat(fits[name])}",
+        "marginal",
+        side_by_side(effects, "Trait", true_effects),
+        f"Effect of each trait on expected trips a {period}, with its 90% set.{warning}",
         formats=".2f",
         source=source,
+        numbers=pd.concat(effects, names=["model"]),
+    )
+    strongest = effects["Flexible"]["mean"].abs().idxmax()
+    show.text(
+        f"The largest is that of {literal(strongest)}: "
+        f"{number(effects['Flexible'].loc[strongest, 'mean'], '+.1f')} trips a {period}."
     )
 
-# %% [markdown]
-# ## Stores
-#
-# The mean effects $b_\theta$ rank the stores. Their common level sets the number of trips, so a
-# positive covariance in $\Sigma_\theta$ partly says that some households shop more everywhere.
+# %%
+store_means, covariance = main.summary("theta_mean"), main.summary("theta_covariance")
+variances = covariance.query("store == other_store").droplevel("other_store")
 
 # %%
-store_means = main.summary("theta_mean")
+table = side_by_side({"Mean effect": store_means}, "Store", known.get("theta_mean"))
+table["Variance"] = variances.apply(with_set, axis=1)
+if truth:
+    table["Its truth"] = known["theta_covariance"][
+        [(name, name) for name in table.index]
+    ].to_numpy()
 show.table(
     "store-effects",
-    readable(store_means, "Store", known.get("theta_mean")),
-    f"Mean store effects $b_\\theta$ in the flexible model.{caveat(main)}",
+    table,
+    "Store effects in the flexible model, with 90% sets. The table's file has all of "
+    f"$\\Sigma_\\theta$.{caveat(main)}",
     formats=".2f",
     source=source,
+    numbers=pd.concat([store_means.reset_index(), covariance.reset_index()], ignore_index=True),
 )
-covariances = main.summary("theta_covariance").query("store <= other_store")
-part = " (its first 55 entries)" if len(covariances) > 55 else ""
-show.table(
-    "store-covariance",
-    readable(covariances.head(55), "Stores", known.get("theta_covariance")),
-    "The covariance $\\Sigma_\\theta$ of store effects"
-    f"{part}. The stopping rule does not watch it; "
-    f"its largest $\\hat{{R}}$ is {covariances['r_hat'].max():.2f}.{caveat(main)}",
-    formats=".2f",
-    source=source,
-)
-if likelihood == "separate":
-    apart = main.summary().filter(like="share_", axis=0).rename(lambda x: x.replace("share_", ""))
-    caption = f"The coefficients that drive the shares.{caveat(main)}"
-    show.table("share-block", readable(apart, "Term"), caption, formats=".2f", source=source)
+if truth and likelihood == "joint":
+    errors = store_means["mean"] - known["theta_mean"]
+    show.text(
+        f"The sets hold the true mean for {covers(store_means, known['theta_mean']).sum()} of "
+        f"{len(errors)} stores. They tend to hit or miss together, since the stores share one "
+        f"level: the errors here all lie between {number(errors.min(), '.2f')} and "
+        f"{number(errors.max(), '.2f')}. {shoppers.COVERAGE}"
+    )
+else:
+    show.text(f"At equal prices, {literal(store_means['mean'].idxmax())} has the largest effect.")
 
 # %% [markdown]
 # ## Tastes
 #
 # As the authors do, we pool the posterior draws of every household's $\beta_i$. Each household's
 # own trips pull on its draws, so even the normal model's density need not be normal.
+
+# %%
+modes = peaks(main.density("price"))
+means = {name: fit.summary("beta_mean").loc["price"] for name, fit in fits.items()}
+test = st.choice.hausman(main, fits["Normal"]).loc["Hausman"]
 
 # %%
 true_tastes = known["beta"].unstack() if truth else None
@@ -242,78 +264,55 @@ show.figure(
     f"Densities of the households' coefficients $\\beta_i$.{warning}",
     alt="For each coefficient, its density under the flexible and the normal model.",
     source=source,
+    numbers=pd.concat(
+        {name: fit.summary("beta_mean") for name, fit in fits.items()}, names=["model"]
+    ),
 )
-with show.if_possible():
-    show.figure(
-        "taste-pairs",
-        plots.taste_pairs(main, true_tastes),
-        f"Joint densities of $\\beta_i$ in the flexible model, at 5, 25, 50 and 80% of the peak."
-        f"{caveat(main)}",
-        alt="Contours of the joint density for each pair of coefficients.",
-        source=source,
-    )
-means = pd.concat({name: fit.summary("beta_mean") for name, fit in fits.items()}).swaplevel()
-true_means = known["beta_mean"].reindex(means.index, level=0) if truth else None
-show.table(
-    "taste-means",
-    readable(means, "Coefficient", true_means),
-    f"The population's mean of $\\beta$.{warning}",
-    formats=".2f",
-    source=source,
+show.text(
+    f"The mean price coefficient is {with_set(means['Flexible'])} with flexible tastes and "
+    f"{with_set(means['Normal'])} with normal ones. A test of equal means [@hausman1978] "
+    f"{'rejects' if test.p_value < 0.05 else 'does not reject'} at 5% ($p$ = "
+    f"{number(test.p_value, '.2f')}); the authors report a strong rejection on their data. A "
+    "normal law can have the right mean and the wrong shape, so this is no test of shape."
 )
-modes = peaks(main.density("price"))
 planted = f", where we planted {listing(number(m, '.1f') for m in truth.modes)}" if truth else ""
 show.answer(
-    f"In {'a simulated panel' if truth else 'the panel'} of "
-    f"{count(len(design.households), 'household')}, the flexible model finds "
+    f"In {'a simulated' if truth else 'this'} panel, flexible tastes show "
     f"{count(len(modes), 'peak')} in the response to price, at "
     f"{listing(number(m, '.1f') for m in modes)}{planted}.{warning}{shortened}",
     {
-        "Mean price coefficient": means.loc[("price", "Flexible"), "mean"],
+        "Mean price coefficient": means["Flexible"]["mean"],
         "Peaks in the price coefficient": len(modes),
     },
 )
-
-# %%
-test = st.choice.hausman(main, fits["Normal"])
-
-# %%
-strict, loose = test.loc["Hausman"], test.loc["Conservative"]
-show.text(
-    f"A test that the two models have the same mean [@hausman1978] gives {strict.statistic:.1f} on "
-    f"{count(strict.freedom, 'degree')} of freedom ($p$ = {number(strict.p_value, '.3f')}), so it "
-    f"{'rejects' if strict.p_value < 0.05 else 'does not reject'} at 5%. The authors report a "
-    "strong rejection on their data. The test divides by the difference of two covariances, which "
-    f"can be near zero; with their sum instead, $p$ = {number(loose.p_value, '.3f')}. A normal law "
-    f"can have the right mean and the wrong shape, so this is no test of shape.{warning}"
-)
+if len(design.covariates) > 1:
+    show.figure(
+        "taste-pairs",
+        plots.taste_pairs(main, true_tastes),
+        "Joint densities of $\\beta_i$ in the flexible model, at 5, 25, 50 and 80% of the peak. "
+        f"Separate islands are kinds of shopper.{caveat(main)}",
+        alt="Contours of the joint density for each pair of coefficients.",
+        source=source,
+    )
 show.figure(
     "taste-classes",
     plots.classes(main),
-    "The concentration $\\alpha$, the number of classes and their sizes. The number of classes "
-    f"changes slowly, and has {main.summary('classes')['ess'].iloc[0]:,.0f} effective draws."
-    f"{caveat(main)}",
+    f"The concentration $\\alpha$, the number of classes and their sizes.{caveat(main)}",
     alt="A histogram of the concentration, and bar charts of the number and sizes of classes.",
     source=source,
 )
-if truth and likelihood == "joint":
-    hits = pd.concat(
-        [covers(main.summary(name), known[name]) for name in ("gamma", "theta_mean", "beta_mean")]
-    )
-    show.text(
-        f"The flexible model's 90% sets hold the truth for {hits.sum()} of the {len(hits)} entries "
-        "of $\\gamma$, $b_\\theta$ and the mean of $\\beta$, and for "
-        f"{covers(main.summary('beta'), known['beta']).mean():.0%} of the households' own "
-        f"coefficients.{caveat(main)}"
-    )
+sizes = main.summary("class_sizes")["mean"] / len(design.households)
+show.text(
+    f"There are {main.summary('classes')['mean'].item():.1f} classes on average, of which "
+    f"{(sizes > 0.05).sum()} hold over 5% of the households."
+)
 
 # %% [markdown]
-# ## Predicting later months
+# ## Predicting later trips
 #
-# We score each model by the log probability that it gives to a household's trips in months that it
-# was not fitted to. The Poisson and negative binomial regressions have the same terms, but cannot
-# tell one household from another with the same traits. So a third rival also knows the household's
-# mean trips to each store so far.
+# A model's *score* is the mean log probability that it gives to trips that it was not fitted to.
+# Poisson and negative binomial regressions on the same terms cannot tell one household from another
+# with the same traits. So a third rival also knows the household's mean trips to each store so far.
 
 # %%
 scores = None
@@ -335,84 +334,137 @@ if scores is not None:
     show.table(
         "held-out",
         scores_table(scores),
-        f"Log predictive probability per household and month, in "
-        f"{count(late['time'].nunique(), 'later month')}. Higher is better. Standard errors are "
-        f"clustered by household.{doubt}",
+        f"Score per household and {period}, in {count(late['time'].nunique(), f'later {period}')}. "
+        f"Higher is better. Standard errors are clustered by household.{doubt}",
         formats=".4f",
         source=source,
     )
-    gain, error = -scores.loc["Normal", "gap"], scores.loc["Normal", "gap_error"]
-    verdict = compare(gain, 0, "better than", "worse than", "as well as")
     show.answer(
-        f"It predicts later months {verdict} the normal model, by {abs(gain):.4f} in log "
-        f"probability a month (standard error {error:.4f}).{'' if warning else doubt}",
-        {"Held-out gain of flexible over normal tastes": gain},
+        f"They predict later trips {shoppers.verdict(scores, 'Normal')} normal tastes "
+        f"({shoppers.gain(scores, 'Normal')}).{'' if warning else doubt}",
+        {"Held-out gain of flexible over normal tastes": -scores.loc["Normal", "gap"]},
     )
-    with show.if_possible():
-        show.figure(
-            "held-out-counts",
-            plots.predicted_counts(st.choice.predictive_check(models | baselines, late)),
-            f"Counts in the later months, seen and predicted.{doubt}",
-            alt="Bars of the observed share of each count, with each model's prediction.",
-            source=source,
-        )
+if scores is not None and design.counts and not truth:
+    check = st.choice.predictive_check(models | baselines, late)
+    show.figure(
+        "held-out-counts",
+        plots.predicted_counts(check, period),
+        f"Counts in the later {period}s, seen and predicted.{doubt}",
+        alt="Bars of the observed share of each count, with each model's prediction.",
+        source=source,
+    )
+    show.text(
+        f"The flexible model expects no trip in {check.loc[0, 'Flexible']:.0%} of rows, against "
+        f"{check.loc[0, 'Observed']:.0%} seen."
+    )
 
-# %% [markdown] tags=["lesson"]
-# ## Complete Journey
-#
-# A simulation is kind to the model that made it. The Complete Journey panel follows households at
-# one retailer for a year. We name each household's first, second and third store from its first
-# three months and use only the months after, so that the outcome does not define the choice set.
-# There are no distances, and one retailer's stores charge much the same, so the price coefficient
-# is weakly identified. Where a store's price index rests on few purchases, it is also noisy. Such
-# prices cannot reveal the shape of tastes, so here we fit the normal model.
+# %% tags=["lesson"]
+if truth:
+    purchases = st.choice.margarine(shoppers.BRANDS, shoppers.FEWEST_PURCHASES)
+    first, last = st.choice.split_months(purchases, held_out, by_household=True)
+    choices = shoppers.example_model(model, "choice")
+    brands = {
+        name: st.choice.fit(first, seed, progress=False, tastes=name.lower(), **choices)
+        for name in fits
+    }
+    brand_scores = st.choice.held_out_scores(brands, last)
+
+# %% tags=["lesson"]
+if truth:
+    brand_doubt = caveat(*brands.values())
+    show.text(
+        "## Real households: margarine\n\n"
+        "A simulation is kind to the model that made it. @allenby1991 followed real households' "
+        f"purchases of margarine. We take the {shoppers.BRANDS} best-selling brands as the stores, "
+        f"and the {len(brands['Flexible'].design.households)} households that bought them at least "
+        f"{shoppers.FEWEST_PURCHASES} times. There are no dates, so we model only the shares "
+        f'(`likelihood = "choice"`). We fit {first["trips"].sum():,} purchases and score each '
+        f"household's last ones in the file, {last['trips'].sum():,} in all."
+    )
+    show.figure(
+        "margarine-tastes",
+        plots.tastes(brands),
+        f"The density of real households' price coefficients.{brand_doubt}",
+        alt="The density of the price coefficient under flexible and normal tastes.",
+        source=shoppers.MARGARINE,
+        numbers=pd.concat(
+            {k: fit.summary("beta_quantiles") for k, fit in brands.items()}, names=["model"]
+        ),
+    )
+    tops, lean = peaks(brands["Flexible"].density()), shoppers.lopsidedness(brands["Flexible"])
+    side = "care little about price" if lean["mean"] > 0 else "care most about price"
+    sure = "so the lean is clear" if lean["low"] * lean["high"] > 0 else "so the lean is uncertain"
+    show.text(
+        f"Flexible tastes have {count(len(tops), 'peak')}, at "
+        f"{listing(number(top, '.1f') for top in tops)}, and the longer tail is of households that "
+        f"{side}. The upper tail's length less the lower's is {with_set(lean, '.1f')}, {sure}. How "
+        "sharp a peak can be is set partly by `class_sd`."
+    )
+    show.answer(
+        "On real purchases of margarine, flexible tastes predict "
+        f"{shoppers.verdict(brand_scores, 'Normal')} normal ones "
+        f"({shoppers.gain(brand_scores, 'Normal')}).{brand_doubt}",
+        {"Held-out gain of flexible tastes on margarine": -brand_scores.loc["Normal", "gap"]},
+    )
 
 # %% tags=["lesson"]
 if truth:
     households = shoppers.first_households(st.choice.complete_journey(), quick)
-    first, last = st.choice.split_months(households, held_out)
-    own_terms = {"covariates": None, "demographics": None, "flexible": [], "likelihood": "joint"}
-    journey = st.choice.fit(first, seed, progress=False, tastes="normal", **model | own_terms)
-    rivals = {"Normal": journey} | st.choice.fit_baselines(first)
-    journey_scores = st.choice.held_out_scores(rivals, last)
-    check = st.choice.predictive_check(rivals, last)
+    journey_early, journey_late = st.choice.split_months(households, held_out)
+    counts = shoppers.example_model(model, "joint")
+    journey = st.choice.fit(journey_early, seed, progress=False, tastes="normal", **counts)
+    rivals = {"Normal": journey} | st.choice.fit_baselines(journey_early)
+    journey_scores = st.choice.held_out_scores(rivals, journey_late)
+    journey_counts = st.choice.predictive_check(rivals, journey_late)
 
 # %% tags=["lesson"]
 if truth:
-    credit = EXAMPLES["complete-journey"]
-    show.table(
-        "journey",
-        readable(journey.summary().droplevel(0), "Term"),
-        f"The normal model for {count(len(journey.design.households), 'household')} over "
-        f"{count(first['time'].nunique(), 'month')}: the mean of $\\beta$, then $\\gamma$ and "
-        f"$b_\\theta$. Log prices have a standard deviation of {np.log(first['price']).std():.3f}. "
-        f"{journey.status}",
-        formats=".2f",
-        source=credit,
+    credit, rival = EXAMPLES["complete-journey"], "Negative binomial with history"
+    show.text(
+        "## When prices cannot tell\n\n"
+        f"Complete Journey follows {len(journey.design.households)} households among the stores of "
+        "one retailer. We name each household's three main stores from its first three months and "
+        "use only the months after, so that the outcome does not define the choice. To see a shape "
+        "in tastes, one household's trips must pin down its coefficient to well within the spread "
+        "across households. @tbl-price-evidence asks whether they do."
     )
+    normals = {
+        "Simulated": fits["Normal"],
+        "Margarine": brands["Normal"],
+        "Complete Journey": journey,
+    }
+    learnt = pd.DataFrame({name: shoppers.price_evidence(fit) for name, fit in normals.items()}).T
     show.table(
-        "journey-held-out",
-        scores_table(journey_scores),
-        f"Log predictive probability per household and month, in the last "
-        f"{count(last['time'].nunique(), 'month')}.{caveat(journey)}",
-        formats=".3f",
-        source=credit,
+        "price-evidence",
+        learnt.rename_axis("Panel"),
+        "What one household's trips say about its price coefficient, under normal tastes. Log "
+        "prices are measured within a household and store. The last column is the share of the "
+        f"variance of tastes that the trips reveal.{caveat(*normals.values())}",
+        formats=dict.fromkeys(learnt, ".2f") | {"Share learnt": ".0%"},
+        source=f"simulated data; margarine; {credit}",
+    )
+    gaps = np.diff(truth.modes).min() / learnt["Error for one household"]
+    show.text(
+        f"Households' own estimates show two peaks only if kinds lie two errors apart. Ours would "
+        f"lie {gaps['Simulated']:.1f} errors apart in the simulation, {gaps['Margarine']:.1f} for "
+        f"margarine and {gaps['Complete Journey']:.1f} in Complete Journey, where we therefore fit "
+        "only normal tastes. They predict later months "
+        f"{shoppers.verdict(journey_scores, rival)} the negative binomial with history "
+        f"({shoppers.gain(journey_scores, rival)})."
     )
     show.figure(
         "journey-counts",
-        plots.predicted_counts(check),
-        f"Counts in those months, seen and predicted.{caveat(journey)}",
+        plots.predicted_counts(journey_counts),
+        f"Counts in the later months, seen and predicted.{caveat(journey)}",
         alt="Bars of the observed share of each count, with each model's prediction.",
         source=credit,
+        numbers=journey_counts,
     )
     show.text(
-        f"The best score here is that of the model labelled *{journey_scores['score'].idxmax()}*. "
-        f"The normal model expects no trip in {check.loc[0, 'Normal']:.0%} of rows, against "
-        f"{check.loc[0, 'Observed']:.0%} seen. It holds each household's tastes fixed over the "
-        "year, and has little room for dispersion from month to month."
+        f"The model expects no trip in {journey_counts.loc[0, 'Normal']:.0%} of rows, against "
+        f"{journey_counts.loc[0, 'Observed']:.0%} seen. It holds each household's habits fixed, "
+        "and has little room for swings from month to month."
     )
-else:
-    show.text("*Left out.* This example runs when the report is given no trips of its own.")
 
 # %% [markdown] tags=["exercise"]
 # ## Exercises
@@ -435,10 +487,8 @@ show.text(
 
 # %% tags=["solution"]
 own = {name: fit.summary("beta").xs("price", level=1) for name, fit in fits.items()}
-widths = pd.Series({name: (each["high"] - each["low"]).mean() for name, each in own.items()})
-show.table(
-    "taste-widths",
-    widths.rename_axis(heading("Model", *own.values())).to_frame("Mean width"),
-    f"Width of the 90% set for a household's price coefficient.{warning}",
-    source=source,
+flexible_width, normal_width = ((each["high"] - each["low"]).mean() for each in own.values())
+show.text(
+    f"They are {flexible_width:.2f} wide with flexible tastes, and {normal_width:.2f} with normal "
+    f"ones.{warning}"
 )

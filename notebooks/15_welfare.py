@@ -1,7 +1,7 @@
 # %% [markdown]
 # # What a price rise costs {#sec-welfare}
 #
-# **If one chain raises its prices, how much more income would leave a household as well off?**
+# **If a chain raises its prices or closes, where do its trips go, and what do households lose?**
 
 # %%
 import numpy as np
@@ -9,11 +9,11 @@ import pandas as pd
 from scipy import optimize, special
 
 import stickiness as st
-from stickiness.choice.posterior.summaries import heading
-from stickiness.choice.posterior.welfare import EVERYONE, busiest, monthly_spending
+from stickiness.choice.posterior.welfare import busiest, monthly_spending
 from stickiness.paper import shoppers
+from stickiness.paper.shoppers import disagreements, side_by_side, with_set
 from stickiness.plots import choice as plots
-from stickiness.report import literal, number, show
+from stickiness.report import listing, literal, number, show
 
 show.setup()
 
@@ -30,28 +30,29 @@ seed = 0
 quick = False
 
 # %% [markdown]
-# ## Compensating variation
+# ## Three measures
 #
-# @burda2012 measure welfare by the expected intensity of shopping,
-# $\sum_j \delta_j \, \mathrm{E}[\lambda_j]$, and ask what income restores it after a price rise.
-# All stores share the location $\mu$ of @eq-share-location, and the intensity rises with it. So
-# restoring the intensity means restoring $\mu$.
+# A household expects $\delta_j \, \mathrm{E}[\lambda]$ trips to store $j$. A higher price there
+# lowers that share, and also the location $\mu$ of @eq-share-location, so the household shops less.
+# The *elasticity* is the % change in a store's trips when one price rises by 1%. The *diversion
+# ratio* is the part of the lost trips that goes to a given rival, or is not made at all.
 #
-# Their slides do not say how income enters utility. Our reading is that an extra income $m$, spread
-# over the stores by their shares, acts as a discount on every price by the factor $E / (E + m)$,
-# where $E$ is the household's spending that month. If store $j$ raises prices by $x_j$, and $b_j$
-# is the household's coefficient on log price there, then $m$ solves
+# The *compensating variation* is the extra income $m$ that leaves the household as well off, which
+# for @burda2010 means restoring $\mu$. They do not say how income enters utility. Our reading is
+# that it acts as a discount on every price by the factor $E / (E + m)$, where $E$ is the
+# household's spending. If store $j$ raises prices by $x_j$, and $b_j$ is the price coefficient
+# there, $m$ solves
 #
 # $$\sum_j \delta_j \left( \frac{(1 + x_j) \, E}{E + m} \right)^{b_j} = 1.$$ {#eq-compensation}
 #
-# No rise then costs nothing, and a rise of $x$ at every store costs $xE$.
-
-# %% [markdown] tags=["lesson"]
-# Take a household that spends 200 a month at three stores, with a price coefficient of $-4$.
+# No rise then costs nothing, and a rise of $x$ at every store costs $xE$. A closed store is one
+# with an infinite price. Throughout, prices are taken as given: rivals do not respond, and we
+# assume that stores did not set their prices on demand that we cannot see.
 
 # %% tags=["lesson"]
 utilities = np.array([5.0, 4.5, 4.0])
 shares = special.softmax(utilities)
+dearer = special.softmax(utilities - 4 * np.log([1.2, 1, 1]))
 
 
 def by_hand(raised, slope=-4.0, spent=200.0):
@@ -62,18 +63,19 @@ def by_hand(raised, slope=-4.0, spent=200.0):
 
 
 show.text(
-    f"The first store has {shares[0]:.0%} of its custom. If that store raises prices by 20%, "
-    f"carrying on as before would cost {0.2 * 200 * shares[0]:.2f} more. @eq-compensation gives "
-    f"{by_hand([0.2, 0, 0]):.2f}, which is less because the household goes elsewhere."
+    "Take a household that spends 200 dollars a month, with a price coefficient of −4. Its three "
+    f"stores have utilities {listing(map(number, utilities))}, and so shares of "
+    f"{listing(f'{each:.0%}' for each in shares)}. A 20% rise at the first makes them "
+    f"{listing(f'{each:.0%}' for each in dearer)}. Carrying on as before would cost "
+    f"{0.2 * 200 * shares[0]:.2f} dollars more. @eq-compensation gives {by_hand([0.2, 0, 0]):.2f}, "
+    "which is less because the household goes elsewhere."
 )
 
 # %% [markdown]
-# ## All households
+# ## Where the trips go
 #
-# We solve @eq-compensation for every household and month under a sample of posterior draws from the
-# models of @sec-stores. Where a household's price coefficient is not negative at every store, more
-# income need not help it and we record no solution. Means are over the rest, and the share with no
-# solution stands beside them.
+# We add up over every household and period, for each of a sample of draws from the models of
+# @sec-stores.
 
 # %%
 aliases = None  # of the stores
@@ -96,69 +98,180 @@ fits = {
 
 # %%
 raiser = shoppers.alias(rise_store, aliases) or busiest(panel)
-sizes = sorted(set(rises))
-costs = {name: st.choice.compensating_variation(fit, raiser, sizes) for name, fit in fits.items()}
-true_cost = st.choice.compensating_variation(truth, raiser, sizes)["mean"] if truth else None
+models = fits | ({"Truth": truth} if truth else {})
+responses = {
+    name: pd.concat(
+        {"Elasticity": st.choice.elasticities(each), "Diversion": st.choice.diversion(each)},
+        names=["Measure"],
+    )
+    for name, each in models.items()
+}
 
 # %%
-warning = shoppers.caveat(*fits.values())
-units = "a month" if "spending" in panel else "per 100 spent"
-percent = {size: f"{100 * size:g}%" for size in sizes}
-
-pooled = pd.concat(costs, names=["model"]).xs(EVERYONE, level="group").swaplevel().sort_index()
-names = {"mean": "Mean", "low": "5%", "high": "95%", "unsolved": "No solution"}
-table = pooled[list(names)].rename(columns=names)
-if truth:
-    table.insert(0, "Truth", true_cost.xs(EVERYONE, level="group").reindex(table.index, level=0))
+warning, period = shoppers.caveat(*fits.values()), fits["Flexible"].design.period
+at_raiser = {name: each.xs(raiser, level="price_of") for name, each in responses.items()}
+true_responses = at_raiser.pop("Truth")["mean"] if truth else None
 show.table(
-    "compensation",
-    table.rename(index=percent).rename_axis(["Rise", heading("Model", pooled)]),
-    f"Mean compensating variation {units} for a rise at {literal(raiser)}, with its 90% set. "
-    f"Mean spending is {number(monthly_spending(fits['Flexible']).mean())}.{warning}",
-    formats=dict.fromkeys(table, ".2f") | {"No solution": ".1%"},
+    "substitution",
+    side_by_side(at_raiser, "Trips to", true_responses, ".3f").groupby("Measure").head(12),
+    f"Responses to the price of {literal(raiser)}, with 90% sets. The table's file has every pair "
+    f"of stores.{warning}",
+    formats=".3f",
     source=source,
+    numbers=pd.concat(responses, names=["model"]),
+)
+own, diverted = (
+    at_raiser["Flexible"].loc[("Elasticity", raiser)],
+    at_raiser["Flexible"]["mean"]["Diversion"],
+)
+show.text(
+    f"A 1% rise changes the trips to {literal(raiser)} by {number(own['mean'], '.1f')}%. The "
+    f"largest part, {diverted.max():.0%}, goes to {literal(diverted.idxmax())}. The two models' "
+    f"sets fail to overlap in {len(disagreements(at_raiser))} of {len(at_raiser['Normal'])} rows. "
+    "A small change depends mostly on today's shares, which both models fit."
 )
 
 # %% [markdown]
-# ## By group
+# ## Large changes
 #
-# A group loses more if it spends more, favours the chain, or is slow to switch. These are means
-# over the households in the panel, and not the effects of a trait with the others held fixed.
+# A large change depends on who is slow to switch, and so on the shape of tastes. If a household's
+# price coefficient is not negative at every store, or it would need over ten times its spending, we
+# record *no solution*. Costs are means over the rest.
 
 # %%
-top = sizes[-1]
-show.figure(
-    "compensation-groups",
-    plots.intervals(
-        {name: cost.loc[top] for name, cost in costs.items()},
-        f"Compensating variation {units}, with its 90% set",
-        true_cost[top] if truth else None,
-    ),
-    f"The cost of a {percent[top]} rise at {literal(raiser)}, by group.{warning}",
-    alt="Means and intervals of the compensating variation for each demographic group.",
+sizes = sorted(set(rises))
+top, rival = sizes[-1], busiest(panel[panel["store"] != raiser])
+changes = {
+    f"{100 * top:g}% rise": {"rises": {raiser: top}},
+    "At both chains": {"rises": {raiser: top, rival: top}},
+    "Closure": {"closed": [raiser]},
+}
+outcomes = {
+    name: pd.concat(
+        {label: st.choice.counterfactual(each, **change) for label, change in changes.items()},
+        names=["Change"],
+    )
+    for name, each in models.items()
+}
+costs = {
+    name: st.choice.compensating_variation(each, raiser, sizes) for name, each in models.items()
+}
+
+# %%
+money = "simulated dollars" if truth else "the units of your spending"
+units = f"per {period}, in {money}" if "spending" in panel else "per 100 spent"
+shown = {name: shoppers.main_outcomes(each, raiser) for name, each in outcomes.items()}
+true_outcomes = shown.pop("Truth")["mean"] if truth else None
+show.table(
+    "counterfactuals",
+    side_by_side(shown, "Outcome", true_outcomes),
+    f"A rise at {literal(raiser)}, the same at {literal(rival)} too, and the closure of "
+    f"{literal(raiser)}, with 90% sets. Trips are per household and {period}. Costs are {units}; "
+    f"mean spending is {number(monthly_spending(fits['Flexible']).mean())}.{warning}",
+    formats=".2f",
     source=source,
+    numbers=pd.concat(outcomes, names=["model"]),
 )
-for start in range(0, len(sizes), 3):
-    wide = {
-        f"{percent[size]}, {name.lower()}": cost.loc[size, "mean"]
-        for size in sizes[start : start + 3]
-        for name, cost in costs.items()
-    }
-    show.table(
-        f"compensation-groups-{start // 3 + 1}",
-        pd.DataFrame(wide).rename_axis(heading("Group", pooled)),
-        f"Mean compensating variation {units}, by group, rise and model.{warning}",
-        formats=".2f",
+rise_gap, closure_gap = (
+    shown["Normal"].loc[(label, "Cost"), "mean"]
+    / (shown["Flexible"].loc[(label, "Cost"), "mean"] or np.nan)
+    - 1
+    for label in (next(iter(changes)), "Closure")
+)
+apart = [f"{outcome.lower()} ({change.lower()})" for change, outcome in disagreements(shown)]
+stuck = {name: each.loc[("Closure", "No solution, %"), "mean"] for name, each in shown.items()}
+show.text(
+    f"Normal tastes change the cost of the rise by {number(rise_gap, '+.1%')}, and that of the "
+    f"closure by {number(closure_gap, '+.1%')}. In the tails, they leave {stuck['Normal']:.1f}% of "
+    f"households with no solution, against {stuck['Flexible']:.1f}%. "
+    + (f"The sets fail to overlap for {listing(apart)}." if apart else "All the sets overlap.")
+)
+
+# %%
+by_group = {name: costs[name].loc[top] for name in fits}
+if len(by_group["Flexible"]) > 1:
+    show.figure(
+        "compensation-groups",
+        plots.intervals(
+            by_group,
+            "Compensating variation, with its 90% set",
+            costs["Truth"].loc[top, "mean"] if truth else None,
+        ),
+        f"The cost of a {100 * top:g}% rise at {literal(raiser)} {units}, by group. The figure's "
+        f"file has each of the `rises`.{warning}",
+        alt="Means and intervals of the compensating variation for each demographic group.",
         source=source,
+        numbers=pd.concat(costs, names=["model"]),
+    )
+    show.text(
+        f"The group {literal(by_group['Flexible']['mean'].fillna(0).idxmax())} loses most. A group "
+        "loses more if it spends more, favours the chain, or is slow to switch; other traits are "
+        "not held fixed."
+    )
+cost = by_group["Flexible"].loc["Everyone"]
+unsolved = f" For {cost.unsolved:.0%} of households there is no solution."
+show.answer(
+    f"In {'the simulated' if truth else 'this'} panel, a {100 * top:g}% rise at {literal(raiser)} "
+    f"costs the mean household {with_set(cost)} {units}: {number(cost.percent, '.1f')}% of its "
+    f"spending. Assuming normal tastes changes that by {number(rise_gap, '+.1%')}, and the cost of "
+    f"the chain's closure by {number(closure_gap, '+.1%')}."
+    f"{unsolved if cost.unsolved >= 0.005 else ''}{warning}{shoppers.SHORTENED if quick else ''}",
+    {"Cost of the largest price rise, % of spending": cost.percent},
+)
+
+# %% tags=["lesson"]
+if truth:
+    purchases = st.choice.margarine(shoppers.BRANDS, shoppers.FEWEST_PURCHASES)
+    first, _ = st.choice.split_months(purchases, held_out, by_household=True)
+    choices = shoppers.example_model(model, "choice")
+    brands = {
+        name: st.choice.fit(first, seed, progress=False, tastes=name.lower(), **choices)
+        for name in fits
+    }
+    leader = busiest(first)
+    moves = {"−30%": -0.3, "None": 0, "+30%": 0.3, "+100%": 1}
+    leads = {
+        name: pd.concat(
+            {label: st.choice.counterfactual(fit, {leader: rise}) for label, rise in moves.items()}
+        ).xs(("share", leader), level=["measure", "store"])
+        for name, fit in brands.items()
+    }
+    own_price = {
+        name: st.choice.elasticities(fit).loc[(leader, leader)] for name, fit in brands.items()
+    }
+
+# %% tags=["lesson"]
+if truth:
+    show.text(
+        "## Real households\n\n"
+        f"For the margarine buyers of @sec-stores, the elasticity of the best seller, {leader}, is "
+        f"{with_set(own_price['Flexible'])} with flexible tastes and "
+        f"{with_set(own_price['Normal'])} with normal ones."
+    )
+    show.table(
+        "margarine-shares",
+        side_by_side(leads, "Change in its price"),
+        f"The share of purchases that go to {leader}, with 90% sets."
+        f"{shoppers.caveat(*brands.values())}",
+        source=shoppers.MARGARINE,
+        numbers=pd.concat(leads, names=["model", "change"]),
+    )
+    widest = (leads["Flexible"]["mean"] - leads["Normal"]["mean"]).abs().max()
+    keenest = {k: fit.summary("beta_quantiles").loc[("price", 0.05)] for k, fit in brands.items()}
+    show.text(
+        f"The two models' shares differ by at most {100 * widest:.1f} percentage points. As for "
+        "who responds, the keenest twentieth of households have price coefficients below "
+        f"{with_set(keenest['Flexible'], '.1f')} with flexible tastes, and below "
+        f"{with_set(keenest['Normal'], '.1f')} with normal ones."
     )
 
 # %% [markdown]
 # ## Against the authors' figures
 #
-# To first order, a small rise costs its size times what the household spends at the chain,
-# whatever the price coefficient. Tastes enter only through switching, which makes the cost smaller.
-# So two models that fit the same shares cannot differ much on a small rise. The authors' two models
-# do, for a rise at Walmart, where their households spend 84 dollars a month.
+# To first order, a small rise costs its size times what the household spends at the chain, whatever
+# the price coefficient. So two models that fit the same shares cannot differ much on a small rise.
+# The authors' two models do, for a rise at Walmart, where their households spend 84 dollars a
+# month.
 
 # %%
 quoted = pd.DataFrame(
@@ -172,31 +285,20 @@ show.table(
     "The authors' compensating variation in dollars a month. The last column is ours: the rise "
     "times 84 dollars.",
     formats=".2f",
-    source="quoted from @burda2012",
+    source="quoted from the slides of @burda2010",
 )
-least = pooled.loc[sizes[0]]
-ours = least.loc["Normal", "mean"] / (least.loc["Flexible", "mean"] or np.nan)
+flexible_cost, normal_cost = (costs[name].loc[(sizes[0], "Everyone"), "mean"] for name in fits)
 theirs, above = quoted["Normal"] / quoted["Flexible"], quoted["Normal"] > quoted.iloc[:, -1]
 show.text(
     f"Their normal model's cost of a 10% rise is {theirs['10%']:.1f} times their flexible model's. "
-    f"Our ratio for a {percent[sizes[0]]} rise is {number(ours, '.2f')}. In {above.sum()} of their "
-    f"{len(above)} cases the normal figure exceeds the cost of buying exactly what was bought "
-    "before. A compensating variation in the usual sense cannot, so their income must enter "
-    "utility in some other way than ours."
+    f"Our ratio for a {100 * sizes[0]:g}% rise is "
+    f"{number(normal_cost / (flexible_cost or np.nan), '.2f')}. A compensating variation in the "
+    "usual sense cannot exceed the cost of the old purchases, so their income must enter utility "
+    "in some other way than ours."
 )
-
-# %%
-best, plain = pooled.loc[(top, "Flexible")], pooled.loc[(top, "Normal")]
-true_top = f", and the true cost is {number(true_cost[top, EVERYONE], '.2f')}" if truth else ""
-shortened = shoppers.SHORTENED if quick else ""
-unsolved = f" For {best.unsolved:.0%} of households there is no solution."
 show.answer(
-    f"In {'the simulated' if truth else 'this'} panel, a {percent[top]} rise at {literal(raiser)} "
-    f"costs the mean household {number(best['mean'], '.2f')} {units} (90% set "
-    f"{number(best.low, '.2f')} to {number(best.high, '.2f')}), or {number(best.percent, '.1f')}% "
-    f"of its spending. The normal model gives {number(plain['mean'], '.2f')}{true_top}."
-    f"{unsolved if best.unsolved >= 0.005 else ''}{warning}{shortened}",
-    {"Cost of the largest price rise, % of spending": best.percent},
+    f"In {above.sum()} of {len(above)} cases, the authors' figure for normal tastes exceeds the "
+    "cost of buying exactly what was bought before."
 )
 
 # %% [markdown] tags=["exercise"]

@@ -97,7 +97,7 @@ def intervals(
 
 
 @themed
-def predicted_counts(check: pd.DataFrame) -> Figure:
+def predicted_counts(check: pd.DataFrame, period: str = "month") -> Figure:
     """The shares of each count: bars for those seen, and a marker for each model's."""
     figure, ax = canvas()
     ax.bar(check.index, check["Observed"], color=GREY, alpha=0.4, label="Observed")
@@ -106,7 +106,7 @@ def predicted_counts(check: pd.DataFrame) -> Figure:
         places = check.index + 0.7 * ((k + 0.5) / models.shape[1] - 0.5)
         ax.plot(places, shares, marker, color=PALETTE[k], markersize=4, label=label(name))
     ax.set_xticks(check.index, [*map(str, check.index[:-1]), f"{check.index[-1]} or more"])
-    ax.set(xlabel="Trips to a store in a month", ylabel="Share of held-out rows")
+    ax.set(xlabel=f"Trips to a store in a {period}", ylabel="Share of held-out rows")
     ax.yaxis.set_major_formatter(PercentFormatter(1, 0))
     return _finish(figure, ax, "warning" not in check)
 

@@ -8,8 +8,9 @@ import pytest
 import xarray as xr
 
 from stickiness import InputError, NotEnoughData, Notice, choice
-from stickiness.choice.posterior.summaries import covers, peaks, readable
+from stickiness.choice.posterior.summaries import covers, peaks
 from stickiness.panel.trips import check_estimable
+from stickiness.paper.shoppers import side_by_side
 from tests.choice.intensity import expected_intensity
 
 SHORT = {"chains": 2, "warmup": 20, "max_draws": 20, "progress": False}
@@ -92,7 +93,8 @@ def test_a_fit_runs_until_every_variable_has_converged():
     names = ["beta_mean", "beta_quantiles", "theta_mean", "theta_covariance", "alpha", "classes"]
     summary = az.summary(fit.draws, names, round_to="none")
     assert fit.converged and 50 < fit.draws["posterior"].sizes["draw"] < 5000
-    assert summary["r_hat"].max() <= 1.01 and summary["ess_bulk"].min() >= 400
+    assert summary["r_hat"].max() <= 1.01 and summary["ess_bulk"].min() >= 200
+    assert summary["ess_bulk"].filter(like="_mean").min() >= 400
     assert 50 <= fit.draws["households"].sizes["draw"] <= 100
     assert "warning" not in fit.summary()
 
@@ -114,7 +116,7 @@ def test_a_fit_that_has_not_converged_says_so_everywhere(small):
     assert all((result["warning"] == "not converged").all() for result in results)
     assert "NOT CONVERGED" in repr(fit)
     assert "not converged" in fit.plot().get_supxlabel()
-    assert "not converged" in readable(fit.summary(), "Term").index.name
+    assert "not converged" in side_by_side({"": fit.summary("gamma")}, "Term").index.name
 
 
 def test_the_seed_decides_and_threads_and_row_order_do_not(small, monkeypatch):

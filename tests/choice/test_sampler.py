@@ -174,11 +174,11 @@ def test_with_no_households_the_walk_keeps_the_prior():
 
 def test_the_warm_up_splits_a_wide_class_and_merges_twins():
     rng = np.random.default_rng(0)
-    own = rng.normal(np.repeat([[-4.5, 0], [-2, 0], [6, 0]], 200, axis=0), 0.4)
-    law = mixture.Mixture(Base(np.ones(2), np.ones(2)), np.append([0] * 400, [1, 2] * 100))
-    law.means = np.array([[-3.25, 0], [6, 0], [6, 0]])
-    law.roots = np.array([np.diag([1 / spread, 1 / 0.4]) for spread in (1.3, 0.4, 0.4)])
-    regroup(law, Curve(np.tile(50 * np.eye(2)[:, :, None], 600), 50 * own.T.copy()), own)
+    own = rng.normal(np.repeat([[-4.5], [-2], [6]] * np.eye(1, 4), 200, axis=0), 0.4)
+    law = mixture.Mixture(Base(np.ones(4), np.ones(4)), np.append([0] * 400, [1, 2] * 100))
+    law.means = [[-3.25], [6], [6]] * np.eye(1, 4)
+    law.roots = np.array([np.diag(1 / np.array([sd, 0.4, 0.4, 0.4])) for sd in (1.3, 0.4, 0.4)])
+    regroup(law, Curve(np.tile(50 * np.eye(4)[:, :, None], 600), 50 * own.T.copy()), own)
     assert sorted(law.means[:, 0]) == pytest.approx([-4.5, -2, 6], abs=0.15)
 
 

@@ -55,7 +55,7 @@ class Fit:
 
     @cached_property
     def converged(self) -> bool:
-        """R-hat is at most 1.01, with 400 effective draws, for all of `draws.posterior`."""
+        """Every R-hat is at most 1.01, with 400 effective draws of means and 200 of the rest."""
         return has_converged(self.draws["posterior"].to_dataset())
 
     @cached_property

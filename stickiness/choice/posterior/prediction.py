@@ -42,10 +42,9 @@ def predict(design: Design, state: State, log_rises: np.ndarray | None = None) -
     choice-only model takes each month's number of trips as given.
     """
     rows = design.rows
-    rises = np.zeros(len(rows.x)) if log_rises is None else log_rises[rows.store]
-    choice = utility = _logit(design, state.w, design.counts, rises)
+    choice = utility = _logit(design, state.w, design.counts, log_rises)
     if state.share_w is not None:
-        choice = _logit(design, state.share_w, False, rises)
+        choice = _logit(design, state.share_w, False, log_rises)
     if design.counts:
         totals, growth = _intensity(utility.locations)
     else:
@@ -84,14 +83,18 @@ def groups(design: Design, by_group: bool = True) -> pd.DataFrame:
     return pd.DataFrame(members, design.traits.index, dtype=float)
 
 
-def _logit(design: Design, w: np.ndarray, counts: bool, rises: np.ndarray) -> Logit:
-    rows, closed = design.rows, np.isinf(rises)
+def _logit(design: Design, w: np.ndarray, counts: bool, log_rises: np.ndarray | None) -> Logit:
+    rows = design.rows
     lengths = np.diff(rows.first_row[rows.first_month])
     slopes = w[:, 0].repeat(lengths)
     if "distance" in design.covariates:
         slopes += w[:, 2].repeat(lengths) * rows.x[:, 1]
-    utility = utilities(rows, w, counts) + slopes * np.where(closed, 0, rises)
-    return Logit(*logit(rows, np.where(closed, -np.inf, utility)), slopes)
+    utility = utilities(rows, w, counts)
+    if log_rises is not None:
+        there = np.flatnonzero((log_rises != 0)[rows.store])
+        rises = log_rises[rows.store[there]]
+        utility[there] += np.where(np.isinf(rises), -np.inf, slopes[there] * rises)
+    return Logit(*logit(rows, utility), slopes)
 
 
 def _intensity(locations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

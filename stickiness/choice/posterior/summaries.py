@@ -37,20 +37,6 @@ def flagged(table: pd.DataFrame, converged: bool) -> pd.DataFrame:
     return table if converged else table.assign(warning=NOT_CONVERGED)
 
 
-def readable(summary: pd.DataFrame, kind: str, truth: pd.Series | None = None) -> pd.DataFrame:
-    """A summary for a printed table, beside the truth. Any warning moves into the heading."""
-    names = {"mean": "Mean", "median": "Median", "sd": "S.d.", "low": "5%", "high": "95%"}
-    table = summary[list(names)].rename(columns=names)
-    if truth is not None:
-        table.insert(0, "Truth", truth)
-    labels = [", ".join(map(str, key)) if isinstance(key, tuple) else key for key in table.index]
-    return table.set_axis(pd.Index(labels, name=heading(kind, summary)))
-
-
-def heading(kind: str, *results: pd.DataFrame) -> str:
-    return f"{kind} ({NOT_CONVERGED})" if any("warning" in each for each in results) else kind
-
-
 def covers(summary: pd.DataFrame, truth: pd.Series) -> pd.Series:
     """Whether each 90% set holds the true value."""
     return truth.reindex(summary.index).between(summary["low"], summary["high"])

@@ -43,14 +43,14 @@ class Chain:
         self.gamma_sd = options.prior_sd * design.term_units
         self.own_step = NewtonStep(len(design.households), fewest_leaps=2)
         self.joint_step = NewtonStep()
-        self.reshape = Reshape(self.classes)
+        self.reshape, self.reshaping = Reshape(self.classes), True
         self.stretch_steps = [NewtonStep() for _ in self.blocks]
 
     def sweep(self, adapt: bool = False) -> None:
         own = self.own
         for places, law in self.blocks:
             law.update(own[places].T, self.rng)
-        if self.reshape.is_due(self.rng):
+        if self.reshaping and self.reshape.is_due(self.rng):
             self.point = self.reshape(self._margin(self.blocks[0][0]), self.rng, adapt)
         means, precisions = self._prior()
         root = inverse_root(self.curve.information + precisions)

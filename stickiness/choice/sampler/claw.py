@@ -56,7 +56,7 @@ def claw(alpha: float = 1.0, size: int = 1000, steps: int = 10_000, seed: int = 
     rng = np.random.default_rng(seed)
     parts = rng.choice(len(WEIGHTS), size, p=WEIGHTS)
     points = rng.normal(MEANS[parts], SPREADS[parts])[:, None]
-    mixture = Mixture(BASE, scattered_labels(points, 30, rng), alpha)
+    mixture = Mixture(BASE, scattered_labels(points[:, 0], 30, rng), alpha)
     classes, densities, sizes = [], [], []
     for step in range(steps):
         mixture.update(points, rng)

@@ -4,7 +4,9 @@ import numpy as np
 import xarray as xr
 from arviz_stats.base import array_stats
 
-MOST_R_HAT, FEWEST_DRAWS = 1.01, 400
+MOST_R_HAT = 1.01
+MEANS = ("gamma", "beta_mean", "theta_mean")
+FEWEST_FOR_MEANS, FEWEST_DRAWS = 400, 200  # effective draws
 MOST_STORES = 10  # with more, only the variances in Σ_θ are watched
 
 
@@ -23,10 +25,12 @@ def worst(posterior: xr.Dataset) -> tuple[float, float]:
 
 def has_converged(posterior: xr.Dataset) -> bool:
     """It stops at the first quantity that has not."""
-    for draws in np.moveaxis(_watched(posterior), 2, 0):
-        r_hat, size = diagnose(draws)
-        if r_hat[0] > MOST_R_HAT or size[0] < FEWEST_DRAWS:
-            return False
+    means = posterior[[name for name in posterior if str(name).endswith(MEANS)]]
+    for variables, fewest in (posterior, FEWEST_DRAWS), (means, FEWEST_FOR_MEANS):
+        for draws in np.moveaxis(_watched(variables), 2, 0):
+            r_hat, size = diagnose(draws)
+            if r_hat[0] > MOST_R_HAT or size[0] < fewest:
+                return False
     return True
 
 

@@ -14,7 +14,8 @@ from stickiness.choice.sampler.masses import Classes, log_masses
 from stickiness.choice.sampler.mixture import Mixture, moments
 
 SHARES = 0.3, 0.5, 0.7  # of a class's weight, that its lower half might take
-APART = 0.65, 0.85  # of its variance along one axis, that might lie between the halves
+APART = 0.5, 0.7, 0.85  # of its variance along one axis, that might lie between the halves
+FEW = 3  # coefficients, with which `reshape` soon removes twins, and spares real modes better
 
 Change = tuple[list[int], Classes]  # some classes, and what would take their place
 
@@ -23,7 +24,8 @@ def regroup(law: Mixture, curve: Curve, own: np.ndarray) -> None:
     """Merge while that pays, and then split. Households, with a row of `own` each, then move."""
     size, classes = own.shape[1], Classes(law.sizes.astype(float), law.means, law.precisions)
     price, start = size * (size + 3) / 4, classes
-    for changes, least in (_merges, -price), (_splits, price):
+    merging = [(_merges, -price)] if size > FEW else []
+    for changes, least in [*merging, (_splits, price)]:
         while better := _best(classes, list(changes(classes)), curve, least):
             classes = better
     if classes is start:

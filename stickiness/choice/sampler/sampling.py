@@ -19,6 +19,7 @@ from stickiness.choice.sampler.convergence import has_converged
 
 BATCH = 20  # sweeps between reports of progress, and chances to interrupt
 LESSONS = 6  # times that the warm-up measures each household's information
+SETTLED = 4  # lessons, before which no class is merged away
 RANKS = 20  # the largest classes, whose sizes are kept
 QUANTILES = np.arange(5, 100, 10) / 100  # of β over households, which trace its density
 SHARE_BLOCK = "share_"  # starts the names of the shares' own coefficients
@@ -104,8 +105,10 @@ class Run:
         lesson, since = divmod(self.draw + warmup + 1, warmup // (LESSONS + 1))
         if not since:
             chain.learn_information(1 / lesson)
-            if 1 < lesson < LESSONS:
+            if SETTLED <= lesson <= LESSONS:
                 chain.regroup()
+        # Until γ has settled, it blurs the modes. Classes lost then would be slow to come back.
+        chain.reshaping = lesson >= SETTLED or len(chain.classes.base.spread) == 1
 
     @staticmethod
     def _pass_shares(choices: Chain, counts: Chain) -> None:

@@ -48,7 +48,7 @@ def first_blocks(
         spread = design.units * np.where(is_store, options.store_sd, covariate_sd)
         base = Base(mean_sd[places], spread[places], int(is_store[places].sum()), free=not mixed)
         if mixed:
-            labels = scattered_labels(w[:, places] / design.units[places], FIRST_CLASSES, rng)
+            labels = scattered_labels(w[:, places[0]], FIRST_CLASSES, rng)  # as a rule, price
             prior = options.alpha_shape, options.alpha_rate
             blocks.append((places, Mixture(base, labels, prior[0] / prior[1], prior)))
         elif len(places):
@@ -56,7 +56,6 @@ def first_blocks(
     return blocks
 
 
-def scattered_labels(points: np.ndarray, classes: int, rng: np.random.Generator) -> np.ndarray:
-    """Each point joins the nearest of some points picked at random."""
-    seeds = rng.permutation(points)[:classes]
-    return np.linalg.norm(points[:, None] - seeds, axis=2).argmin(axis=1)
+def scattered_labels(values: np.ndarray, classes: int, rng: np.random.Generator) -> np.ndarray:
+    """Each value joins the nearest of some picked at random."""
+    return np.abs(values[:, None] - rng.permutation(values)[:classes]).argmin(axis=1)
