@@ -30,6 +30,7 @@ book:
     - conclusion.qmd
     - references.qmd
   appendices:
+    - F_indices.qmd
     - 16_primer.qmd
     - notation.qmd
     - run.qmd

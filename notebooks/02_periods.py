@@ -38,8 +38,12 @@ unit, times = calendar.noun, calendar.span(pd.Index(panel["time"]))
 # %% [markdown]
 # ## Periods and breaks
 #
-# A *price-setting period* is a span in which a series stays near one level. @eichenbaum2011 take
-# the calendar quarter; @hua2017 lets each series choose.
+# A price can move every week and still be sticky, if it keeps coming back to the same value. One
+# way to see that is to cut a series into *price-setting periods*, spans in which it stays near one
+# level. A *break* is where one period ends and the next begins. The commonest price of a period is
+# its *reference price*. @eichenbaum2011 take each calendar quarter as a period. But no seller is
+# bound by the calendar, so @hua2017, which we call *the thesis*, lets each series choose its
+# breaks.
 
 # %% [markdown] tags=["lesson"]
 # The simplest way to choose is to try every place for a break, and keep the one that leaves the
@@ -56,29 +60,35 @@ def best_break(prices):
 
 
 filled = np.where(toy < 1.5, 2.2, toy)
+by_week = pd.DataFrame([toy, filled], pd.Index(["Price", "Filled"], name="Week"), range(1, 17))
+show.table("toy-break", by_week, "An invented series, with and without its sale.", ".1f")
 show.text(
-    f"Least squares breaks this invented series after week {best_break(toy)}, at the sale. With "
-    f"the sale filled in, it breaks after week {best_break(filled)}."
+    f"Least squares puts the break after week {best_break(toy)}, where the sale begins, and misses "
+    f"the lasting rise. With the sale filled in, it puts it after week {best_break(filled)}. So a "
+    "rule must deal with sales before it looks for breaks."
 )
 
 # %% [markdown]
 # ## Two sets of rules
 #
-# **The thesis's rules** fit a hidden Markov model (@sec-primer) whose $j$ states come in a fixed
-# order, so that the chain can only stay or step forward [@baldassano2017]. Each state emits the
-# z-scored price with a mean of its own and a common variance, $4 \times 0.98^i$ at step $i$ of the
-# fit. With $E_j$ the squared error about the periods' means, the number of periods minimises
+# **The thesis's rules** first turn prices into *z-scores*, by taking off the series' mean and
+# dividing by its standard deviation. They then fit a hidden Markov model (@sec-primer) with one
+# state for each of $j$ periods, in which a state once left never returns [@baldassano2017]. Each
+# state has a mean of its own. All share a variance, which shrinks as the fit proceeds: it is
+# $4 \times 0.98^i$ at step $i$. More periods always fit better, so each must pay a penalty. With
+# $E_j$ the squared error about the periods' means, the number of periods minimises
 #
 # $$\frac{E_j / j}{\max_k E_k / k} + \gamma \, \frac{j}{J}, \qquad j = 1, \dots, J,
 # $$ {#eq-selection}
 #
-# which is the thesis's equation 4.2. $J$ is `max_periods` and $\gamma$ is `period_penalty`. Since
-# the error is divided by $j$, a further period is rewarded even when it explains nothing.
+# which is the thesis's equation 4.2. It gives no value for the cap $J$ or the penalty $\gamma$, so
+# we set them by `max_periods` and `period_penalty`. Since the error is divided by $j$, a further
+# period is rewarded even when it explains nothing.
 #
-# **The default rules** work on log prices. They first take out what passes: lone peaks are lowered,
-# and dips shorter than `shortest_period` weeks are filled by a *closing*, which is a rolling
-# maximum followed by a rolling minimum. A longer dip is filled too if it is as deep as the series'
-# other sales and could be one of them. What is left, $x_t$, is cut so as to minimise
+# **The default rules** are ours. They work on log prices, and first take out what passes: lone
+# peaks are lowered, and dips shorter than `shortest_period` weeks are filled. A longer dip is
+# filled too if it is as deep as the series' other sales and could be one of them. What is left,
+# $x_t$, is cut into $j$ periods so as to minimise
 #
 # $$\sum_{\text{periods } k} \; \sum_{t \in k} (x_t - \bar{x}_k)^2
 # \; + \; j \, b \, s^2 \, (\ln T + 40 / T),$$ {#eq-exact}
@@ -107,12 +117,15 @@ show.figure(
     "periods",
     gallery(examples.series_panels(lead, typical), unit),
     f"Series from across the range of the number of periods, under the {RULES[rules].lower()}. "
-    "Every other period is shaded. @sec-modes explains the markers.",
+    "Every other period is shaded. The *first mode* is a period's commonest price, and the "
+    "*second* the next commonest (@sec-modes).",
     alt="Price series over time, each divided into periods with a reference price.",
     thesis="5.2",
     single_series=True,
     source=panel,
 )
+at_reference = (lead.prices["modal_order"] == 1).mean()
+show.text(f"Over all series, {at_reference:.0%} of prices are at their period's first mode.")
 
 # %% [markdown]
 # ## How many, and how long
@@ -143,39 +156,28 @@ show.table(
     source=panel,
 )
 
-# %% [markdown]
-# ## Four hard cases
-#
-# The thesis names four kinds of series that trouble its model. We pick the nearest of each kind by
-# rule. *Trend* has the largest correlation of price with time. *Noise* has the most distinct
-# prices, after allowing for trend. *Swings* has the most changes for each distinct price. And *too
-# many periods* is where the thesis's rules find the most periods beyond the default's.
-
-# %%
-panels = {
-    f"{case}: {name.lower()}": fit.rows_of(row)
-    for case, row in examples.hard_cases(thesis, default).iterrows()
-    for name, fit in fits.items()
-}
-show.figure(
-    "hard-cases",
-    gallery(panels, unit),
-    "The hard cases, under the default rules on the left and the thesis's on the right.",
-    alt="Pairs of price series that show the periods found by each set of rules.",
-    thesis="5.3",
-    single_series=True,
-    source=panel,
-)
-
 # %%
 ours = table.loc[RULES[rules]]
 other = table.drop(RULES[rules]).iloc[0]
+whose = {RULES["default"]: "our rules", RULES["thesis"]: "the rules of @hua2017"}
 median = f"Median {unit}s"
 year = f", and {ours['A year or more (%)']:.0f}% last a year or more"
+brief = (default.periods["duration"] < calendar.steps(shortest_period)).mean()
+if brief > 0:
+    show.text(
+        f"Under the default rules, {brief:.0%} of periods are shorter than `shortest_period`. That "
+        "limit removes brief dips, but not a brief step that is never undone."
+    )
+show.text(
+    "A median cannot say whose breaks are right, so @sec-thesis tests both sets of rules "
+    "where the truth is known. Nor is a period quite the life of a price, since a change that "
+    "is small beside a series' noise starts no new one. So we next look for the regular price at "
+    "each time, and @sec-facts sets the two durations side by side."
+)
 show.answer(
-    f"Under the {ours.name.lower()}, the median period lasts {count(ours[median], unit)}"
-    f"{year if len(times) > calendar.per_year else ''}. Under the {other.name.lower()} the "
-    f"median is {count(other[median], unit)}.",
+    f"Cut by {whose[ours.name]}, the median period lasts {count(ours[median], unit)}"
+    f"{year if len(times) > calendar.per_year else ''}. By {whose[other.name]}, the median is "
+    f"{count(other[median], unit)}.",
     {
         f"Median period ({unit}s)": ours[median],
         "Median periods a series": ours["Periods a series"],

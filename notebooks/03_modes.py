@@ -13,7 +13,7 @@ from stickiness.periods import RULES
 from stickiness.periods.thesis.states import hidden_states
 from stickiness.plots import basic
 from stickiness.plots import periods as plots
-from stickiness.report import number, show
+from stickiness.report import count, number, show
 
 show.setup()
 
@@ -51,13 +51,16 @@ lead = fits[RULES[rules]]
 # %% [markdown]
 # ## What a mode is
 #
-# A *modal price of order* $k$ is the $k$th most common price of a period, give or take a little
-# noise. The first is the *reference price*. To ask whether a period has modes at all, @hua2017
-# measures how far the shares $P_i$ of its $n$ distinct prices are from being equal:
+# A seller may move among a short list of prices, such as one regular price and one sale price. Then
+# the price changes often while the list is sticky. A *modal price*, or *mode*, *of order* $k$ is
+# the $k$th most common price of a period (@sec-periods), give or take a little noise. The first is
+# the *reference price*. To ask whether a period has modes at all, @hua2017 measures how far the
+# shares $P_i$ of its $n$ distinct prices are from being equal:
 #
 # $$D = \sum_{i=1}^{n} P_i \log_2 (n P_i).$$ {#eq-kl}
 #
-# This is the Kullback–Leibler divergence from the uniform distribution, in bits.
+# This is the Kullback–Leibler divergence from the uniform distribution, in bits. The thesis uses it
+# as a *gate*: it looks for modes only in periods where $D$ exceeds `kl_threshold`.
 
 # %% [markdown] tags=["lesson"]
 # Try it on three invented periods of 20 weeks.
@@ -75,12 +78,17 @@ def divergence(prices):
     return (shares * np.log2(len(shares) * shares)).sum()
 
 
+by_hand = {
+    name.capitalize(): {
+        "Weeks at each price": ", ".join(map(str, pd.Series(prices).value_counts())),
+        "Divergence (bits)": f"{divergence(prices):.2f}",
+    }
+    for name, prices in toys.items()
+}
+show.table("toy-divergence", pd.DataFrame(by_hand).T.rename_axis("Period"), "Invented periods.")
 show.text(
-    "It is "
-    + "; ".join(f"{divergence(p):.2f} for {name}" for name, p in toys.items())
-    + ". So the "
-    "divergence is large only when a common price stands among many rare ones. It cannot tell a "
-    "rigid price from pure noise."
+    "The divergence is large only when a common price stands among many rare ones. It is zero for "
+    "a rigid price, just as it is for pure noise, so the gate shuts out the clearest cases."
 )
 
 # %% [markdown]
@@ -112,17 +120,19 @@ with show.if_possible():
         single_series=True,
         source=panel,
     )
+    widest = max(rows.groupby("state")["price"].nunique().max() for rows in panels.values())
+    show.text(f"Here the widest state holds {count(widest, 'distinct price')}.")
 
 # %% [markdown]
 # ## Finding the modes
 #
-# **The thesis's rules** look for modes only where @eq-kl, on whole cents, exceeds `kl_threshold`.
-# There they fit a Dirichlet-process mixture of at most `max_modes` normals [@blei2006] to the
-# z-scored prices (@sec-primer). A component's mean $\mu$ is a mode if its weight is at least
+# **The thesis's rules** apply the gate to prices in whole cents. Where a period passes, they fit a
+# Dirichlet-process mixture of at most `max_modes` normals to its z-scores, by variational
+# inference (@sec-primer). A component's mean $\mu$ is a mode if its weight is at least
 # $\lambda$ times the largest. A price $p$ belongs to the heaviest mode with
-# $(p - \mu)^2 \le \eta \sigma$. We set $\lambda$ by `mode_weight` and $\eta$ by `mode_radius`,
-# since the thesis gives neither. Any other period has no mode, and its mean stands in for the
-# reference price.
+# $(p - \mu)^2 \le \eta \sigma$, where $\sigma$ is the component's standard deviation. We set
+# $\lambda$ by `mode_weight` and $\eta$ by `mode_radius`, since the thesis gives neither. Any other
+# period has no mode, and its mean stands in for the reference price.
 #
 # **The default rules** have no gate and no mixture. The first mode is the most charged price in the
 # fullest band of prices, where a band reaches `price_tolerance` each way, or further if a cent or
@@ -144,6 +154,11 @@ for name, label in zip(fits, ["modes-default", "modes-thesis"], strict=True):
         single_series=True,
         source=panel,
     )
+    if not panel.attrs["anonymised"]:
+        show.text(
+            f"The {name.lower()} cut this series into {count(len(own), 'period')}, and find a mode "
+            f"in {(own['n_modes'] > 0).sum() or 'none'}."
+        )
 
 # %% [markdown]
 # ## How common are they?
@@ -163,6 +178,8 @@ show.figure(
     thesis="5.5",
     source=panel,
 )
+passing = (thesis.periods["kl_divergence"] > kl_threshold).mean()
+show.text(f"Of the thesis's periods, {passing:.1%} pass the gate.")
 counts = {name: fit.periods["n_modes"].value_counts(normalize=True) for name, fit in fits.items()}
 show.figure(
     "mode-counts",
@@ -178,26 +195,33 @@ show.figure(
 )
 table = pd.DataFrame({name: period_tables.modes(fit) for name, fit in fits.items()}).T
 show.table("modes", table.rename_axis("Rules"), "Modal prices.", formats=".1f", source=panel)
+shut_out = default.periods.query("kl_divergence <= @kl_threshold")["n_modes"]
+if len(shut_out):
+    show.text(
+        f"Among the default periods that would fail the gate, {(shut_out > 0).mean():.0%} have a "
+        "price that recurs and stands out. Those are the modes that the gate hides."
+    )
 
 # %% [markdown]
 # A series' *modal fraction* of order $k$ is the share of its periods that have a mode of that
 # order.
 
 # %%
-fractions = {name: period_tables.modal_fractions(fit) for name, fit in fits.items()}
-show.figure(
+fractions = pd.DataFrame({x: period_tables.modal_fractions(fit).mean() for x, fit in fits.items()})
+show.table(
     "modal-fractions",
-    basic.histograms(
-        {
-            f"Order {order} (share)": {name: each[order] for name, each in fractions.items()}
-            for order in range(1, 5)
-        }
-    ),
-    "Modal fractions, for the series that have any mode.",
-    alt="Four histograms over series, of the share of periods with a mode of each order.",
+    fractions.rename(str).rename_axis("Order"),
+    "Mean modal fractions, over the series that have any mode.",
+    formats=".0%",
     thesis="5.8",
     source=panel,
 )
+second = fractions.loc[2, RULES[rules]]
+if second > 0:
+    show.text(
+        f"Under the {RULES[rules].lower()}, such a series has a second mode in {second:.0%} of its "
+        "periods. @sec-sales checks whether those prices are sales."
+    )
 
 # %%
 ours, other = table.loc[RULES[rules]], table.drop(RULES[rules]).iloc[0]

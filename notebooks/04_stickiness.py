@@ -6,6 +6,7 @@
 # %%
 import numpy as np
 import pandas as pd
+from scipy.stats import entropy
 
 import stickiness as st
 from stickiness.paper import examples, period_tables
@@ -13,7 +14,7 @@ from stickiness.paper.recovery import stepped_prices
 from stickiness.periods import RULES
 from stickiness.plots import basic
 from stickiness.plots.periods import gallery
-from stickiness.report import number, show
+from stickiness.report import compare, number, show
 
 show.setup()
 
@@ -38,9 +39,10 @@ lead = fits[RULES[rules]]
 # %% [markdown]
 # ## The entropy rate
 #
-# Label each price by the order of its mode (@sec-modes), and let $P_{jk}$ be the share of the moves
-# from label $j$ that go to label $k$. The *entropy rate* is the uncertainty about the next label
-# that remains when this one is known:
+# A count of changes treats a return to a familiar price like a move to a new one. @hua2017 instead
+# calls a price sticky if the next one is easy to guess. Label each price by the order of its mode
+# (@sec-modes), and let $P_{jk}$ be the share of the moves from label $j$ that go to label $k$. The
+# *entropy rate* is the uncertainty about the next label that remains when this one is known:
 #
 # $$H = -\sum_j \mu_j \sum_k P_{jk} \log_2 P_{jk},$$ {#eq-entropy}
 #
@@ -57,13 +59,18 @@ def entropy_rate(labels):
 
 toy = [1, 1, 1, 2, 1, 1, 1, 1, 2, 2, 1, 1, 1]
 show.text(
-    f"The invented labels {', '.join(map(str, toy))} have {entropy_rate(toy):.2f} bits a step."
+    f"Take the invented labels {', '.join(map(str, toy))}. Of the 9 moves from a 1, 7 stay and 2 "
+    f"leave, which is {entropy([7, 2], base=2):.2f} bits. Of the 3 moves from a 2, 1 stays and 2 "
+    f"leave, which is {entropy([1, 2], base=2):.2f} bits. With weights of 9/12 and 3/12, the rate "
+    f"is {entropy_rate(toy):.2f} bits a step."
 )
 
 # %% [markdown]
 # ## Moves between modes
 #
-# No move is counted across a gap in the data, or from one period into the next.
+# The shares $P_{jk}$ form a *transition matrix*. The more of its weight lies on the diagonal, the
+# more often a price stays where it is. No move is counted across a gap in the data, or from one
+# period into the next.
 
 # %%
 moves = period_tables.transition_matrix(lead)
@@ -74,6 +81,13 @@ show.figure(
     alt="A matrix of the probabilities of moving from each modal label to each other.",
     source=panel,
 )
+stays, returns = moves.loc[["Mode 1", "Mode 2"], "Mode 1"]
+if pd.notna(stays):
+    back = f", and one at the second mode moves to the first in {returns:.0%}"
+    show.text(
+        f"A price at the first mode is still there a {unit} later in {stays:.0%} of cases"
+        f"{back if pd.notna(returns) else ''}."
+    )
 
 # %% [markdown]
 # ## Entropy rates
@@ -102,7 +116,10 @@ show.figure(
     source=panel,
 )
 filled = (thesis.periods["n_modes"] == 0).mean()
-show.text(f"Under the thesis's rules, {filled:.1%} of these rates are filled and not measured.")
+show.text(
+    f"Under the thesis's rules, {filled:.1%} of these rates are filled and not measured"
+    + (", so its histogram mostly shows the fill." if filled > 0.5 else ".")
+)
 with show.if_possible():
     show.figure(
         "entropy-examples",
@@ -136,6 +153,12 @@ show.figure(
     alt="Histograms over series of the duration norm, the entropy norm and the mean entropy.",
     source=panel,
 )
+norms = pd.DataFrame({name: fit.series["entropy_norm"] for name, fit in fits.items()}).round(9)
+if (norms.nunique() > 2).all():
+    show.text(
+        "If the two sets of rules measured the same thing, they would rank series alike. The rank "
+        f"correlation of their entropy norms is {number(norms.corr('spearman').iloc[0, 1], '.2f')}."
+    )
 
 # %% [markdown]
 # The *variation* of a price, $\lVert \Delta \rVert_1$, is the sum of its absolute changes from each
@@ -174,6 +197,12 @@ show.answer(
     {"Median entropy rate of a series (bits)": rate},
 )
 if steadier.notna().all():
+    outcome = compare(steadier["less"], steadier["more"], "holds", "is reversed", "is a tie")
+    show.text(
+        "The thesis finds that reference prices vary less than mean prices. Under the "
+        f"{RULES[rules].lower()} that {outcome} here. It need not hold: when sale prices stay put "
+        "while the regular price moves, the mean moves by less than the reference price does."
+    )
     show.answer(
         f"Among series with several periods, the reference price varies less than the mean in "
         f"{number(steadier['less'], '.0%')}, and more in {number(steadier['more'], '.0%')}.",

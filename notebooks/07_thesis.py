@@ -7,7 +7,7 @@
 import pandas as pd
 
 import stickiness as st
-from stickiness.paper import period_tables, recovery, robustness
+from stickiness.paper import examples, period_tables, recovery, robustness
 from stickiness.paper.recovery import stepped_prices
 from stickiness.periods import RULES
 from stickiness.plots import periods as plots
@@ -36,7 +36,7 @@ sample = st.panel.select_series(panel, **selecting)
 drawn = st.facts.draw_series(sample, max_series, seed)
 calendar = st.panel.calendar_of(panel)
 unit, per_year = calendar.noun, calendar.per_year
-size = 50 if quick else 1000  # series in a simulation or a sweep
+size = 100 if quick else 1000  # series in a simulation or a sweep
 
 # %%
 settings = {
@@ -80,6 +80,12 @@ for name, fit in fits.items():
 show.table(
     "thesis", beside.rename_axis("Finding"), "The thesis beside this run.", ".1f", source=panel
 )
+ours, theirs = beside.loc["Periods with a mode (%)", list(fits)]
+show.text(
+    f"On the same prices, {theirs:.0f}% of periods have a mode by the thesis's rules and "
+    f"{ours:.0f}% by the default ones."
+    + (" So the rarity of modes belongs to the rules." if ours > max(50, 3 * theirs) else "")
+)
 
 # %%
 with show.if_possible():
@@ -89,11 +95,42 @@ with show.if_possible():
         f"{found.n_components} for {variance_share:.0%}, among {len(found.groups):,} series."
     )
 
+# %% [markdown]
+# ## Four hard cases
+#
+# The thesis names four kinds of series that trouble its model. We pick the nearest of each kind by
+# rule. *Trend* has the largest correlation of price with time. *Noise* has the most distinct
+# prices, after allowing for trend. *Swings* has the most changes for each distinct price. And *too
+# many periods* is where the thesis's rules find the most periods beyond the default's.
+
+# %%
+cases = examples.hard_cases(thesis, default)
+panels = {
+    f"{case}: {name.lower()}": fit.rows_of(row)
+    for case, row in cases.iterrows()
+    for name, fit in fits.items()
+}
+show.figure(
+    "hard-cases",
+    plots.gallery(panels, unit),
+    "The hard cases, under the default rules on the left and the thesis's on the right.",
+    alt="Pairs of price series that show the periods found by each set of rules.",
+    thesis="5.3",
+    single_series=True,
+    source=panel,
+)
+ours, theirs = (fit.series["n_periods"] for fit in fits.values())
+show.text(
+    "Over all series, the thesis's rules find more periods than the default ones in "
+    f"{(theirs > ours).mean():.0%}, and fewer in {(theirs < ours).mean():.0%}."
+)
+
 # %% [markdown] tags=["lesson"]
 # ## When the truth is known
 #
 # Real data cannot say which rules are right, and simulations can. Take first the plainest case, a
-# price that steps once and otherwise stands still.
+# price that is 2.00 for 20 weeks and then 2.20 for 40. It has two periods, and nothing in either is
+# uncertain.
 
 # %% tags=["lesson"]
 step = pd.DataFrame({"product": "a", "time": range(1, 61), "price": [2.0] * 20 + [2.2] * 40})
@@ -108,32 +145,48 @@ show.text(
 # %% [markdown] tags=["lesson"]
 # Now simulate series of 180 weeks. *Noise* is a flat price with 3% normal noise. *Sales* take 20 to
 # 30% off, start in 12% of weeks and go on with probability 0.45, at one depth a series. *Steps* are
-# three moves of 5 to 15%, at least 8 weeks apart. The last case has steps, sales of varying depth,
-# a little noise and 5% of weeks missing. A step is found if a period starts within 3 weeks of it,
-# and a reference price is right if it is within 1% of the truth.
+# three moves of 5 to 15%, at least 8 weeks apart. *All* has steps, sales of varying depth, a little
+# noise and 5% of weeks missing. *Mostly on sale* has steps, 2% noise, and a sale in three
+# weeks of four. A step is found if a period starts within 3 weeks of it, and a reference price is
+# right if it is within 1% of the truth.
 #
-# The default rules were designed against cases like these, so the table shows that they do what
-# they were built for. @sec-regular tries them on simulators of another kind.
+# The thesis does not give its penalty $\gamma$, so it would be unfair to judge it at a value of
+# ours. We try five from 0.05 to 1, and show the one that most often gets the number of periods
+# right. The default rules are not tuned here, but they were designed against cases like the first
+# five. @sec-regular tries them on simulators of another kind.
 
 # %% tags=["lesson"]
-scores = recovery.recovery(size, seed, **settings)
+trials = recovery.recovery(size // 5, seed, **settings)
+by_penalty = trials.drop("default", level="Rules")
+best = by_penalty["Right count"].groupby("Rules").mean().idxmax()
+scores = trials.query("Rules in ['default', @best]").rename({best: "thesis"})
 
 # %% tags=["lesson"]
 show.table(
     "recovery",
     scores,
-    f"Recovery of known periods and modes, in per cent, from {size} series of each kind.",
+    f"Recovery of known periods and modes, in per cent, from {size // 5} series of each kind. The "
+    f"thesis's rules have γ = {best:g}, and the table's file has every value.",
     formats=".0f",
     source="simulated data",
+    numbers=trials,
 )
-both = scores.loc["Steps, sales"]
+counted = scores.loc["Steps, sales", "Right count"]
+most_steps = by_penalty.loc["Steps, sales", "Steps found"].max()
+wrong = 100 - scores["Reference right"].unstack()
+worst = wrong["default"].idxmax()
+show.text(
+    f"A right count need not mean right breaks. With steps and sales, no γ finds more than "
+    f"{most_steps:.0f}% of the steps, where the default rules find "
+    f"{scores.loc[('Steps, sales', 'default'), 'Steps found']:.0f}%. But our rules fail too. In "
+    f"the case *{worst}*, their reference price is wrong in {wrong.loc[worst, 'default']:.0f}% of "
+    f"weeks, and the thesis's in {wrong.loc[worst, 'thesis']:.0f}%. Once sales fill most weeks, "
+    "the commonest price need not be the regular one."
+)
 show.answer(
-    f"On simulated prices with steps and sales, the thesis's rules find "
-    f"{both.loc['thesis', 'Steps found']:.0f}% of the steps, and "
-    f"{number(both.loc['thesis', 'Breaks false'], '.0f')}% of their breaks are false; for the "
-    f"default rules the figures are {both.loc['default', 'Steps found']:.0f}% and "
-    f"{number(both.loc['default', 'Breaks false'], '.0f')}%.",
-    {"Simulated steps found by the thesis's rules (%)": both.loc["thesis", "Steps found"]},
+    "On simulated prices with steps and sales, the thesis's rules at their best get the number of "
+    f"periods right in {counted['thesis']:.0f}% of series, and ours in {counted['default']:.0f}%.",
+    {"Simulated steps found by the thesis's rules (%)": most_steps},
 )
 
 # %% [markdown]
@@ -156,18 +209,19 @@ show.figure(
     f"run.{sampled(few, sample)}",
     alt="Four line charts of a result against a parameter.",
     source=panel,
-)
-show.table(
-    "sensitivity",
-    moved.drop(columns="This run"),
-    f"Periods, and the periods that have modes, under the thesis's rules.{sampled(few, sample)}",
-    source=panel,
+    numbers=moved,
 )
 spans = moved.loc[moved["Parameter"] == "γ"]
+gates = moved.loc[moved["Parameter"] == "KL threshold", "With modes (%)"]
+show.text(
+    f"The median period runs from {number(spans[median].min())} to {number(spans[median].max())} "
+    f"{unit}s as γ goes from {number(spans['Value'].min())} to {number(spans['Value'].max())}, and "
+    f"the share of periods with modes from {gates.min():.0f}% to {gates.max():.0f}% with the "
+    "threshold. Neither figure means much without its parameter."
+)
 show.answer(
-    f"On our data, the thesis's median period runs from {number(spans[median].min())} to "
-    f"{number(spans[median].max())} {unit}s as γ goes from {number(spans['Value'].min())} to "
-    f"{number(spans['Value'].max())}."
+    f"Here the thesis's median period is anything from {number(spans[median].min())} to "
+    f"{number(spans[median].max())} {unit}s, depending on a penalty that it does not report."
 )
 
 # %% [markdown]
@@ -207,12 +261,25 @@ if tests:
         formats=".2f",
         source=panel,
     )
+if "Simulated placebo" in tests:
+    apart = tests["Simulated placebo"]["Separation"].iloc[0]
+    if apart > 0.8:
+        show.text(
+            f"The placebo has one kind of series, yet splits with a separation of {apart:.2f}."
+        )
 if "Our data" in tests and tests["Our data"].notna().all(axis=None):
     fill, measured = tests["Our data"]["Agreement"].iloc[1:]
+    artefact = fill > 0.8 and measured < 0.2
+    show.keep(clusters_from_fill=artefact and tests["Our data"]["Separation"].iloc[0] > 0.8)
+    show.text(
+        f"The filled rates alone give the thesis's clusters with an agreement of "
+        f"{number(fill, '.2f')}, and measured rates with one of {number(measured, '.2f')}."
+    )
     show.answer(
-        f"Its two clusters have an agreement of {number(fill, '.2f')}, out of 1, with clusters "
-        f"made from its filled entropy rates alone, and of {number(measured, '.2f')} with clusters "
-        "made from measured ones.",
+        "Its two clusters of products come from the way it fills in missing values, and vanish "
+        "when those are measured."
+        if artefact
+        else "The way it fills in missing values does not by itself explain its two clusters.",
         {"Agreement of the thesis's clusters with its fill rule": fill},
     )
 

@@ -7,14 +7,11 @@
 import pandas as pd
 
 import stickiness as st
-from stickiness.panel import require
 from stickiness.panel.series import key_columns, series_name
 from stickiness.paper import scoreboard
 from stickiness.paper.examples import at_quantiles
-from stickiness.plots import basic
 from stickiness.plots import regular as plots
 from stickiness.regular import LABELS, METHODS, options_for, simulate_prices
-from stickiness.regular.economies import NAMES
 from stickiness.report import listing, literal, number, sampled, show
 
 show.setup()
@@ -44,9 +41,9 @@ note = sampled(drawn, sample)
 # %% [markdown] tags=["lesson"]
 # ## Two filters, by hand
 #
-# Nobody records the regular price, so it has to be inferred. One idea is that it is the *commonest*
-# price nearby. Another is that it is the *highest* price to which the shop keeps returning. They
-# part company when sales take most of the weeks.
+# Few data record the regular price, so it has to be inferred. One idea is that it is the
+# *commonest* price nearby. Another is that it is the *highest* price to which the shop keeps
+# returning. They part company when sales take most of the weeks.
 
 # %% tags=["lesson"]
 toy = pd.Series([3.0, 3, 3, 2, 2, 3, 2, 2, 3, 2, 2, 3, 3, 3])
@@ -59,12 +56,21 @@ by_hand = {
 show.table(
     "two-filters",
     pd.DataFrame(by_hand).set_axis(toy.index + 1).T.rename_axis("Week"),
-    "Two filters with a window of five weeks.",
+    "Two filters with a window of five weeks. The *running mode* is the commonest price in the "
+    "window. The *closing* takes the highest in each window, and then the lowest of those.",
     source="invented data",
+)
+show.text(
+    f"The running mode takes the sale price for the regular one in "
+    f"{(by_hand['Running mode'] < 3).sum()} weeks, and the closing in "
+    f"{(by_hand['Closing'] < 3).sum() or 'none'}."
 )
 
 # %% [markdown]
 # ## The filters
+#
+# A *filter* is a fixed rule that turns posted prices into regular ones. Most look at a *window* of
+# nearby weeks, and many take its *mode*, the commonest price.
 #
 # | Method | The regular price is |
 # |:----------|:--------------------------------------|
@@ -108,19 +114,40 @@ if one:
         single_series=True,
         source=panel,
     )
+levels = pd.concat({method: rows["regular_price"] for method, rows in found.items()}, axis=1)
+agreed = (levels.max(axis=1) <= 1.02 * levels.min(axis=1)).mean()
+show.text(f"Over all series, the methods all agree to within 2% on {agreed:.0%} of prices.")
 
 # %% [markdown]
 # ## The joint model
 #
 # A filter applies one rule to all data. Our model instead learns what a sale looks like in the data
-# at hand. It is a hidden Markov model (@sec-primer) whose state has two parts: a regular price
-# $r_t$, and a passing state $s_t$, which is *regular*, *sale* or *spike*. The log price is
+# at hand. We call it *joint* because it finds regular prices and sales together. It is a hidden
+# Markov model (@sec-primer) whose unseen state has two parts: a regular price $r_t$, and a passing
+# state $s_t$, which is *regular*, *sale* or *spike*, a high price for one step. The log price is
 #
 # $$\log p_t = \log r_t + e_t, \qquad e_t \sim f_{s_t}.$$ {#eq-joint}
 #
 # In the regular state $e_t$ is exactly zero, or else the noise of a unit value, as likely up as
-# down. In a sale it is a discount, in a spike a surcharge. The regular price is always one that the
-# series charges. Four things keep a regular cut from passing for a sale.
+# down. In a sale it is a discount, which is drawn when the sale starts and then hardly moves. In a
+# spike it is a surcharge. Each $f$ is a histogram, so we assume no shape for it.
+#
+# The passing state moves from $j$ to $k$ with probability $A_{jk}$. But a sale that has lasted $a$
+# steps first goes on with probability $S(a + 1) / S(a)$, where $S(a)$ is the share of sales that
+# last $a$ steps or more. The regular price then follows
+#
+# $$P(r_t \mid r_{t-1}) = \begin{cases} 1 - h & \text{if } r_t = r_{t-1}, \\
+# h \, g(r_t \mid r_{t-1}) & \text{otherwise.} \end{cases}$$ {#eq-joint-moves}
+#
+# The chance $h$ of a change has one value outside sales, one within them, one as they end, and one
+# for a price under three weeks old. $g$ is a histogram of the sizes of changes. The likelihood of a
+# series multiplies these chances along a path of states, and adds over the paths:
+#
+# $$L = \sum_{r, s} \prod_t P(s_t \mid s_{t-1}, a) \, P(r_t \mid r_{t-1}) \, f_{s_t}(e_t).
+# $$ {#eq-joint-likelihood}
+#
+# We let $r_t$ take only prices that the series charges, and drop paths of negligible weight, so one
+# pass through the series gives the sum. Four things keep a regular cut from passing for a sale.
 #
 # - **Sales have lengths.** A sale price lasts for a time drawn from a learned distribution, of 13
 #   weeks at most. A series may open in the middle of one, as often as those lengths imply.
@@ -131,9 +158,12 @@ if one:
 # - **Series differ.** Calm shelf prices, noisy unit values and prices that keep climbing each have
 #   their own rates, and so has each seller.
 #
-# All of these are learned from the panel by expectation–maximisation. A second pass weighs clues
-# from outside the series: whether the chain's other stores have a sale, charge the same price or
-# change theirs; whether quantity surges; and whether cost moves. The model reads no labels.
+# Old prices and favourite digits tilt $g$ and the law of discounts. All of this is learned from the
+# panel by *expectation–maximisation*: weigh the paths by the current rates, count the events along
+# them, take those counts as the new rates, and repeat. A second pass weighs *clues* from outside
+# the series: whether the chain's other stores have a sale, charge the same price or change theirs;
+# whether quantity surges; and whether cost moves. Each may at most double or halve the odds of a
+# sale or a change. The model reads no labels.
 
 # %%
 rates = st.regular.learn_rates(drawn)
@@ -150,7 +180,8 @@ if one:
     show.figure(
         "joint-model",
         plots.probabilities(one["model"], unit),
-        "The joint model on the series of @fig-filters.",
+        "The joint model on the series of @fig-filters. Unlike a filter, it says how sure it is "
+        "of each sale and each change.",
         alt="A price series above its probabilities of a sale and of a regular change.",
         single_series=True,
         source=panel,
@@ -165,8 +196,11 @@ if one:
 
 # %%
 stated = None
-with show.if_possible():
-    stated = st.regular.scoreboard(drawn, "stated_regular", **settings)
+if "stated_regular" not in drawn:
+    show.text("These data do not state it, so we must turn to other tests.")
+else:
+    with show.if_possible():
+        stated = st.regular.scoreboard(drawn, "stated_regular", **settings)
 
 # %%
 GAPS = {"gap": "Gap", "gap_low": "Low", "gap_high": "High"}
@@ -230,24 +264,10 @@ wrong = everything["wrong"].groupby("method").mean()
 rival = wrong.drop("model").idxmin()
 cases = everything["wrong"].unstack("method")
 losses = cases[cases["model"] > cases.drop(columns="model").min(axis=1)]
-by_theory = everything["wrong"].groupby(["method", "pricing"]).mean().unstack()
-show.figure(
-    "scoreboard",
-    basic.bars(
-        by_theory.loc[wrong.sort_values().index]
-        .rename(index=LABELS, columns=NAMES)
-        .rename_axis("Method"),
-        "Wrong weeks",
-        percent=True,
-    ),
-    "Wrong weeks under each theory of the regular price.",
-    alt="Bars of the share of wrong weeks for each method and theory.",
-    source="simulated data",
-)
-kinds = listing(f"*{kind}*" for kind in losses.index.unique("sales"))
+hardest = everything["wrong"].groupby("sales").mean().idxmax()
 show.text(
-    f"Some filter beats the joint model in {len(losses)} of these {len(cases)} cases"
-    + (f", whose sales are of the kinds {kinds}." if len(losses) else ".")
+    f"The methods go wrong most in the column *{hardest.capitalize()}*. Counting each theory "
+    f"apart, the joint model is best in {len(cases) - len(losses)} of the {len(cases)} cases."
 )
 show.answer(
     f"On simulated prices the joint model gets {wrong['model']:.1%} of weeks wrong, against "
@@ -275,15 +295,27 @@ show.table(
     formats=".1f",
     source="simulated data",
 )
+beaten = [
+    f"*{world}* ({LABELS[best]})" for world, best in table.idxmin().items() if best != "model"
+]
+show.text(
+    f"Another method beats the joint model in {listing(beaten)}."
+    if beaten
+    else "No method beats the joint model in any of them."
+)
+bands = scoreboard.calibration(murky).set_axis(["Weeks", "Stated", "Were sales"], axis=1)
 show.table(
     "calibration",
-    scoreboard.calibration(murky)
-    .set_axis(["Weeks", "Stated", "Were sales"], axis=1)
-    .rename_axis("Band"),
+    bands.rename_axis("Band"),
     "The joint model's probabilities of a sale, against how often there was one. Sales are only 3 "
     "to 6% deep, under noise of up to 2%, so that the model is often in doubt.",
     formats={"Stated": ".1%", "Were sales": ".1%"},
     source="simulated data",
+)
+miss = (bands["Stated"] - bands["Were sales"]).abs() @ bands["Weeks"] / bands["Weeks"].sum()
+show.text(
+    "If the probabilities were honest, the last two columns would agree. In the average week they "
+    f"differ by {100 * miss:.1f} percentage points."
 )
 
 # %% [markdown]
@@ -291,17 +323,21 @@ show.table(
 #
 # Some data flag their promotions. Flags are noisy: a promotion need not cut the price, and a cut
 # need not be flagged. So no method can match them fully, and they are a check and not a target.
-# *F1* is the harmonic mean of precision and recall, and flatters a method that calls everything a
-# sale. Matthews's correlation does not. Here every method sees prices alone, and each filter counts
+# *F1* averages two shares: of a method's sales that are flagged, and of flags that it calls sales.
+# It flatters a method that calls everything a sale. Matthews's correlation, which is simply that of
+# the calls with the flags, does not. Here every method sees prices alone, and each filter counts
 # as a sale a price over 0, 1 or 2% below its regular price, whichever suits it best.
 
 # %%
 flags = None
-with show.if_possible():
-    require(drawn, "sale")
-    alone = {method: scoreboard.best_threshold(rows) for method, rows in found.items()}
-    alone["model"] = st.regular_prices(drawn.drop(columns=["quantity", "cost"], errors="ignore"))
-    flags = st.regular.score_flags(alone)
+if "sale" not in drawn:
+    show.text("These data flag no promotions.")
+else:
+    with show.if_possible():
+        alone = {method: scoreboard.best_threshold(rows) for method, rows in found.items()}
+        prices_only = drawn.drop(columns=["quantity", "cost"], errors="ignore")
+        alone["model"] = st.regular_prices(prices_only)
+        flags = st.regular.score_flags(alone)
 
 # %%
 AGREEMENT = {"f1": "F1", "matthews": "Matthews", **GAPS}
@@ -341,6 +377,10 @@ elif flags is not None:
 # %%
 if gains is None:
     show.text("These data have no labels against which to measure that.")
+    show.answer(
+        "These data do not mark their sales, so they cannot rank the methods. All of them agree "
+        f"on {agreed:.0%} of prices."
+    )
 else:
     against = "promotion flags" if stated is None else "stated regular prices"
     show.table(
@@ -349,6 +389,12 @@ else:
         f"The joint model against the {against}. The gap is from the first row, {INTERVAL}.{note}",
         formats=".3f" if stated is None else PERCENTS,
         source=panel,
+    )
+    clear = gains.index[(gains["gap_low"] > 0) | (gains["gap_high"] < 0)].str.lower()
+    show.text(
+        f"The score differs by more than chance {listing(clear)}."
+        if len(clear)
+        else "No clue makes a difference that these data can tell from chance."
     )
 
 # %% [markdown]
@@ -361,7 +407,9 @@ else:
 lead = st.regular.lead_method(panel)
 
 # %%
-show.text(f"For these data the choice is *{LABELS[lead.method]}*. {lead.reason}")
+show.text(
+    f"{lead.reason} So we lead with the method that the exhibits call *{LABELS[lead.method]}*."
+)
 
 # %% [markdown] tags=["exercise"]
 # ## Exercises

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Facts about price changes {#sec-facts}
 #
-# **How often do prices change, by how much, and is that itself changing?**
+# **How often do prices change, by how much, and how long does one last?**
 
 # %%
 import numpy as np
@@ -10,6 +10,8 @@ import pandas as pd
 import stickiness as st
 from stickiness.facts.sums.cells import usual_period
 from stickiness.paper.estimates import median_stretch, path_count, side_by_side, stated, verdict
+from stickiness.paper.examples import median_series
+from stickiness.plots import regular as plots
 from stickiness.plots.facts import Curves, band, bands, intervals
 from stickiness.regular import LABELS, METHODS, simulate_prices
 from stickiness.report import count, literal, show
@@ -311,7 +313,7 @@ if "Periods" in lasting:
         source=panel,
         numbers=pd.concat(measures, names=["price", "measure"]),
     )
-    if still > 0:
+    if still >= 0.01:
         show.text(f"The regular price never changes in {still:.0%} of series.")
     implied = {kind: table.loc["mean_frequency", "estimate"] for kind, table in lasting.items()}
     if np.isfinite(list(implied.values())).all():
@@ -339,16 +341,21 @@ by_method = pd.concat(methods, names=["method", "fact"])
 # %%
 lasts = by_method.xs("duration", level="fact")["estimate"]
 if np.isfinite(lasts).all() and lasts.min() > 0:
-    axes = {"duration": f"Implied duration ({unit}s)", "size": "Mean size", "kurtosis": "Kurtosis"}
+    lives = by_method.xs("duration", level="fact").rename(LABELS)
+    lives.loc["Sales left in"] = facts["Posted"].loc["duration"]
+    private = panel.attrs["anonymised"]
+    example = None if private else median_series(regular, by_series)
+    left = "Left: a series whose regular price changes with the median frequency. Right: "
     show.figure(
         "facts-by-method",
-        intervals({x: by_method.xs(fact, level="fact").rename(LABELS) for fact, x in axes.items()}),
-        "Three facts about regular prices under each method, with 95% intervals. One that reaches "
-        "the edge goes on beyond it.",
-        alt="Estimates and intervals of duration, size and kurtosis, one row a method.",
+        plots.lasting(lives, example, unit),
+        f"{'The' if example is None else left + 'the'} implied duration of a price under each way "
+        f"of removing sales, with 95% intervals. We lead with the first.",
+        alt="Estimates and intervals of the duration of a price, one row a method.",
         source=panel,
         numbers=by_method,
     )
+    show.keep(methods=len(lasts), shortest=lasts.min(), longest=lasts.max())
     if unit == "week":
         quarterly = methods["quarterly_mode"].loc["frequency", "estimate"]
         show.text(
@@ -365,6 +372,16 @@ if np.isfinite(lasts).all() and lasts.min() > 0:
     if typical > 2 * lasts[lead]:
         middle = f"lasts {typical:.0f} {unit}s" if np.isfinite(typical) else "never changes"
         show.answer(f"Flexible series make most of the changes: the median series' price {middle}.")
+
+# %%
+show.keep(
+    unit=unit,
+    method=lead,
+    posted_frequency=posted,
+    regular_frequency=usual,
+    duration=facts["Regular"].loc["duration"],
+    never_changing=still,
+)
 
 # %% [markdown] tags=["exercise"]
 # ## Exercises

@@ -315,6 +315,7 @@ if simulated:
     distances = theories.distances(marks, simulated_marks).dropna()
     if len(distances):
         held, nearest = (distances <= 1).sum(), distances.max().idxmin()
+        show.keep(nearest_theory=nearest, marks_matched=held[nearest], marks=len(distances))
         show.text(
             f"Leaving synchronisation aside, we can test {count(len(distances), 'mark')}. The "
             f"data's intervals hold {listing(f'{n} for {name}' for name, n in held.items())}. "

@@ -82,6 +82,7 @@ if has_sales and len(over_time) > 1:
         source=panel,
         numbers=over_time,
     )
+show.keep(unit=unit, on_sale=sold["times_on_sale"], revenue_on_sale=sold.get("revenue_on_sale"))
 if not has_sales:
     show.answer("We find no sale in these data.")
 elif has_units:
@@ -106,10 +107,11 @@ else:
 # %% [markdown]
 # ## How a change in cost reaches the shelf
 #
-# *Pass-through* is the per cent change in price that goes with a 1% change in cost (@sec-costs).
-# Since $\ln p = \ln r + \ln(p/r)$, we can run the same regression on each part, and the two results
-# add up exactly to that of the posted price. At a retailer that they study, @anderson2015 find that
-# a rise in wholesale cost comes through regular prices alone.
+# *Pass-through* is the per cent change in price that goes with a 1% change in cost (@sec-costs). We
+# find it by regressing the change in log price on current and earlier changes in log cost, and
+# adding up the coefficients. Since $\ln p = \ln r + \ln(p/r)$, we can run the same regression on
+# each part, and the two results add up exactly to that of the posted price. At a retailer that they
+# study, @anderson2015 find that a rise in wholesale cost comes through regular prices alone.
 
 # %%
 split = None
@@ -130,6 +132,7 @@ if split is not None:
         numbers=split,
     )
     posted, lasting, passing = (curve.iloc[-1] for curve in totals.values())
+    show.keep(to_posted=posted, to_regular=lasting, to_sales=passing)
     show.text(
         f"After {count(max_lag, unit)}, sales account for {stated(passing, '.2f')} and regular "
         f"prices for {stated(lasting, '.2f')}. That is an association. Where a supplier cuts its "
@@ -183,6 +186,9 @@ if demand is not None:
 if demand is not None and demand["estimate"].notna().all():
     by_regular, by_sale = (number(0.9**x - 1, "+.0%") for x in demand["estimate"].iloc[:2])
     after = demand.loc["after_1"]
+    to_cut = (0.9**demand - 1).rename(columns={"low": "high", "high": "low"})
+    show.keep(bought_on_sale=to_cut.loc["discount"], bought_at_regular=to_cut.loc["regular_price"])
+    show.keep(bought_after=np.expm1(after))
     dip = verdict(after, "the opposite of a dip", "a dip", "which is no clear dip")
     show.text(
         f"In the {unit} after a sale, quantity differs from normal by "
@@ -202,8 +208,8 @@ if demand is not None and demand["estimate"].notna().all():
 # %% [markdown]
 # ## Are the later modes sales?
 #
-# @sec-modes ranked the prices that recur within a period. @hua2017 conjectures that those after the
-# first are sale prices. We can now check.
+# The prices that recur within a period are its *modes*, ranked from the commonest (@sec-modes).
+# @hua2017 conjectures that those after the first are sale prices. We can now check.
 
 # %%
 analysis = st.analyze(panel, rules=rules, **selecting, **dividing)

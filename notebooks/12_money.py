@@ -110,6 +110,8 @@ if known:
         source=panel,
         numbers=effects.rename_axis("method"),
     )
+    show.keep(unit=unit, effect=ours, posted_effect=effects.loc["posted"])
+    show.keep(least_effect=filtered.min(), most_effect=filtered.max())
     untrimmed, fixed, scaled = (number(x["kurtosis"].item(), ".1f") for x in trimmed.values())
     show.text(
         f"The methods' estimates run from {filtered.min():.1f} to {filtered.max():.1f} {unit}s, "
@@ -168,6 +170,7 @@ if known and len(outputs):
     show.text(f"The effect is the area under a line. In {unit}s, it is {listing(areas)}.")
     if totals.min() > 0:
         theory, method = totals.max() / totals.min(), filtered.max() / filtered.min()
+        show.keep(least_theory_effect=totals.min(), most_theory_effect=totals.max())
         show.answer(
             f"The choice of theory moves that by a factor of {theory:.1f}, and the way of removing "
             f"sales by a factor of {method:.1f}.",

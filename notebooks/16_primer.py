@@ -6,6 +6,7 @@
 # %%
 import numpy as np
 import pandas as pd
+from sklearn.mixture import BayesianGaussianMixture
 
 from stickiness.plots import basic
 from stickiness.report import show
@@ -75,7 +76,7 @@ show.text(
 )
 
 # %% [markdown]
-# When the levels and $A$ are unknown, Baum-Welch estimation alternates between these probabilities
+# When the levels and $A$ are unknown, Baum–Welch estimation alternates between these probabilities
 # and averages weighted by them. The model of @sec-periods adds one rule: a state, once left, never
 # returns.
 #
@@ -105,14 +106,65 @@ show.figure(
     alt="Three rising staircases that flatten, one for each value of alpha.",
     source="simulated data",
 )
+few, _, many = groups.iloc[-1]
+show.text(f"These 500 shoppers form {few} groups at α = 1, and {many} at α = 10.")
 
 # %% [markdown]
-# That is the prior. Give each group a mean of its own, and the data decide how many are used. The
-# groups are prices in @sec-modes, and households' tastes in @sec-stores.
+# ### Breaking a stick
 #
+# The same process can be told by the groups' shares of a very large crowd. Take a stick of length
+# 1. Break off a random fraction $v_1$ for the first group, then a fraction $v_2$ of what is left
+# for the second, and so on:
+#
+# $$w_k = v_k \prod_{j<k} (1 - v_j), \qquad v_k \sim \text{Beta}(1, \alpha).$$ {#eq-stick}
+#
+# If the fractions are 0.5, 0.6 and 0.5, the shares are 0.5, 0.3 and 0.1, and 0.1 is left for all
+# the other groups. A small $\alpha$ breaks off large pieces, so that a few groups take nearly all.
+#
+# That is the prior. Give each group a mean and a variance of its own, and the data decide how many
+# are used. The groups are prices in @sec-modes, and households' tastes in @sec-stores.
+#
+# ### Variational inference
+#
+# The posterior has no formula, since it sums over every way to sort the observations into groups.
+# @sec-stores draws from it by simulation, which is exact in the long run, and slow. With thousands
+# of periods to fit, @sec-modes instead looks for a simple distribution $q$ that is close to it
+# [@blei2006]. Under $q$ the stick stops after a few pieces, and the unknowns $u$ (fractions,
+# groups' parameters and memberships) are independent. For any $q$, the log probability of the
+# prices is
+#
+# $$\log p(\text{prices}) = \mathrm{E}_q \left[ \log \frac{p(\text{prices}, u)}{q(u)} \right]
+# + \mathrm{KL}(q \parallel \text{posterior}).$$ {#eq-variational}
+#
+# The left side is fixed, and the last term is the divergence of $q$ from the posterior. So raising
+# the first term, which we can compute, brings $q$ closer. We do it by turns: share each price among
+# the groups by how well they explain it, then update each group from its share. The result is a
+# local optimum, and tends to be too sure of itself.
+
+# %% tags=["lesson"]
+rng = np.random.default_rng(seed)
+prices = np.concatenate([rng.normal(3, 0.03, 75), rng.normal(2.5, 0.03, 25)])
+mixture = BayesianGaussianMixture(n_components=6, max_iter=1000, random_state=seed)
+mixture.fit(prices[:, None])
+pieces = pd.DataFrame({"Weight": mixture.weights_, "Mean": mixture.means_[:, 0]})
+pieces = pieces.sort_values("Weight", ascending=False).set_axis(range(1, 7))
+show.table(
+    "primer-mixture",
+    pieces.T.rename_axis("Group"),
+    "Six groups, fitted to 75 prices near 3.00 and 25 near 2.50.",
+    formats=".2f",
+    source="simulated data",
+)
+show.text(
+    f"We offered six groups, and the largest two take {pieces['Weight'].iloc[:2].sum():.0%} of the "
+    "weight. We never said how many there were."
+)
+
+# %% [markdown]
 # ## Principal components
 #
-# Put the z-scores of $N$ series in the rows of a matrix $Z$. Its singular value decomposition,
+# Hundreds of series may be driven by a few common forces, such as a harvest or a season. To find
+# them, put the series' z-scores in the rows of a matrix $Z$. Its singular value decomposition,
 #
 # $$Z = \sum_k d_k \, u_k v_k^\top,$$ {#eq-svd}
 #
@@ -136,6 +188,11 @@ show.figure(
     f"The first component holds {d[0] ** 2 / (d**2).sum():.0%} of the variance.",
     alt="A noisy series, the sine wave beneath it, and the first component, which follows it.",
     source="simulated data",
+)
+likeness = paths.corr()["Shared path"]
+show.text(
+    f"One series has a correlation of {likeness['One series']:.2f} with the shared path. The first "
+    f"component averages the noise away, and has one of {likeness['First component']:.2f}."
 )
 
 # %% [markdown] tags=["exercise"]

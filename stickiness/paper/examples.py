@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from stickiness.panel.series import index_series, series_name
+from stickiness.panel.series import index_series, key_columns, series_name
 from stickiness.periods.result import Analysis
 
 
@@ -13,6 +13,18 @@ def at_quantiles(table: pd.DataFrame, column: str, quantiles: Iterable[float]) -
     """The rows at these quantiles of a column, each once."""
     places = np.unique(np.round(np.array(list(quantiles)) * (len(table) - 1)).astype(int))
     return table.sort_values(column, kind="stable").take(places[: len(table)])
+
+
+def median_series(panel: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame | None:
+    """The rows of the series with the median frequency, among the longer half of those that move.
+
+    `facts` is from `price_facts(by="series")`.
+    """
+    moving = facts[facts["frequency"] > 0].reset_index()
+    if moving.empty:
+        return None
+    long = moving[moving["pairs"] >= moving["pairs"].median()]
+    return panel.merge(at_quantiles(long, "frequency", [0.5])[key_columns(panel)])
 
 
 def series_panels(fit: Analysis, series: pd.DataFrame) -> dict[str, pd.DataFrame]:

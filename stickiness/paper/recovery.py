@@ -19,7 +19,9 @@ SCENARIOS: dict[str, dict[str, Any]] = {
     "Steps": NO_SALES,
     "Steps, sales": {"one_depth": True},
     "All, with gaps": {"scatter": 0.003, "gaps": 0.05},
+    "Mostly on sale": {"sale_start": 0.6, "sale_continue": 0.8, "scatter": 0.02},
 }
+PENALTIES = [0.05, 0.15, 0.3, 0.5, 1.0]
 
 
 def stepped_prices(products: int, weeks: int = 180, **design: Any) -> pd.DataFrame:
@@ -28,13 +30,14 @@ def stepped_prices(products: int, weeks: int = 180, **design: Any) -> pd.DataFra
 
 
 def recovery(n_series: int, seed: int, **options: Any) -> pd.DataFrame:
-    """`score` for each scenario under each set of rules."""
+    """`score` for each scenario: under the default rules, and under the thesis's at each γ."""
+    trials: dict[Any, dict[str, Any]] = {"default": {"rules": "default"}}
+    trials |= {x: {"rules": "thesis", "period_penalty": x} for x in PENALTIES}
     rows = {}
     for name, design in SCENARIOS.items():
         panel = stepped_prices(n_series, seed=seed, **design)
-        for rules in ("default", "thesis"):
-            given: dict[str, Any] = options | {"rules": rules}
-            rows[name, rules] = score(estimate(panel, **given), panel)
+        for trial, rules in trials.items():
+            rows[name, trial] = score(estimate(panel, **options | rules), panel)
     return pd.DataFrame(rows).T.rename_axis(["Simulated", "Rules"])
 
 

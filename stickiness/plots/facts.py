@@ -51,21 +51,24 @@ def bands(*panels: Curves, across: int = 2, sharey: bool = False) -> Figure:
     return figure
 
 
+def draw_intervals(ax: Axes, table: pd.DataFrame, xlabel: str) -> None:
+    """One estimate a row, from the top down. The frame is from `band`."""
+    right, places = _limit(table), range(len(table))
+    ax.hlines(places, table["low"], table["high"].clip(upper=right), color=BLUE)
+    ax.plot(table["estimate"], places, "o", color=BLUE)
+    ax.set(xlabel=xlabel, xlim=(0, min(right, ax.get_xlim()[1])), ylim=(len(table) - 0.5, -0.5))
+    ax.set_yticks(places, map(label, table.index))
+
+
 @themed
 def intervals(panels: Mapping[str, pd.DataFrame], percent: bool = False) -> Figure:
     """One estimate a row. A key labels an axis, and its frame is from `band`."""
     names = next(iter(panels.values())).index
     figure, axes = canvas(1, len(panels), height=1 + 0.17 * len(names), sharey=True, squeeze=False)
     for ax, (xlabel, table) in zip(axes.flat, panels.items(), strict=True):
-        right = _limit(table)
-        table = table.reindex(names).assign(high=table["high"].clip(upper=right))
-        ax.hlines(range(len(table)), table["low"], table["high"], color=BLUE)
-        ax.plot(table["estimate"], range(len(table)), "o", color=BLUE)
-        ax.set(xlabel=xlabel, xlim=(0, min(right, ax.get_xlim()[1])))
+        draw_intervals(ax, table.reindex(names), xlabel)
         if percent:
             ax.xaxis.set_major_formatter(_percent)
-    axes[0, 0].set_yticks(range(len(names)), map(label, names))
-    axes[0, 0].set_ylim(len(names) - 0.5, -0.5)
     return figure
 
 

@@ -32,7 +32,7 @@ class Source:
 
     @property
     def name(self) -> str:
-        return re.sub(r"^\d+_", "", self.stem)
+        return re.sub(r"^(\d+|[A-Z])_", "", self.stem)  # less its number, or an appendix's letter
 
     @property
     def slug(self) -> str:
@@ -93,11 +93,13 @@ class Book:
         return sorted(set(source.path.parent.glob("*.py")) - {page.path for page in self.pages})
 
     def find(self, name: str) -> Source:
-        """The chapter called `periods`, `02_periods`, `02_periods.py` or `2`."""
+        """The chapter called `periods`, `02_periods`, `02_periods.py` or `2`, or appendix `A`."""
         wanted = Path(name).stem.lower()
         for source in self.chapters:
             stem = source.stem.lower()
-            if wanted in (source.name.lower(), stem) or stem.startswith(f"{wanted:0>2}_"):
+            if wanted in (source.name.lower(), stem) or stem.partition("_")[0].zfill(
+                2
+            ) == wanted.zfill(2):
                 return source
         raise unknown("chapter", name, [source.name for source in self.chapters])
 
@@ -148,7 +150,7 @@ def _merged(ours: Any, theirs: Any) -> Any:
 
 def _our_pages() -> list[Path]:
     notebooks = BOOK / "notebooks"
-    return [BOOK / "index.qmd", *sorted(notebooks.glob("[0-9]*.py")), *notebooks.glob("book/*.qmd")]
+    return [BOOK / "index.qmd", *sorted(notebooks.glob("*_*.py")), *notebooks.glob("book/*.qmd")]
 
 
 def _pages_in(folder: Path) -> list[Path]:

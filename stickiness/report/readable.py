@@ -1,6 +1,6 @@
 """Quarto's citations, cross-references and labels, as Markdown that reads well in a notebook.
 
-A chapter goes by the number of its file, as a reader sees it in the folder, or else by its title.
+A chapter goes by the number or letter of its file, as a reader sees it, or else by its title.
 """
 
 import re
@@ -70,11 +70,12 @@ class References:
     def _labels(self) -> dict[str, str]:
         labels = {}
         for path, text in self._files("*.py", "*.qmd", "book/*.qmd"):
-            prefix = re.match(r"0*(\d+[a-z]?)_", path.name)
+            prefix = re.match(r"0*(\d+[a-z]?|[A-Z])_", path.name)
             chapter = prefix[1] if prefix else None
+            noun = "Appendix" if chapter and chapter.isalpha() else "Chapter"
             headings = re.findall(r"^(?:# )?#+ (.+) \{#(sec-[\w-]+)", text, re.MULTILINE)
             for place, (title, label) in enumerate(headings):
-                labels[label] = f"Chapter {chapter}" if chapter and not place else f"“{title}”"
+                labels[label] = f"{noun} {chapter}" if chapter and not place else f"“{title}”"
             for place, label in enumerate(re.findall(r"\{#(eq-[\w-]+)", text), 1):
                 labels[label] = f"Equation {chapter}.{place}" if chapter else f"Equation {place}"
         return labels

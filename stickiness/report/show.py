@@ -4,6 +4,7 @@ Each is ordinary notebook output, and nothing is remembered from one call to the
 can be run again. What the book needs beyond that (labels, alt text, CSV) rides in the metadata.
 """
 
+import json
 import warnings
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
@@ -26,7 +27,7 @@ from stickiness.report.readable import References
 from stickiness.report.tables import Formats, latex_table, markdown_table
 
 type Credit = str | pd.DataFrame  # Markdown, or the panel from `read_prices` behind an exhibit
-WITHHELD = "Exhibits of single series, since the report is anonymised."
+WITHHELD = "It would show a single series, and the report is anonymised."
 
 
 @cache  # once a kernel
@@ -64,7 +65,7 @@ def text(markdown: str) -> None:
 def answer(markdown: str, headline: Mapping[str, float] | None = None) -> None:
     """Give a part of the chapter's answer, and the figures in it that a sweep compares.
 
-    The book joins the parts, in order, at the top of the chapter and in the abstract.
+    The book joins the parts, in order, at the top of the chapter.
     """
     figures = [
         (name, float(value) if pd.notna(value) and abs(value) < float("inf") else None)
@@ -72,6 +73,14 @@ def answer(markdown: str, headline: Mapping[str, float] | None = None) -> None:
     ]
     shown = f"> **Answer.** {_readable(markdown)}"
     _markdown(shown, kind="answer", answer=markdown, headline=figures)
+
+
+def keep(**results: Any) -> None:
+    """Hand results to the front page and the conclusion, which see them as `paper.found.NAME`.
+
+    Each is Markdown, a number, or a row with `estimate`, `low` and `high`. Nothing is shown.
+    """
+    _markdown("", kind="kept", results=json.loads(pd.Series(results, dtype=object).to_json()))
 
 
 def figure(
@@ -120,7 +129,7 @@ def table(
     if single_series and _anonymised(source):
         return _left_out(WITHHELD)
     if frame.empty:
-        return _left_out("A table with no rows.")
+        return _left_out("Its table would have no rows.")
     frame = _flat(frame)
     saved = frame if numbers is None else _flat(numbers)
     caption = _credited(caption, source)
@@ -162,7 +171,7 @@ def _readable(markdown: str) -> str:
 
 
 def _left_out(reason: str) -> None:
-    _markdown(f"*Left out.* {reason}", kind="left out")
+    _markdown(f"*We leave this part out.* {reason}", kind="left out")
 
 
 def _markdown(markdown: str, /, **facts: Any) -> None:

@@ -82,7 +82,7 @@ def test_an_edition_has_the_chapters_on_the_users_data(given, has, lacks):
     assert set(has.split()) <= set(names(book)) and not set(lacks.split()) & set(names(book))
     assert "stores" in names(edition_of(our_book(), parameters, asked=["stores"]))
     front = "\n".join(Paper(book, [], Inputs(book, Parameters())).pages(web=True).values())
-    assert ("**Shoppers**" in front) == ("stores" in names(book))
+    assert ("where and how often they shop" in front) == ("stores" in names(book))
 
 
 def test_a_brief_edition_never_runs_a_lesson(book):

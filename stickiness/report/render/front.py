@@ -1,7 +1,9 @@
 """The whole paper: its chapters, and the front and back matter that are generated from them."""
 
 import json
+import math
 import re
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,11 +11,12 @@ from typing import Any
 import jinja2
 
 from stickiness.errors import BuildError
+from stickiness.paper.estimates import stated
 from stickiness.report.contents import Book, Source
 from stickiness.report.inputs import Inputs
 from stickiness.report.notebook import Executed, exhibit_label, facts
 from stickiness.report.parameters import Parameters
-from stickiness.report.prose import listing, literal, number
+from stickiness.report.prose import count, listing, literal, number
 from stickiness.report.render import references
 from stickiness.report.render.pages import page
 
@@ -22,7 +25,7 @@ TEMPLATES = jinja2.Environment(
     comment_start_string="<#",  # the default, {#, opens Quarto's labels
     trim_blocks=True,
 )
-TEMPLATES.filters |= {"literal": literal, "number": number, "listing": listing}
+TEMPLATES.filters |= {each.__name__: each for each in (count, listing, literal, number, stated)}
 
 
 @dataclass(frozen=True)
@@ -75,13 +78,22 @@ class Paper:
                 pages[name] = references.with_chapter_links(pages[name], links)
         return pages
 
-    def part(self, name: str | None) -> list[Executed]:
-        return [each for each in self._body if each.source.part == name]
+    @cached_property
+    def found(self) -> dict[str, Any]:
+        """What the chapters passed to `show.keep`. A result that is absent or infinite is None."""
+        found: dict[str, Any] = defaultdict(lambda: None)
+        for chapter in sorted(self.chapters, key=lambda chapter: chapter.source.is_ours):
+            for output in chapter.outputs("kept"):
+                found |= {name: _result(x) for name, x in facts(output)["results"].items()}
+        return found
 
-    @property
-    def parts(self) -> list[str | None]:
-        """Their names, with None for chapters that are in no part."""
-        return list(dict.fromkeys(each.source.part for each in self._body))
+    def answer(self, name: str) -> str:
+        """The answer of the chapter of this name, if it has run."""
+        return next((x.opening["answer"] for x in self.chapters if x.source.name == name), "")
+
+    def exhibit(self, label: str) -> dict[str, Any] | None:
+        """The figure or table with a label such as `fig-prices`, if this run has it."""
+        return next((each for each in self.exhibits if each["reference"] == f"@{label}"), None)
 
     @property
     def parameters(self) -> list[dict[str, Any]]:
@@ -105,10 +117,6 @@ class Paper:
         shown = (facts(x) for chapter in self.chapters for x in chapter.outputs("figure", "table"))
         return [{**exhibit, "reference": f"@{exhibit_label(exhibit)}"} for exhibit in shown]
 
-    @property
-    def _body(self) -> list[Executed]:
-        return [chapter for chapter in self.chapters if not chapter.source.appendix]
-
     def _text(self, source: Source, web: bool) -> str:
         for chapter in self.chapters:
             if chapter.source == source:
@@ -120,6 +128,14 @@ class Paper:
             return TEMPLATES.from_string(text).render(paper=self, web=web, **self.inputs.parameters)
         except jinja2.TemplateError as error:
             raise BuildError(f"The template {source.path.name} failed: {error}") from None
+
+
+def _result(kept: Any) -> Any:
+    """JSON has only null for a missing number. A row without its estimate is no result."""
+    if not isinstance(kept, dict):
+        return kept
+    row = {name: math.nan if value is None else value for name, value in kept.items()}
+    return None if math.isnan(row["estimate"]) else row
 
 
 def _heading(text: str) -> str:
