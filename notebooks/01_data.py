@@ -56,8 +56,8 @@ unit, times = calendar.noun, calendar.span(pd.Index(panel["time"]))
 
 # %%
 where = f" in {count(panel['store'].nunique(), 'store')}" if "store" in panel else ""
-dated = isinstance(times, pd.DatetimeIndex)
-when = f" from {times[0]:%B %Y} to {times[-1]:%B %Y}" if dated and len(times) > 31 else ""
+months = times.strftime("%B %Y").unique() if isinstance(times, pd.DatetimeIndex) else []
+when = f" from {months[0]} to {months[-1]}" if len(months) > 1 else ""
 extent = (
     f"{count(len(panel), 'price')} of {count(panel['product'].nunique(), 'product')}{where}, over "
     f"{count(len(times), unit)}{when}"
@@ -65,12 +65,12 @@ extent = (
 origin, credit = ORIGINS.get(panel.attrs.get("source"), SUPPLIED)
 show.keep(unit=unit, extent=extent, origin=origin, products=panel["product"].nunique())
 show.text(f"The data are {extent}. {origin} {credit}")
+if panel.attrs.get("source") not in EXAMPLES.values():
+    show.text("\n".join(f"- {literal(line)}" for line in st.panel.reading(panel).splitlines()))
 show.text(
     f"We study {count(len(summary), 'series', 'series')}. Keeping only those with no gap would "
     f"leave {(summary['observed'] == panel['time'].nunique()).sum():,}."
 )
-if panel.attrs.get("source") not in EXAMPLES.values():
-    show.text("\n".join(f"- {literal(line)}" for line in st.panel.reading(panel).splitlines()))
 if len(ledger) > 2:
     caption = "What became of each row and series, on the way to those that we study."
     show.table("ledger", ledger.rename(columns=str.capitalize), caption, source=panel)

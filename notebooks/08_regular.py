@@ -197,7 +197,7 @@ if one:
 # %%
 stated = None
 if "stated_regular" not in drawn:
-    show.text("These data do not state it, so we must turn to other tests.")
+    show.text("These data do not state it, so that test is closed to us.")
 else:
     with show.if_possible():
         stated = st.regular.scoreboard(drawn, "stated_regular", **settings)

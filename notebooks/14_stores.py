@@ -400,6 +400,8 @@ if truth:
         f"{side}. The upper tail's length less the lower's is {with_set(lean, '.1f')}, {sure}. How "
         "sharp a peak can be is set partly by `class_sd`."
     )
+    if not brand_doubt:
+        show.keep(margarine=shoppers.verdict(brand_scores, "Normal"))
     show.answer(
         "On real purchases of margarine, flexible tastes predict "
         f"{shoppers.verdict(brand_scores, 'Normal')} normal ones "
