@@ -1,37 +1,37 @@
-# `stickiness report` stages this project in a scratch folder. A numbered page is its executed
-# notebook; the others are Jinja templates (index.qmd and notebooks/book/).
+# `stickiness report` stages this project in a scratch folder. A page with a number or letter is its
+# executed notebook; the others are Jinja templates (index.qmd and notebooks/book/).
 book:
   title: How sticky are supermarket prices?
   subtitle: And how do shoppers respond to them?
   chapters:
     - index.qmd
     - introduction.qmd
-    - part: Price-setting periods
+    - 01_data.qmd
+    - part: How long a price lasts
       chapters:
-        - 01_data.qmd
         - 02_periods.qmd
-        - 03_modes.qmd
-        - 04_stickiness.qmd
-        - 05_costs.qmd
-        - 06_clusters.qmd
-        - 07_thesis.qmd
-    - part: Regular prices
+        - 03_regular.qmd
+        - 04_facts.qmd
+    - part: What moves prices, and what follows
       chapters:
-        - 08_regular.qmd
-        - 09_facts.qmd
-        - 10_setting.qmd
-        - 11_sales.qmd
-        - 12_money.qmd
-    - part: Shoppers
+        - 05_sales.qmd
+        - 06_setting.qmd
+        - 07_money.qmd
+    - part: How shoppers choose stores
       chapters:
-        - 13_counts.qmd
-        - 14_stores.qmd
-        - 15_welfare.qmd
+        - 08_counts.qmd
+        - 09_stores.qmd
+        - 10_welfare.qmd
     - conclusion.qmd
     - references.qmd
   appendices:
+    - A_modes.qmd
+    - B_stickiness.qmd
+    - C_costs.qmd
+    - D_clusters.qmd
+    - E_thesis.qmd
     - F_indices.qmd
-    - 16_primer.qmd
+    - G_primer.qmd
     - notation.qmd
     - run.qmd
 

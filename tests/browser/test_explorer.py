@@ -94,7 +94,7 @@ def test_the_explorer_fits_a_small_window_and_redraws(visit, folder):
         expect(shown).to_be_in_viewport(ratio=0.99)
 
 
-@pytest.mark.parametrize("name", ["02_periods.py", "student/08_regular.ipynb"])
+@pytest.mark.parametrize("name", ["02_periods.py", "student/03_regular.ipynb"])
 def test_a_chapter_shows_no_raw_markup(visit, folder, name):
     page = visit(name)
     page.set_viewport_size({"width": WIDTH, "height": 12_000})  # only cells in view are drawn
@@ -107,10 +107,10 @@ def test_a_chapter_shows_no_raw_markup(visit, folder, name):
 
 
 def test_an_edit_goes_back_to_the_text_with_its_markup(visit, folder):
-    page, before = visit("16_primer.py"), (NOTEBOOKS / "16_primer.py").read_text(encoding="utf-8")
+    page, before = visit("G_primer.py"), (NOTEBOOKS / "G_primer.py").read_text(encoding="utf-8")
     page.locator(".jp-CodeCell .cm-content").first.click()
     page.keyboard.press("Control+End")
     page.keyboard.type("  # my note")
-    save(page, "16_primer.py")
-    after = (folder / "16_primer.py").read_text(encoding="utf-8")
+    save(page, "G_primer.py")
+    after = (folder / "G_primer.py").read_text(encoding="utf-8")
     assert after == before.replace("show.setup()", "show.setup()  # my note")

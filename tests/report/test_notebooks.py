@@ -89,7 +89,7 @@ def test_the_student_edition_runs_and_holds_no_solution(tmp_path, capsys):
     # Nothing that remains may use a name that only a solution defines.
     subprocess.run([sys.executable, "-m", "ruff", "check", "--select=F821", tmp_path], check=True)
 
-    primer = tmp_path / "16_primer.ipynb"
+    primer = tmp_path / "G_primer.ipynb"
     papermill.execute_notebook(primer, primer, progress_bar=False)
     worked = primer.read_bytes()
     assert main(["student", "--out", str(tmp_path)]) == 2

@@ -44,7 +44,7 @@ def test_a_new_book_has_our_chapters_and_one_that_runs_with_its_parameter_file(p
 
 def test_a_copy_takes_the_place_of_ours_and_new_overwrites_nothing(project):
     assert main(["new", ".", "--copy", "costs"]) == 0
-    assert open_book(project).find("costs").path == project / "05_costs.py"
+    assert open_book(project).find("costs").path == project / "C_costs.py"
     assert main(["new", "."]) == main(["new", ".", "--copy", "costs"]) == 2
 
 
@@ -132,3 +132,11 @@ def test_a_bare_script_is_a_chapter_and_reruns_when_its_helper_changes(book):
         (book.root / "mine.py").write_text(f"words = {words!r}")
         assert book.run() == 0
         assert words in (book.out / "bare.html").read_text(encoding="utf-8")
+
+
+def test_a_chapter_is_found_by_the_number_or_letter_that_the_reader_sees():
+    book = our_book()
+    body = [source for source in book.chapters if not source.appendix]
+    appendices = [source for source in book.chapters if source.appendix]
+    assert [book.find(str(place + 1)) for place in range(len(body))] == body
+    assert [book.find(chr(ord("A") + place)) for place in range(len(appendices))] == appendices

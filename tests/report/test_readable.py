@@ -11,7 +11,7 @@ CASES = {
     "a mixture [@blei2006]": "a mixture (Blei and Jordan 2006)",
     "[see @burda2012, p. 3; @own]": "(see Burda et al. 2012, p. 3; Lee 2020)",
     "# Modal prices {#sec-modes}": "# Modal prices",
-    "(@sec-modes), by @eq-exact.": "(Chapter 3), by Equation 2.2.",
+    "(@sec-modes), by @eq-exact.": "(Appendix A), by Equation 2.2.",
     "$$x$$ {#eq-exact}": r"$$x\tag{2.2}$$",
     "@sec-beer and @fig-filters": "“Beer” and Figure “filters”",
     ": The filters. {#tbl-filters}": "**Table.** The filters.",
