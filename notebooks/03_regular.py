@@ -351,6 +351,10 @@ if flags is not None:
         formats=".3f",
         source=panel,
     )
+    behind = (table["gap_high"] < 0).sum()
+    show.text(
+        f"Of the {len(table) - 1} other methods, {behind} trail the model by more than chance."
+    )
     ours, rival = flags.loc["model"], table.drop("model").iloc[0]
     clear = rival["gap_high"] < 0 or rival["gap_low"] > 0
     show.answer(

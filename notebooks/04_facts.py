@@ -328,7 +328,7 @@ if "Periods" in lasting:
 # %% [markdown]
 # ## How much does the method matter?
 #
-# Nobody observes the regular price unless the seller states it, so we repeat the main facts under
+# Nobody observes the regular price unless the seller states it, so we measure its life under
 # each method of @sec-regular.
 
 # %%

@@ -318,9 +318,9 @@ if simulated:
         show.keep(nearest_theory=nearest, marks_matched=held[nearest], marks=len(distances))
         show.text(
             f"Leaving synchronisation aside, we can test {count(len(distances), 'mark')}. The "
-            f"data's intervals hold {listing(f'{n} for {name}' for name, n in held.items())}. "
+            f"data's intervals hold {listing(f'{n} for *{name}*' for name, n in held.items())}. "
             "Measured so that 1 is the end of an interval, the worst miss is "
-            f"{listing(f'{x:.1f} for {name}' for name, x in distances.max().items())}."
+            f"{listing(f'{x:.1f} for *{name}*' for name, x in distances.max().items())}."
         )
         show.answer(
             f"Of the three classic theories, the data are nearest to the *{nearest}* model, which "

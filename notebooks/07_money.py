@@ -166,7 +166,7 @@ if known and len(outputs):
         source="simulated data",
         numbers=outputs.rename_axis("step"),
     )
-    areas = [f"{totals[x]:.1f} for {NAMES[x]} (formula: {formula[x]:.1f})" for x in totals.index]
+    areas = [f"{totals[x]:.1f} for *{NAMES[x]}* (formula: {formula[x]:.1f})" for x in totals.index]
     show.text(f"The effect is the area under a line. In {unit}s, it is {listing(areas)}.")
     if totals.min() > 0:
         theory, method = totals.max() / totals.min(), filtered.max() / filtered.min()

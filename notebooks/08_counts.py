@@ -30,6 +30,10 @@ computed = "computed from the model"  # the source of most exhibits here
 # %% [markdown]
 # ## Where and how often
 #
+# @sec-sales asked how much more a store sells at a lower price. Its records cannot say whether the
+# buyers came from a rival, and that decides what a price rise costs them. For that we need a model
+# of the household.
+#
 # We follow the slides of @burda2010, later published as @burda2012. One utility decides both where
 # a household shops and how often. At each instant, store $j$ offers a fixed utility $V_j$ plus a
 # fresh random shock. The shocks are standard Gumbel, which gives the *logit* model: store $j$ is

@@ -130,6 +130,10 @@ with show.if_possible():
         single_series=True,
         source=panel,
     )
+    show.text(
+        "A low rate is one price with rare departures. A high one is a price that moves among "
+        "several values in no fixed order."
+    )
 
 # %% [markdown]
 # ## From periods to series
