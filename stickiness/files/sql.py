@@ -57,7 +57,8 @@ def progress(db: Database, title: str) -> Iterator[None]:
     def watch() -> None:
         with tqdm(desc=title, total=100, delay=PATIENCE, leave=False, bar_format=form) as bar:
             while not done.wait(0.25):
-                bar.update(max(db.query_progress(), 0) - bar.n)
+                if (share := db.query_progress()) > 0:  # DuckDB cannot tell for a DataFrame
+                    bar.update(share - bar.n)
 
     (watcher := threading.Thread(target=watch, daemon=True)).start()
     try:

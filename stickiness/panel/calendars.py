@@ -99,10 +99,15 @@ def calendar_of(panel: pd.DataFrame) -> Calendar:
 
 def place(panel: pd.DataFrame) -> tuple[Calendar, pd.Index, np.ndarray]:
     """The panel's calendar, every time from its first to its last, and each row's among them."""
-    codes, seen = pd.factorize(panel["time"], sort=True)
-    if not (isinstance(seen, pd.DatetimeIndex) or seen.dtype.kind in "iu") or codes.min() < 0:
+    time, unit = panel["time"], stated_unit(panel)
+    if time.dtype.kind not in "iuM" or time.hasnans:
         raise InputError("time must hold dates or week numbers. Pass the data through read_prices.")
-    unit = stated_unit(panel)
+    knows_closed = "closed" in panel.attrs and panel.attrs.get("unit") == unit
+    if unit and knows_closed and time.dtype.kind != "M":  # numbers need no looking up
+        numbers = time.to_numpy(np.int64)
+        times = pd.RangeIndex(numbers.min(), numbers.max() + 1)
+        return Calendar.named(unit, panel.attrs["closed"]), times, numbers - times.start
+    codes, seen = pd.factorize(time, sort=True)
     calendar = Calendar.named(unit, panel.attrs.get("closed", "")) if unit else _coarsest(seen)
     times = calendar.span(seen)
     position = times.get_indexer(seen)
@@ -111,15 +116,17 @@ def place(panel: pd.DataFrame) -> tuple[Calendar, pd.Index, np.ndarray]:
             f"The panel goes by the {calendar.noun}, and {seen[position.argmin()]} starts none. "
             "Pass it through read_prices, with the frequency that you want."
         )
-    if "closed" not in panel.attrs or panel.attrs.get("unit") != unit:
+    if not knows_closed:
         calendar = calendar.closed_outside(seen)
-    return calendar, times, position[codes].astype(np.int64)
+    return calendar, times, position.astype(np.int64)[codes]
 
 
 def stated_unit(panel: pd.DataFrame) -> str | None:
     """The step that a frame says it has. A merge of two panels gives their columns a suffix."""
-    columns = panel.filter(regex="^calendar(_[xy])?$")
-    units = {str(unit) for _, column in columns.items() for unit in column.dropna().unique()}
+    units: set[str] = set()
+    for name in panel.columns.intersection(["calendar", "calendar_x", "calendar_y"]):
+        named = panel[name].astype("category").cat.categories
+        units.update(map(str, named if len(named) == 1 else panel[name].dropna().unique()))
     if len(units) > 1:
         raise InputError(
             f"The panel mixes calendars ({', '.join(sorted(units))}). "

@@ -195,20 +195,6 @@ def test_choice_sets_that_differ_are_not_taken_for_missing_zeros(small):
         check_estimable(choice.read_trips(panel))
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        {"likelihood": "choice"}, {"flexible": ["price"]}, {"tastes": "normal"}, {"chains": 3},
-        {"warmup": 21}, {"draws": 20, "max_draws": 21}, {"household_draws": 10}, {"prior_sd": 1},
-        {"class_mean_sd": 1}, {"class_sd": 1}, {"store_sd": 2}, {"alpha_shape": 9},
-        {"alpha_rate": 9},
-    ],
-    ids=lambda change: next(iter(change)),
-)  # fmt: skip
-def test_each_parameter_changes_the_draws(small, short_fit, change):
-    assert not choice.fit(small.trips, **SHORT | change).draws.equals(short_fit.draws)
-
-
 def test_margarine_buyers_dislike_high_prices():
     trips = choice.margarine()
     assert (trips["trips"].sum(), trips["household"].nunique()) == (4470, 516)

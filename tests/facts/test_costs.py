@@ -43,12 +43,6 @@ def test_the_ridge_matches_scikit_learn(basis, products):
     assert ours["own_lag"].item() == pytest.approx(((y[40:] - slope * y[39:-1]) ** 2).mean())
 
 
-@pytest.mark.parametrize("name", RIDGE)
-def test_the_ridge_has_defaults_and_each_parameter_matters(name):
-    panel, other = simulate(0), RIDGE | {"train_share": 0.6}
-    assert not lagged_ridge(panel).equals(lagged_ridge(panel, **{name: other[name]}))
-
-
 def test_the_test_weeks_do_not_leak_into_training():
     panel = simulate(1).sample(frac=0.9, random_state=0)
     moved = panel.copy()

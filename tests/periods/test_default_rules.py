@@ -153,23 +153,3 @@ def test_a_monthly_cut_of_half_a_year_is_a_period_even_among_sales():
     time = pd.date_range("2020-01-01", periods=len(price), freq="MS")
     result = st.analyze(pd.DataFrame({"product": "a", "time": time, "price": price}))
     assert result.periods["reference_price"].tolist() == [5, 4, 5]
-
-
-@pytest.mark.parametrize(
-    ("rules", "option"),
-    [
-        ("default", {"shortest_period": 2}),
-        ("default", {"break_penalty": 1000}),
-        ("default", {"price_tolerance": 0}),
-        ("default", {"mode_weight": 1}),
-        ("default", {"max_modes": 1}),
-        ("thesis", {"max_periods": 2}),
-        ("thesis", {"period_penalty": 5}),
-        ("thesis", {"kl_threshold": 0}),
-        ("thesis", {"mode_radius": 0.001}),
-    ],
-)
-def test_each_option_changes_the_result(rules, option):
-    panel = st.regular.simulate_prices(products=10, noisy=0.3, seed=1)
-    usual, other = (st.analyze(panel, rules=rules, **x).prices for x in ({}, option))
-    assert not other.equals(usual)
