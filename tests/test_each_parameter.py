@@ -85,6 +85,13 @@ def draws(**options):
     return fit.draws
 
 
+def converged(draws=600):
+    """`draws` shows only in a fit that has converged by then."""
+    panel = st.choice.simulate(80, 24, 3, traits=1).trips
+    model = {"likelihood": "choice", "tastes": "normal", "demographics": []}
+    return st.choice.fit(panel, draws=draws, max_draws=1000, progress=False, **model).draws
+
+
 def claw(claw_alphas=1, claw_size=50, claw_steps=100):
     return st.choice.claw(claw_alphas, claw_size, claw_steps).estimate
 
@@ -120,7 +127,7 @@ CASES = [
     (trips, {"trip_columns": {"store": "site"}, "choice_sets": "own", "most_stores": 3}),
     (draws, {"likelihood": "choice", "flexible": ["price"], "covariates": ["feature"]}),
     (draws, {"demographics": [], "chains": 3, "warmup": 21, "max_draws": 40}),
-    (partial(draws, tastes="normal", draws=1200, max_draws=3000), {"draws": 1300}),
+    (converged, {"draws": 700}),
     (draws, {"household_draws": 10, "prior_sd": 1, "class_mean_sd": 1, "class_sd": 1}),
     (draws, {"store_sd": 2, "alpha_shape": 9, "alpha_rate": 9}),
     (lambda **given: st.choice.split_months(shoppers(), **given)[1], {"held_out": 0.5}),
