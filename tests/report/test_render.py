@@ -19,7 +19,7 @@ PROSE = """
 """
 MENTION = """
 # %% [markdown]
-# See @tbl-means, @fig-means, @eq-one, @sec-more and @sec-data [@kehoe2015].
+# See @tbl-means, @fig-means, @eq-one, @sec-more and @sec-data, or elsewhere [@kehoe2015].
 """
 
 
@@ -61,6 +61,19 @@ def test_only_changed_pages_are_rendered_and_none_is_stale(book, quarto, monkeyp
     shutil.rmtree(book.out / ".render")
     assert book.run("-p", "seed=21", quarto=True) == 0
     assert partial == as_read(book)
+
+
+def test_an_edited_page_of_references_still_lists_every_work(book, quarto):
+    append(book.root / "01_data.py", PROSE)
+    append(book.root / "02_draw.py", MENTION)
+    own = book.root / "references.qmd"
+    own.write_text("# References {.unnumbered}\n\n::: {#refs}\n:::\n")
+    assert book.run(quarto=True) == 0
+    append(own, "\nA last word.\n")
+    assert book.run(quarto=True) == 0
+    pages = as_read(book)[0]
+    assert 'href="references.html#ref-kehoe2015"' in pages["02_draw.html"]
+    assert 'id="ref-kehoe2015"' in pages["references.html"]
 
 
 def test_an_unknown_citation_fails_the_build(book, quarto, capsys):

@@ -14,6 +14,7 @@ from stickiness.report.render.project import Project, read_files, write_files
 from stickiness.report.render.search import search_entries
 
 SEARCH = "search.json"
+BIBLIOGRAPHY = "{#refs}"  # marks the page to which every citation links
 SKIP_LINK = '<a class="skip-link" href="#quarto-document-content">Skip to the text</a>'
 SCRIPT = '<script src="book/page.js" defer></script>'
 # Browsers refuse modules in a page opened from disk. book/page.js does what we need of Quarto's.
@@ -24,7 +25,10 @@ _FUNCTION = re.compile("<mrow>(<mi[^>]*>\\w+</mi><mo>\u2061</mo>)")  # such as l
 
 def render_web(project: Project, last: Path | None) -> None:
     # By itself a page takes Quarto twice as long, so many changes are quicker as a whole book.
-    if last and project.remembered and len(project.changed) <= max(len(project.pages) // 2, 4):
+    few = len(project.changed) <= max(len(project.pages) // 2, 4)
+    # A bibliography lists only the works cited by the pages that are rendered with it.
+    needs_all = any(BIBLIOGRAPHY in project.pages[name] for name in project.changed)
+    if last and project.remembered and few and not needs_all:
         numbering, entries = project.remembered["numbering"], project.remembered["entries"]
         files = {name: (last / name).read_bytes() for name in project.remembered["files"]}
         fresh, rendered = project.changed, _some_pages(project, numbering)
@@ -79,7 +83,9 @@ def _write_savable(page: Path) -> None:
 
 def _title(page: str) -> str:
     """All that Quarto needs of a page that it will not render."""
-    return page.partition("\n")[0] + "\n" if page.startswith("# ") else page
+    if BIBLIOGRAPHY in page or not page.startswith("# "):
+        return page
+    return page.partition("\n")[0] + "\n"
 
 
 def _downloads(project: Project, name: str) -> str:
