@@ -90,7 +90,7 @@ show.text(
 # filled too if it is as deep as the series' other sales and could be one of them. What is left,
 # $x_t$, is cut into $j$ periods so as to minimise
 #
-# $$\sum_{\text{periods } k} \; \sum_{t \in k} (x_t - \bar{x}_k)^2
+# $$\sum_{k=1}^{j} \sum_{t \in k} (x_t - \bar{x}_k)^2
 # \; + \; j \, b \, s^2 \, (\ln T + 40 / T),$$ {#eq-exact}
 #
 # where $b$ is `break_penalty`, $s^2$ is the series' own noise and $T$ its length. Dynamic

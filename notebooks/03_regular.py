@@ -225,6 +225,12 @@ if stated is not None:
     )
 
 # %% [markdown] tags=["lesson"]
+# Our benchmarks run this test on daily web prices from six Toronto chains, which Jacob Filipp's
+# Project Hammer collected, and we quote them here. At Voila, whose labels are clean, the joint
+# model gets 1.2% of days wrong on products that played no part in its design, and the best filter
+# 3.9%. The gap rests on few series: its 95% interval runs from 0.0 to 5.2 points. Over all six
+# chains the figures are 7.6% and 8.6%.
+#
 # ## Against simulated truth
 #
 # We simulate 180 weeks in which the regular price changes in 3% of weeks, by 8% on average: at
@@ -312,10 +318,11 @@ show.table(
     formats={"Stated": ".1%", "Were sales": ".1%"},
     source="simulated data",
 )
-miss = (bands["Stated"] - bands["Were sales"]).abs() @ bands["Weeks"] / bands["Weeks"].sum()
+misses = 100 * (bands["Stated"] - bands["Were sales"]).abs()
+miss = misses.fillna(0) @ bands["Weeks"] / bands["Weeks"].sum()
 show.text(
     "If the probabilities were honest, the last two columns would agree. In the average week they "
-    f"differ by {100 * miss:.1f} percentage points."
+    f"differ by {miss:.1f} percentage points, and in the worst band by {misses.max():.0f}."
 )
 
 # %% [markdown]

@@ -12,7 +12,7 @@ from stickiness.paper import theories
 from stickiness.paper.estimates import path_count, side_by_side, stated, verdict
 from stickiness.plots.facts import Curves, band, bands
 from stickiness.regular import simulate_prices
-from stickiness.report import count, listing, number, show
+from stickiness.report import count, listing, number, show, so_many
 
 show.setup()
 
@@ -254,8 +254,9 @@ if "share regular 9" in measured:
 if seasonal is not None:
     said.append(
         "@hua2017 suggests finding seasonal products from their periods. By the periods' reference "
-        f"prices, {seasonal['seasonal'].sum():,} of {count(len(seasonal), 'product')} are seasonal "
-        f"beyond chance, on a median of {number(seasonal['repeats'].median())} repeated months."
+        "prices, we find a season beyond chance in "
+        f"{so_many(seasonal['seasonal'].sum(), len(seasonal), 'product')}, "
+        f"on a median of {number(seasonal['repeats'].median())} repeated months."
     )
 show.text(" ".join(said))
 if not {"young", "cheap"} & set(marks.index):

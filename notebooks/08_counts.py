@@ -229,7 +229,7 @@ show.text(
 
 # %% tags=["lesson"]
 show.answer(
-    "Yes: the authors' infinite series has an exact finite sum. The series itself can lose its "
+    "It can. The authors' infinite series has an exact finite sum. The series can lose its "
     f"digits to rounding; for {cases[2][0]} trips it settles {misses[cancelled].iloc[-1]:.0%} away "
     "from the true probability.",
     {"Peaks found in the claw density": len(next(iter(claws.values())).peaks)},

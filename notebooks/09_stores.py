@@ -210,7 +210,7 @@ if design.terms and design.counts:
     )
     strongest = effects["Flexible"]["mean"].abs().idxmax()
     show.text(
-        f"The largest is that of {literal(strongest)}: "
+        f"The trait with the largest effect is *{literal(strongest)}*, at "
         f"{number(effects['Flexible'].loc[strongest, 'mean'], '+.1f')} trips a {period}."
     )
 

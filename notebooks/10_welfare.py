@@ -13,7 +13,7 @@ from stickiness.choice.posterior.welfare import busiest, monthly_spending
 from stickiness.paper import shoppers
 from stickiness.paper.shoppers import disagreements, side_by_side, with_set
 from stickiness.plots import choice as plots
-from stickiness.report import listing, literal, number, show
+from stickiness.report import listing, literal, number, show, so_many
 
 show.setup()
 
@@ -124,10 +124,11 @@ own, diverted = (
     at_raiser["Flexible"].loc[("Elasticity", raiser)],
     at_raiser["Flexible"]["mean"]["Diversion"],
 )
+rows = len(at_raiser["Normal"])
 show.text(
     f"A 1% rise changes the trips to {literal(raiser)} by {number(own['mean'], '.1f')}%. The "
     f"largest part, {diverted.max():.0%}, goes to {literal(diverted.idxmax())}. The two models' "
-    f"sets fail to overlap in {len(disagreements(at_raiser))} of {len(at_raiser['Normal'])} rows. "
+    f"sets overlap in {so_many(rows - len(disagreements(at_raiser)), rows, 'row')}. "
     "A small change depends mostly on today's shares, which both models fit."
 )
 
@@ -204,7 +205,8 @@ if len(by_group["Flexible"]) > 1:
         numbers=pd.concat(costs, names=["model"]),
     )
     show.text(
-        f"The group {literal(by_group['Flexible']['mean'].fillna(0).idxmax())} loses most. A group "
+        f"In {'this panel' if trips else 'this simulation'}, households with "
+        f"*{literal(by_group['Flexible']['mean'].fillna(0).idxmax())}* lose most. A group "
         "loses more if it spends more, favours the chain, or is slow to switch; other traits are "
         "not held fixed."
     )
@@ -297,8 +299,8 @@ show.text(
     "in some other way than ours."
 )
 show.answer(
-    f"In {above.sum()} of {len(above)} cases, the authors' figure for normal tastes exceeds the "
-    "cost of buying exactly what was bought before."
+    f"In {so_many(above.sum(), len(above), 'case')}, the authors' figure for normal tastes exceeds "
+    "the cost of buying exactly what was bought before."
 )
 
 # %% [markdown] tags=["exercise"]

@@ -166,8 +166,9 @@ if errors is not None:
     )
     show.text(
         "The thesis finds that more lags lower the error, and that costs predict prices better "
-        f"than prices predict costs. Here, going from no lag to {tests.index[-1]} {helps} the test "
-        f"error for prices, from {tests['price'].iloc[0]:.2f} to {tests['price'].iloc[-1]:.2f}. "
+        f"than prices predict costs. Here, going from no lag to {tests.index[-1]} {helps} the "
+        f"best test error for prices, from {tests['price'].iloc[0]:.2f} to "
+        f"{tests['price'].iloc[-1]:.2f}. "
         f"Costs predict prices {easier} prices predict costs ({tests['price'].min():.2f} against "
         f"{tests['cost'].min():.2f})."
     )

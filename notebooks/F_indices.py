@@ -114,8 +114,9 @@ if len(linked) > 1 and not alone:
         + ("chaining misleads here." if drift > 0.05 else "chain drift is small here.")
     )
     show.answer(
-        f"An index that chains each {unit} to the last ends at {number(chain, '#.3g')}, and GEKS, "
-        f"an index that is built not to drift, at {number(free, '#.3g')}.",
+        f"Starting from 1, an index that chains each {unit} to the last ends at "
+        f"{number(chain, '#.3g')}, and GEKS, which is built not to drift, at "
+        f"{number(free, '#.3g')}.",
         {f"Chained {link.capitalize()} index over GEKS": chain / free},
     )
 else:

@@ -5,3 +5,4 @@ from .prose import listing as listing
 from .prose import literal as literal
 from .prose import number as number
 from .prose import sampled as sampled
+from .prose import so_many as so_many

@@ -41,6 +41,13 @@ def count(amount: float, noun: str, plural: str | None = None) -> str:
     return f"{number(amount)} {noun if amount == 1 else plural or noun + 's'}"
 
 
+def so_many(part: int, whole: int, noun: str) -> str:
+    """'2 of the 3 cases', 'all 3 cases', 'none of the 3 cases'."""
+    if part == whole > 1:
+        return f"all {count(whole, noun)}"
+    return f"{number(part) if part else 'none'} of the {count(whole, noun)}"
+
+
 def listing(items: Iterable[str]) -> str:
     """'a, b and c'."""
     *first, last = list(items) or ["none"]
