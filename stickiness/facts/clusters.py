@@ -1,17 +1,20 @@
 """Which series move together, and which are alike in how sticky they are."""
 
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
 
 import numpy as np
 import pandas as pd
 
-from stickiness.errors import NotEnoughData
+from stickiness.errors import InputError, NotEnoughData
 from stickiness.facts.components import fill_gaps, principal_components, z_scores
 from stickiness.facts.options import ComponentOptions
 from stickiness.panel.series import index_series, require
 
 VARIANCE_SHARE = ComponentOptions().variance_share
 FEWEST_SHARED = 4  # times that two series must share to have a correlation
+MOST_SERIES = 10_000  # whose correlations take 800 MB
+BLOCK = 200  # series at a time, so that the work on their pairs stays in the cache
 
 
 @dataclass(frozen=True)
@@ -50,10 +53,15 @@ def comovement(
         require(panel, "cost")
         panel = panel.assign(markup=panel["price"] / panel["cost"].where(panel["cost"] > 0))
     index = index_series(panel)
+    if len(index) > MOST_SERIES:
+        raise InputError(
+            f"{len(index):,} series have too many pairs, and the limit is {MOST_SERIES:,} series. "
+            "Take some with st.facts.draw_series."
+        )
     wide = index.matrix(column)
     varies = np.isfinite(z_scores(wide)).sum(axis=1) >= FEWEST_SHARED
     wide, correlation = wide[varies], correlations(wide[varies])
-    if not np.isfinite(np.triu(correlation, 1)).sum() > np.tri(len(wide)).sum():
+    if np.isfinite(correlation).sum() == np.isfinite(correlation.diagonal()).sum():
         raise NotEnoughData(f"No two series have a {column} that varies over the same times.")
     first_rows = index.rows.take(index.offsets[:-1][varies])
     named = [name for name in ("category", "product") if name in first_rows]
@@ -77,12 +85,18 @@ def correlations(wide: np.ndarray) -> np.ndarray:
     """Pearson's correlation of each pair of rows, over the times that both were seen."""
     scores = z_scores(wide)
     seen, z = np.isfinite(scores).astype(float), np.nan_to_num(scores)
-    shared = seen @ seen.T
-    shared[shared < FEWEST_SHARED] = np.nan
-    mean = z @ seen.T / shared
-    variance = z**2 @ seen.T / shared - mean**2
-    variance[variance < 1e-10] = np.nan
-    return ((z @ z.T / shared - mean * mean.T) / np.sqrt(variance * variance.T)).clip(-1, 1)
+    squares, found = z**2, np.empty((len(z), len(z)))
+    blocks = [slice(start, start + BLOCK) for start in range(0, len(z), BLOCK)]
+    for a, b in combinations_with_replacement(blocks, 2):
+        shared = seen[a] @ seen[b].T
+        shared[shared < FEWEST_SHARED] = np.nan
+        mean_a, mean_b = z[a] @ seen[b].T / shared, seen[a] @ z[b].T / shared
+        variance_a = squares[a] @ seen[b].T / shared - mean_a**2
+        variance_b = seen[a] @ squares[b].T / shared - mean_b**2
+        both = np.where(np.minimum(variance_a, variance_b) < 1e-10, np.nan, variance_a * variance_b)
+        found[a, b] = ((z[a] @ z[b].T / shared - mean_a * mean_b) / np.sqrt(both)).clip(-1, 1)
+        found[b, a] = found[a, b].T
+    return found
 
 
 def nearest_component(

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import stickiness as st
+from stickiness import InputError
 from stickiness.facts.clusters import comovement, correlations, stickiness_clusters
 from stickiness.facts.components import draw_series
 from stickiness.facts.describe import series_summary
@@ -15,7 +16,8 @@ def as_panel(wide):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_correlations_match_pandas_across_gaps(seed):
+def test_correlations_match_pandas_across_gaps(seed, monkeypatch):
+    monkeypatch.setattr("stickiness.facts.clusters.BLOCK", 4)
     rng = np.random.default_rng(seed)
     wide = np.where(rng.random((9, 14)) < 0.4, np.nan, rng.lognormal(size=(9, 14)))
     expected = pd.DataFrame(wide.T).corr(min_periods=4)
@@ -67,3 +69,9 @@ def test_the_summary_of_one_series_by_hand():
     row = series_summary(panel.assign(quantity=[1, 0, 3], cost=[1, 1, np.nan])).iloc[0]
     assert row[["observed", "life", "volume"]].tolist() == [3, 5, 4]
     assert row[["mean_price", "mode_share", "markup"]].tolist() == pytest.approx([1.25, 2 / 3, 1])
+
+
+def test_too_many_pairs_are_refused():
+    panel = pd.DataFrame({"product": range(10_001), "time": 1, "price": 2.0, "calendar": "week"})
+    with pytest.raises(InputError, match="draw_series"):
+        comovement(panel)
