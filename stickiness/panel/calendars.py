@@ -39,11 +39,15 @@ class Calendar:
         return cls(DAYS.get(unit, 0), MONTHS.get(unit, 0), closed)
 
     @property
+    def length(self) -> int:
+        """The step, in whichever of days and months it counts."""
+        return self.months or self.days
+
+    @property
     def unit(self) -> str:
         """The step's name, such as `week`, `four_weeks` or `10_days`."""
-        names, length = (MONTHS, self.months) if self.months else (DAYS, self.days)
-        other = f"{length}_{'months' if self.months else 'days'}"
-        return next((name for name in names if names[name] == length), other)
+        names, base = (MONTHS, "months") if self.months else (DAYS, "days")
+        return next((x for x in names if names[x] == self.length), f"{self.length}_{base}")
 
     @property
     def noun(self) -> str:

@@ -43,7 +43,7 @@ def schedule(days: pd.Series, evidence: Evidence, settings: ReadOptions) -> Sche
     numbered = days.dtype.kind == "i"
     found = (_numbered if numbered else _dated)(days, evidence, settings)
     span = found.calendar.ordinal(pd.Index([found.times.min(), found.times.max()]))
-    if (span[1] - span[0]) // (1 if numbered else Grid(found.calendar).length) >= MAX_TIMES:
+    if (span[1] - span[0]) // (1 if numbered else found.calendar.length) >= MAX_TIMES:
         first, last = (stamp.replace("#", " ").strip() for stamp in (days.idxmin(), days.idxmax()))
         raise InputError(
             f"The data run from {first} to {last}, which is over the limit of {MAX_TIMES:,} "
@@ -117,7 +117,7 @@ def _numbered(numbers: pd.Series, evidence: Evidence, settings: ReadOptions) -> 
             f"{evidence.label} has each {own.noun} of the year {rows.min()} times in every series. "
             f"If those are years, add a year column; to sum them, set frequency={own.unit}."
         )
-    within, rest = divmod(Grid(wanted).length, Grid(own).length)
+    within, rest = divmod(wanted.length, own.length)
     if rest or bool(own.months) != bool(wanted.months) or settings.week_start != "auto":
         setting = f"frequency={asked}" if settings.week_start == "auto" else "week_start"
         raise InputError(

@@ -22,23 +22,19 @@ class Grid:
     lag: int = 0
     usual: int | None = None  # the `place` that most dates have
 
-    @property
-    def length(self) -> int:
-        return self.calendar.months or self.calendar.days
-
     def number(self, dates: pd.Index) -> np.ndarray:
-        return (self.calendar.ordinal(dates) - self.first) // self.length
+        return (self.calendar.ordinal(dates) - self.first) // self.calendar.length
 
     def time(self, dates: pd.Index) -> pd.Index:
         """The time that stands for each date's step."""
-        ordinal = self.first + self.number(dates) * self.length + self.lag
+        ordinal = self.first + self.number(dates) * self.calendar.length + self.lag
         return pd.Index(
             ordinal.astype("M8[M]" if self.calendar.months else "M8[D]").astype("M8[us]")
         )
 
     def place(self, dates: pd.Index) -> np.ndarray:
         """Where in its step each date lies. Every month's last day is in one place."""
-        within = (self.calendar.ordinal(dates) - self.first) % self.length
+        within = (self.calendar.ordinal(dates) - self.first) % self.calendar.length
         if not self.calendar.months:
             return within
         return 31 * within + np.where(dates.is_month_end, 31, dates.day) - 1
@@ -80,10 +76,10 @@ class Dates:
             grid = Grid(calendar, grid.first, 0 if calendar.months else usual, usual)
         apart = number[self.later] - number[self.earlier]
         on_time = (place[self.earlier] == usual) & (place[self.later] == usual)
-        shares = (
+        crowded, adjacent, regular = (
             x.sum() / max(len(x), 1) for x in (apart == 0, apart == 1, (apart == 1) & on_time)
         )
-        return Fit(grid, *shares, punctual)  # type: ignore[call-arg]
+        return Fit(grid, crowded, adjacent, regular, punctual)
 
     def _month_grid(self, calendar: Calendar) -> Grid:
         """Calendar quarters and years, unless the dates are the first days of others."""
