@@ -9,10 +9,16 @@ import pandas as pd
 from _table import Table, seconds
 
 import stickiness as st
-from stickiness.regular import compare_facts, fact_intervals, price_facts, simulate_prices
+from stickiness.regular import (
+    compare_facts,
+    fact_intervals,
+    margin_shares,
+    price_facts,
+    simulate_prices,
+)
 
 WINDOW = 13
-REPEATS = 200
+REPEATS = 1000
 
 
 def shop(series, times, calendar="week"):
@@ -125,35 +131,57 @@ def growth():
     return table.show()
 
 
+def two_spans(before, after):
+    """Products that follow one design for 60 weeks, and then another in other stores."""
+    shape = {"products": 11 * REPEATS, "stores": 4, "weeks": 60, "frequency": 0.05}
+    early, late = (
+        simulate_prices(seed=17, **shape | before),
+        simulate_prices(seed=18, **shape | after),
+    )
+    late = late.assign(time=late["time"] + 60, store="new " + late["store"])
+    return pd.concat([early, late], ignore_index=True)
+
+
 def coverage():
-    """Samples of eleven products from one large simulation, whose own facts are the truth."""
+    """Samples of eleven products from one large simulation, whose own facts are the truth.
+
+    The margins' shares depend on the number of products, so their truth is the samples' mean.
+    """
     table = Table("Coverage with 11 products (%)", "Interval of", "Covered")
+    menu_cost, surge = (
+        {"pricing": "menu_cost", "together": 0.5},
+        {"frequency": 0.1, "inflation": 0.2},
+    )
     designs = {
-        "Calvo, regular": ("true_regular", {}),
-        "Menu cost, posted": ("price", {"pricing": "menu_cost", "together": 0.5}),
+        "Calvo, regular": ("true_regular", {}, {}),
+        "Menu cost, posted": ("price", menu_cost, menu_cost),
+        "Calvo, then Taylor in a surge; regular": (
+            "true_regular",
+            {},
+            {"pricing": "taylor"} | surge,
+        ),
     }
-    for name, (column, design) in designs.items():
-        world = simulate_prices(
-            products=11 * REPEATS, stores=4, weeks=120, frequency=0.05, seed=7, **design
+    for name, (column, *spans) in designs.items():
+        world = two_spans(*spans)
+        samples = [rows for _, rows in world.groupby(world["product"].astype(int) % REPEATS)]
+        levels, contrasts, shares = (
+            pd.concat(find(rows, column) for rows in samples)
+            for find in (fact_intervals, compare_facts, margin_shares)
         )
-        world["sample"] = world["product"].astype(int) % REPEATS
-        samples = [rows for _, rows in world.groupby("sample")]
-        truth = fact_intervals(world, column)["estimate"]
-        levels = pd.concat(fact_intervals(rows, column) for rows in samples)
-        differences = pd.concat(compare_facts(rows, column) for rows in samples)
         covered = {
-            "facts": _covers(levels, truth.reindex(levels.index)),
-            "contrasts": _covers(differences, 0),
+            "facts": _covered(levels, fact_intervals(world, column)["estimate"]),
+            "contrasts": _covered(contrasts, compare_facts(world, column)["difference"]),
+            "margins' shares": _covered(shares, shares["estimate"].groupby(level=0).mean()),
         }
-        for kind, covers in covered.items():
-            shares = 100 * covers.groupby(level=0).mean()
-            table.add(name, f"{kind}: least ({shares.idxmin()})", shares.min(), least=90)
-            table.add(name, f"{kind}: most ({shares.idxmax()})", shares.max(), most=98)
+        for kind, each in covered.items():
+            table.add(name, f"{kind}: least ({each.idxmin()})", each.min(), least=90)
+            table.add(name, f"{kind}: most ({each.idxmax()})", each.max(), most=98)
     return table.show()
 
 
-def _covers(intervals, truth):
-    return (intervals["low"] <= truth) & (truth <= intervals["high"])
+def _covered(intervals, truth):
+    inside = truth.reindex(intervals.index).between(intervals["low"], intervals["high"])
+    return 100 * inside.groupby(level=0).mean()
 
 
 def long_series():

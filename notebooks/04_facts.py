@@ -227,7 +227,8 @@ if margins and margins["Regular"]["estimate"].notna().all():
         "margins",
         side_by_side(margins, {name: (text, ".0%") for name, text in names.items()}, "Margin"),
         "Shares of the variance of inflation from one "
-        f"{st.panel.Calendar.named(finer).noun} to another.{note}",
+        f"{st.panel.Calendar.named(finer).noun} to another, for a basket of this many "
+        f"products.{note}",
         source=panel,
         numbers=pd.concat(margins, names=["price"]),
     )

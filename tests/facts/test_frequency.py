@@ -158,6 +158,29 @@ def test_intervals_and_contrasts_cover_with_eleven_products():
     assert np.mean(levels) <= 0.98 and np.mean(contrasts) <= 0.98
 
 
+def test_a_contrast_of_kurtosis_covers_when_only_one_side_has_tails():
+    """Laplace changes have a kurtosis of 6, which small samples understate. Uniform ones, 1.8."""
+    rng, covered = np.random.default_rng(1), []
+    for _ in range(60):
+        sizes = np.hstack([rng.laplace(0, 0.08, (11, 8)), rng.uniform(-0.2, 0.2, (11, 7))])
+        rows = pd.concat(
+            series(np.exp(np.append(0, own.cumsum())), str(number))
+            for number, own in enumerate(sizes)
+        )
+        row = compare_facts(rows, "price", rows["time"] <= 8).loc["kurtosis"]
+        covered.append(row["low"] < 1.8 - 6 < row["high"])
+    assert np.mean(covered) >= 0.85  # a symmetric interval covers under 0.75
+
+
+def test_a_contrast_with_a_constant_has_the_other_sides_interval(panel):
+    steady = panel.assign(time=panel["time"] + 180, store="new" + panel["store"])
+    steady["price"] = 1.1 ** (steady["time"] % 2)
+    rows = pd.concat([panel, steady], ignore_index=True)
+    row = compare_facts(rows, "price", rows["time"] > 180).loc["size", ["low", "high"]]
+    alone = fact_intervals(panel).loc["size", ["low", "high"]]
+    np.testing.assert_allclose(row + np.log(1.1), alone)
+
+
 def test_a_contrast_finds_that_the_frequency_doubled():
     slow, fast = (simulate_prices(frequency=f, weeks=52) for f in (0.04, 0.08))
     rows = pd.concat([slow, fast.assign(time=fast["time"] + 53)], ignore_index=True)

@@ -14,6 +14,7 @@ from stickiness.facts.options import FactOptions
 from stickiness.facts.sums.cells import By, Cells, as_one_group, row_labels
 from stickiness.facts.sums.jackknife import (
     Scale,
+    contrast,
     heavy_tailed,
     one_a_row,
     positive,
@@ -123,17 +124,7 @@ def compare_facts(
             raise NotEnoughData("One of the two sets of rows has no pair of neighbouring prices.")
         both = {name: tally_facts(found, cells[name], settings).xs(1) for name in sides}
         tallies.append(as_one_group(pd.concat(both, axis=1).fillna(0)))
-
-    difference = one_a_row(
-        summarise(
-            tallies,
-            lambda sums: _facts(sums["second"]) - _facts(sums["first"]),
-            dict.fromkeys(SCALES, signed),
-        )
-    )
-    levels = {name: summarise([each[name] for each in tallies], _facts).iloc[0] for name in sides}
-    table = pd.DataFrame(levels, difference.index).join(difference)
-    return table.rename(columns={"estimate": "difference"})
+    return contrast(tallies, _facts, SCALES)
 
 
 def tally_facts(

@@ -63,6 +63,8 @@ def margin_shares(
 
     A share is cov(margin, π) / var(π) over the periods, so those of either split add up to 1.
     Periods are weighted by their pairs of prices, or a thin one's noise would decide the result.
+    Each product's own changes add to the variance, so the shares, and their intervals, are for a
+    basket of this many products. With few, they say little about a whole economy.
     """
     tallies = _tallies(panel, column, every, paths, options)
     wide = [as_one_group(tally.unstack("time", fill_value=0)) for tally in tallies]

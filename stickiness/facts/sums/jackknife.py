@@ -27,11 +27,11 @@ def positive(estimate: pd.Series, reach: pd.Series) -> pd.Series:
 def heavy_tailed(estimate: pd.Series, reach: pd.Series) -> pd.Series:
     """Stretched upwards, for kurtosis: a sample that misses the tail is both low and sure of it.
 
-    The stretch vanishes in large samples. Its form was chosen on simulations.
+    The stretch vanishes in large samples. Its form and constants were chosen on simulations.
     """
-    ratio = reach / estimate
-    stretch = np.minimum(4 * ratio**2, 1)
-    return estimate * np.where(ratio > 0, np.exp(ratio + stretch), 1 / (1 - ratio))
+    ratio = np.abs(reach / estimate)
+    up, down = np.minimum(1 + 7 * ratio, 3.5), 1 / (1 + ratio)
+    return estimate + reach * np.where(reach > 0, up, down)
 
 
 def share(estimate: pd.Series, reach: pd.Series) -> pd.Series:
@@ -79,9 +79,40 @@ def summarise(
         columns[name] = estimate
         if scale := scales.get(str(name)):
             for end, sign in ("low", -1), ("high", 1):
-                found = scale(estimate, sign * reach[name])
-                columns[f"{name}_{end}"] = found.mask(reach[name] < 1e-12, estimate)
+                columns[f"{name}_{end}"] = _end(scale, estimate, sign * reach[name])
     return pd.DataFrame(columns)
+
+
+@np.errstate(divide="ignore", invalid="ignore", over="ignore")
+def contrast(
+    tallies: Sequence[pd.DataFrame], statistic: Statistic, scales: Mapping[str, Scale]
+) -> pd.DataFrame:
+    """Each fact in the `first` and `second` blocks of one group's columns, and their difference.
+
+    Its interval keeps the skew of the two facts' own (Zou and Donner 2008). It reaches up by
+    √(u² + l² − 2ρul), where the second's reaches up by u and the first's down by l, and likewise
+    down. ρ is the correlation that the jackknife of the difference implies.
+    """
+
+    def symmetric(part: Statistic) -> tuple[pd.Series, pd.Series]:
+        found = one_a_row(summarise(tallies, part, dict.fromkeys(scales, signed)))
+        return found["estimate"], found["high"] - found["estimate"]
+
+    def arm(estimate: pd.Series, reach: pd.Series) -> pd.Series:
+        ends = [_end(scales[name], estimate[[name]], reach[[name]]) for name in estimate.index]
+        return (pd.concat(ends) - estimate).abs()
+
+    first, of_first = symmetric(lambda sums: statistic(sums["first"]))
+    second, of_second = symmetric(lambda sums: statistic(sums["second"]))
+    difference, reach = symmetric(lambda x: statistic(x["second"]) - statistic(x["first"]))
+    correlation = (of_first**2 + of_second**2 - reach**2) / (2 * of_first * of_second)
+    correlation = correlation.clip(-1, 1).fillna(0)
+    table = {"first": first, "second": second, "difference": difference}
+    for end, sign in ("low", -1), ("high", 1):
+        along, against = arm(second, sign * of_second), arm(first, -sign * of_first)
+        square = (along - against) ** 2 + 2 * (1 - correlation) * along * against
+        table[end] = difference + sign * np.sqrt(square)
+    return pd.DataFrame(table)
 
 
 def one_a_row(table: pd.DataFrame) -> pd.DataFrame:
@@ -90,6 +121,10 @@ def one_a_row(table: pd.DataFrame) -> pd.DataFrame:
     names = [name for name in table if f"{name}_low" in table]
     rows = [[facts[name], facts[f"{name}_low"], facts[f"{name}_high"]] for name in names]
     return pd.DataFrame(rows, names, ["estimate", "low", "high"])
+
+
+def _end(scale: Scale, estimate: pd.Series, reach: pd.Series) -> pd.Series:
+    return scale(estimate, reach).mask(reach.abs() < 1e-12, estimate)
 
 
 def _between(
