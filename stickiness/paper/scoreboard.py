@@ -9,7 +9,9 @@ import pandas as pd
 from stickiness.facts.changes import find_changes
 from stickiness.periods.statistics import ROUNDING
 from stickiness.regular.economies import KURTOSIS
-from stickiness.regular.methods import regular_prices
+from stickiness.regular.methods import find_regular, regular_prices
+from stickiness.regular.options import MethodOptions
+from stickiness.regular.prices import index_prices
 from stickiness.regular.scores import WRONG, score_flags, scoreboard
 from stickiness.regular.simulate import simulate_prices
 
@@ -54,19 +56,25 @@ def simulated_scores(products: int, stores: int, seed: int) -> pd.DataFrame:
     case = board["product"].to_numpy() % 100
     true_changes = np.bincount(case, find_changes(board, "true_regular").changed)
 
-    def wrong(found: pd.DataFrame) -> np.ndarray:
-        off = (found["regular_price"] / found["true_regular"] - 1).abs() > WRONG
-        return np.bincount(case, off) / np.bincount(case)
+    index, price = index_prices(board)  # once, for all the tries
+    truth, weeks = board["true_regular"].to_numpy(), np.bincount(case)
 
-    def scored(found: pd.DataFrame, setting: float) -> pd.DataFrame:
-        changes = np.bincount(case, find_changes(found, "regular_price").changed)
-        columns = {"wrong": wrong(found), "frequency": changes / true_changes, "setting": setting}
-        return pd.DataFrame(columns, pd.MultiIndex.from_tuples(panels))
+    def filtered(method: str, **setting: Any) -> np.ndarray:
+        settings = MethodOptions.parse({"regular_method": method, **setting})
+        return find_regular(index, price, settings, None)["regular_price"]
 
-    joint = pd.concat(map(regular_prices, panels.values()), ignore_index=True)
-    scores = {"model": scored(joint, np.nan)}
+    def wrong(regular: np.ndarray) -> np.ndarray:
+        return np.bincount(case[np.abs(regular / truth - 1) > WRONG], minlength=len(weeks)) / weeks
+
+    def scored(regular: np.ndarray, setting: float) -> pd.DataFrame:
+        changes = np.bincount(case, find_changes(board.assign(price=regular), "price").changed)
+        shares = {"wrong": wrong(regular), "frequency": changes / true_changes, "setting": setting}
+        return pd.DataFrame(shares, pd.MultiIndex.from_tuples(panels))
+
+    joint = [regular_prices(panel)["regular_price"] for panel in panels.values()]
+    scores = {"model": scored(np.concatenate(joint), np.nan)}
     for method, (name, values) in SETTINGS.items():
-        tries = ((regular_prices(board, method, **{name: value}), value) for value in values)
+        tries = ((filtered(method, **{name: value}), value) for value in values)
         scores[method] = scored(*min(tries, key=lambda each: wrong(each[0]).mean()))
     return pd.concat(scores, names=["method", "pricing", "sales"])
 

@@ -35,7 +35,7 @@ from stickiness.report.notebook import (
 )
 from stickiness.report.parameters import Parameters
 from stickiness.report.preflight import check_chapter, check_data
-from stickiness.report.shared import SLOW
+from stickiness.report.shared import needed
 
 MOST_KERNELS = 4  # each holds its own copy of the panel
 # Threaded linear algebra rounds differently with each number of threads.
@@ -114,10 +114,9 @@ class Runner:
     def _preamble(self, source: Source, notebook: NotebookNode) -> NotebookNode:
         """A cell that shares the slow functions that this chapter calls, and empties the kernel."""
         code = "\n".join(cell.source for cell in notebook.cells)
-        slow = [name for name in SLOW if f"st.{name}(" in code]  # each costs an import
         settings = {"folder": str(self.scratch), "anonymised": self.values["anonymise"]}
         helpers = [] if source.is_ours else [str(source.path.parent)]  # modules beside a user's own
-        return new_code_cell(PREAMBLE.format(slow=slow, helpers=helpers, **settings))
+        return new_code_cell(PREAMBLE.format(slow=needed(code), helpers=helpers, **settings))
 
     def _kernel(self) -> KernelManager:
         """This thread's kernel. With no kernel folders to search, it is this very Python."""

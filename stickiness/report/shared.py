@@ -1,6 +1,6 @@
 """Results that several chapters need, computed once a build.
 
-A chapter just calls `st.analyze(…)`. In a build's kernels, and nowhere else, the slow public
+A chapter just calls `st.analyze(…)`. In a build's kernels, and nowhere else, the slow
 functions are replaced by ones that keep their results in the build's scratch folder.
 """
 
@@ -20,20 +20,27 @@ from stickiness.files import input_files
 READERS = ["read_prices", "choice.read_trips"]
 SLOW = [*READERS, "analyze", "regular_prices", "regular.draw_paths"]
 SLOW += ["clusters.comovement", "choice.fit"]
+LEARNING = "regular.joint.learning.fit_rates"  # within each call on the joint model
 WITHHELD = "A notice about the files is withheld, since the report is anonymised."
+
+
+def needed(code: str) -> list[str]:
+    """The slow functions that this code calls. Sharing any other would cost an import."""
+    named = [name for name in SLOW if f"st.{name}(" in code]
+    return [*named, LEARNING] if "regular_prices" in named else named
 
 
 @cache  # once a kernel
 def share(name: str, folder: str, anonymised: bool) -> None:
-    """Replace the public function `st.NAME` with one that computes each result once."""
+    """Replace the function `st.NAME` with one that computes each result once."""
     parent, _, attribute = name.rpartition(".")
-    package = pkgutil.resolve_name(f"stickiness:{parent}")
+    package = pkgutil.resolve_name(f"stickiness.{parent}".rstrip("."))
     setattr(package, attribute, once(name, Path(folder), anonymised))
 
 
 def once(name: str, folder: Path, anonymised: bool = False) -> Callable[..., Any]:
     """`st.NAME`, keeping each result in `folder`. Every caller gets its notices."""
-    function = pkgutil.resolve_name(f"stickiness:{name}")
+    function = pkgutil.resolve_name(f"stickiness.{name}")
 
     @wraps(function)
     def stored(*args: Any, **keywords: Any) -> Any:

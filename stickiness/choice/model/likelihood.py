@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stickiness.choice.model.arithmetic import exp, fast_kernel, inlined, log
+from stickiness.choice.model.arithmetic import exp, fast_kernel, in_place, log
 from stickiness.choice.model.design import Rows
-from stickiness.choice.model.lookup import locate, look_up, tabulate
+from stickiness.choice.model.lookup import Table, locate, look_up, new_desk, tabulate
 
 LANES = 64  # households in a tile
 ABSENT = -1  # the trips to a store that is not in the month's choice set
@@ -53,13 +53,13 @@ class Likelihood:
 
     def __call__(self, w: np.ndarray) -> Point:
         w = np.ascontiguousarray(w)
-        return Point(w, *_evaluate(w, *self._tiles, *self._table, self._given))
+        return Point(w, *_evaluate(w, *self._tiles, self._table, self._given))
 
     def given(self, log_shares: np.ndarray) -> "Likelihood":
         """With δ fixed at these rows' values, so that w acts through the location μ alone."""
         fixed = copy(self)
         fixed._given = np.zeros(self._tiles.trips.shape)
-        fixed._given[self._cells] = log_shares
+        fixed._given[self._cells] = np.exp(log_shares)
         return fixed
 
     def information(self, point: Point, units: np.ndarray) -> np.ndarray:
@@ -110,8 +110,7 @@ def _evaluate(
     first_line: np.ndarray,
     x: np.ndarray,
     trips: np.ndarray,
-    table: np.ndarray,
-    table_row: np.ndarray,
+    table: Table,
     given: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each household's value and gradient."""
@@ -121,6 +120,7 @@ def _evaluate(
     logs, shares, pulls = np.empty((most, LANES)), np.empty((most, LANES)), np.empty((most, LANES))
     value, location, common = np.empty(LANES), np.empty(LANES), np.empty(LANES)
     cells, offsets, stretches = np.empty(LANES, np.int32), np.empty(LANES), np.empty(LANES)
+    desk, free = new_desk(LANES), 0.0 if len(given) else 1.0  # whether δ moves with w
     for tile in range(len(slots)):
         count = slots[tile]
         own[:], slopes[:], value[:] = 0, 0, 0
@@ -133,28 +133,24 @@ def _evaluate(
             _logit(own, x, trips, line, count, logs, shares, location, common)
             # pulls are ∂/∂ log δ, and common is ∂/∂μ with V held still.
             common[:] = 0
-            for j in range(0 if len(given) else count):
+            for j in range(count):
                 for lane in range(LANES):
-                    pulls[j, lane] = max(trips[line + j, lane], 0)
+                    pulls[j, lane] = free * max(trips[line + j, lane], 0)
                     value[lane] += pulls[j, lane] * logs[j, lane]
                     common[lane] -= pulls[j, lane]
-            if len(table):
+            if len(table.starts) > 1:
                 for lane in range(LANES):
                     cells[lane], offsets[lane], stretches[lane] = locate(location[lane])
                 for j in range(count):
+                    if free:
+                        look_up(table, trips[line + j], shares[j], cells, offsets, desk)
+                    else:
+                        look_up(table, trips[line + j], given[line + j], cells, offsets, desk)
                     for lane in range(LANES):
-                        y, share = trips[line + j, lane], shares[j, lane]
-                        if len(given):
-                            share, pulls[j, lane] = exp(given[line + j, lane]), 0
-                        if y == ABSENT:
-                            continue
-                        rest, by_share, by_offset = look_up(
-                            table, table_row[np.uint16(y)], cells[lane], offsets[lane], share
-                        )
-                        pull = 0.0 if len(given) else share * by_share
-                        value[lane] += rest
+                        pull = free * shares[j, lane] * desk.found[1, lane]
+                        value[lane] += desk.found[0, lane]
                         pulls[j, lane] += pull
-                        common[lane] += by_offset * stretches[lane] - pull
+                        common[lane] += desk.found[2, lane] * stretches[lane] - pull
             for j in range(count):
                 for lane in range(LANES):
                     pulls[j, lane] += shares[j, lane] * common[lane]  # now ∂/∂V
@@ -173,7 +169,7 @@ def _evaluate(
     return values, gradient
 
 
-@inlined
+@in_place
 def _logit(
     own: np.ndarray,
     x: np.ndarray,
@@ -187,7 +183,8 @@ def _logit(
 ) -> None:
     """Fill in log δ, δ and μ for the month that starts at `line`."""
     width = x.shape[1]
-    location[:], total[:] = -1e30, 0
+    for lane in range(LANES):
+        location[lane], total[lane] = -1e30, 0
     for j in range(count):
         for lane in range(LANES):
             absence = min(trips[line + j, lane], 0)  # a product runs quicker than a branch

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stickiness.choice.model.arithmetic import fast_kernel, span
+from stickiness.choice.model.arithmetic import exp, fast_kernel, log, span
 from stickiness.choice.model.design import Rows
 
 
@@ -39,16 +39,28 @@ def _utilities(
 
 @fast_kernel
 def _logit(utility: np.ndarray, first_row: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    log_shares, locations = np.full(len(utility), -np.inf), np.empty(len(first_row) - 1)
-    for m in range(len(locations)):
-        top, total = -np.inf, 0.0
+    """Each pass is a loop of its own, so that exp and log run on several numbers at once."""
+    months = len(first_row) - 1
+    log_shares, terms = np.empty(len(utility)), np.empty(len(utility))
+    locations, totals = np.empty(months), np.empty(months)
+    for m in range(months):
+        top = -np.inf
         for r in span(first_row[m], first_row[m + 1]):
             top = max(top, utility[r])
         locations[m] = top
-        if top > -np.inf:
-            for r in span(first_row[m], first_row[m + 1]):
-                total += np.exp(utility[r] - top)
-            locations[m] += np.log(total)
-            for r in span(first_row[m], first_row[m + 1]):
-                log_shares[r] = utility[r] - locations[m]
+        for r in span(first_row[m], first_row[m + 1]):
+            log_shares[r] = utility[r] - max(top, -1e300)
+    for r in range(len(terms)):
+        terms[r] = exp(log_shares[r])
+    for m in range(months):
+        total = 0.0
+        for r in span(first_row[m], first_row[m + 1]):
+            total += terms[r]
+        totals[m] = total
+    for m in range(months):
+        totals[m] = log(totals[m])
+        locations[m] += totals[m]
+    for m in range(months):
+        for r in span(first_row[m], first_row[m + 1]):
+            log_shares[r] -= totals[m]
     return log_shares, locations

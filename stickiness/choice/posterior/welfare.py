@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from stickiness.choice.model.arithmetic import fast_kernel
+from stickiness.choice.model.arithmetic import fast_kernel, span
 from stickiness.choice.options import WelfareOptions
 from stickiness.choice.posterior.fitted import State
 from stickiness.choice.posterior.prediction import (
@@ -28,6 +28,7 @@ from stickiness.errors import InputError
 ALL_STORES = "All stores"
 BY_STORE = ["trips", "trips_change", "share", "share_change"]
 MOST_INCOME = 10.0  # times spending. A household that needs more has no solution
+ENOUGH = 1e-4  # after a Newton step this short, the error is about its square
 
 
 def counterfactual(
@@ -149,7 +150,7 @@ def _income_ratios(
     for m in range(len(ratios)):
         start, stop = first_row[m], first_row[m + 1]
         flattest, changed, any_open = -np.inf, False, False
-        for r in range(start, stop):
+        for r in span(start, stop):
             flattest = max(flattest, slopes[r])
             changed |= log_rises[r] != 0
             any_open |= log_rises[r] < np.inf
@@ -158,14 +159,14 @@ def _income_ratios(
         ratios[m], t = np.nan, 0.0
         while any_open and flattest < 0:
             total = pull = 0.0
-            for r in range(start, stop):
+            for r in span(start, stop):
                 term = np.exp(log_shares[r] + slopes[r] * (log_rises[r] - t))
                 total += term
                 pull += term * slopes[r]
             step = np.log(total) * total / pull if total > 0 else 1.0
-            if abs(step) < 1e-6:
+            if abs(step) < ENOUGH:
                 ratios[m] = np.expm1(t + step)
-            if not abs(step) >= 1e-6 or (t == most and step > 0):
+            if not abs(step) >= ENOUGH or (t == most and step > 0):
                 break
             t = min(t + step, most)
     return ratios

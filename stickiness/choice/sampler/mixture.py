@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from stickiness.choice.model.arithmetic import exp, fast_kernel, in_place, inlined
 from stickiness.choice.model.prior import Base, precision_roots
-from stickiness.threads import kernel
 
 
 class Mixture:
@@ -120,7 +120,7 @@ def log_determinants(triangles: np.ndarray) -> np.ndarray:
     return np.log(np.diagonal(triangles, axis1=-2, axis2=-1)).sum(axis=-1)
 
 
-@kernel
+@in_place
 def _log_density(
     points: np.ndarray, means: np.ndarray, roots: np.ndarray, heights: np.ndarray, i: int, c: int
 ) -> float:
@@ -133,7 +133,7 @@ def _log_density(
     return total
 
 
-@kernel
+@fast_kernel
 def open_and_close(
     labels: np.ndarray,
     sizes: np.ndarray,
@@ -162,7 +162,7 @@ def open_and_close(
             labels[i] = new
 
 
-@kernel
+@fast_kernel
 def reassign(
     labels: np.ndarray,
     sizes: np.ndarray,
@@ -174,19 +174,32 @@ def reassign(
     luck: np.ndarray,
 ) -> None:
     """Step 2: a point with company picks a class, in proportion to its size times its density."""
-    weights = np.empty(len(alive))
+    densities, weights = _densities(points, means, roots, heights, alive), np.empty(len(alive))
     for i in range(len(labels)):
         if sizes[labels[i]] == 1:
             continue
         sizes[labels[i]] -= 1
-        top, total, k = -np.inf, 0.0, 0
+        total, k = 0.0, 0
         for a in range(len(alive)):
-            weights[a] = _log_density(points, means, roots, heights, i, alive[a])
-            top = max(top, weights[a])
-        for a in range(len(alive)):
-            total += sizes[alive[a]] * np.exp(weights[a] - top)
+            total += sizes[alive[a]] * densities[a, i]
             weights[a] = total
-        while weights[k] < luck[i] * total:
-            k += 1
+        for a in range(len(alive)):
+            k += weights[a] < luck[i] * total
         labels[i] = alive[k]
         sizes[labels[i]] += 1
+
+
+@inlined
+def _densities(
+    points: np.ndarray, means: np.ndarray, roots: np.ndarray, heights: np.ndarray, alive: np.ndarray
+) -> np.ndarray:
+    """Classes × points: each point's density, over that in its best class."""
+    logs, top = np.empty((len(alive), len(points))), np.full(len(points), -np.inf)
+    for a, c in enumerate(alive):
+        for i in range(len(points)):
+            logs[a, i] = _log_density(points, means, roots, heights, i, c)
+            top[i] = max(top[i], logs[a, i])
+    for a in range(len(alive)):
+        for i in range(len(points)):
+            logs[a, i] = exp(logs[a, i] - top[i])
+    return logs

@@ -71,26 +71,28 @@ def _over_gap(runs: np.ndarray, t: int, chance: float) -> float:
 
 
 @inner_kernel
-def next_level(
-    runs: np.ndarray, t: int, table: np.ndarray, node: np.record, move: int, level: int, pull: float
-) -> tuple[float, tuple[int, int, int, int, int]]:
-    """The chance that the regular price goes from `node`'s to `level`, and on this weekday."""
+def level_moves(
+    runs: np.ndarray, t: int, table: np.ndarray, node: np.record, move: int, changes: bool
+) -> tuple[float, tuple[int, int]]:
+    """The chance that `node`'s regular price `changes`, or does not, and on this weekday."""
     when = row.OUTSIDE if node.state != SALE else row.WITHIN if move == GOES_ON else row.AFTER
     if when == row.OUTSIDE and is_young(runs, t, node.level):
         when = row.SOON
-    changes = level != node.level
-    chance, cells = table[when, 0], NO_CELLS
-    if changes:
-        rows = size_row(runs, t, node.level), row.OLD_LEVEL, row.LEVEL_DIGIT
-        chance, cells = _price_set(runs, t, table, rows, runs[node.level].tick, level, pull)
-        chance *= _over_gap(runs, t, table[when, 1]) * runs[t].change_odds
+    chance = _over_gap(runs, t, table[when, 1]) * runs[t].change_odds if changes else table[when, 0]
 
     timing, day = 1.0, NO_CELL
     if move == SALE or when == row.AFTER:
         timing, day = habit(table, row.SALE_DAY, runs[t].weekday, 7)
     elif changes:
         timing, day = habit(table, row.CHANGE_DAY, runs[t].weekday, 7)
-    return chance * timing, (cell(when, int(changes)), day, *cells)
+    return chance * timing, (cell(when, int(changes)), day)
+
+
+@inner_kernel
+def new_level(runs: np.ndarray, t: int, table: np.ndarray, old: int, new: int, pull: float) -> Part:
+    """The chance of the `new` level, if the `old` one changes."""
+    rows = size_row(runs, t, old), row.OLD_LEVEL, row.LEVEL_DIGIT
+    return _price_set(runs, t, table, rows, runs[old].tick, new, pull)
 
 
 @inner_kernel
@@ -107,7 +109,7 @@ def size_row(runs: np.ndarray, t: int, level: int) -> int:
 
 
 @inner_kernel
-def possible(table: np.ndarray, state: int, gap: int) -> bool:
+def _possible(table: np.ndarray, state: int, gap: int) -> bool:
     """Whether a price can be `gap` ticks from its regular price in this state."""
     if gap == 0:
         return state == REGULAR
@@ -115,22 +117,30 @@ def possible(table: np.ndarray, state: int, gap: int) -> bool:
 
 
 @inner_kernel
-def price_in_state(runs: np.ndarray, t: int, table: np.ndarray, state: int, level: int) -> Part:
-    """The chance of run t's price: the regular price or noise, a new offer, or a spike."""
+def prices_of_run(runs: np.ndarray, t: int, table: np.ndarray, state: int, level: int) -> Part:
+    """The chance of run t's prices: the regular price or noise, a new offer, or a spike."""
     regular = runs[level].tick
+    if not _possible(table, state, runs[t].tick - regular):
+        return 0.0, NO_CELLS
     if state == SALE:
         rows = row.DEPTH, row.OLD_OFFER, row.OFFER_DIGIT
         pull = pull_of_old_prices(runs, t, table, row.DEPTH, regular)
-        return _price_set(runs, t, table, rows, regular, t, pull)
-    return _stray(table, row.NOISE + state, runs[t].tick - regular)
+        chance, cells = _price_set(runs, t, table, rows, regular, t, pull)
+    else:
+        chance, cells = _stray(table, row.NOISE + state, runs[t].tick - regular)
+    return chance * _rest_of_run(runs, t, table, state, level), cells
 
 
 @inner_kernel
-def price_in_same_sale(runs: np.ndarray, t: int, table: np.ndarray, change: int) -> Part:
-    """The chance of run t's price if a sale keeps its discount as the level moves by `change`."""
+def prices_in_same_sale(runs: np.ndarray, t: int, table: np.ndarray, old: int, level: int) -> Part:
+    """The chance of run t's prices if a sale keeps its discount, from the `old` level to this."""
+    change = runs[level].tick - runs[old].tick
     drift = runs[t].tick - runs[t - 1].tick - change
     exact = abs(drift) < FOLLOWS if change else runs[t].resumes
-    return _stray(table, row.DRIFT, 0 if exact else drift)
+    chance, cells = _stray(table, row.DRIFT, 0 if exact else drift)
+    if chance == 0 or not _possible(table, SALE, runs[t].tick - runs[level].tick):
+        return 0.0, NO_CELLS
+    return chance * _rest_of_run(runs, t, table, SALE, level), cells
 
 
 @inner_kernel
@@ -206,7 +216,7 @@ def habit(table: np.ndarray, habits: int, value: int, choices: int) -> tuple[flo
 
 
 @inner_kernel
-def rest_of_run(runs: np.ndarray, t: int, table: np.ndarray, state: int, level: int) -> float:
+def _rest_of_run(runs: np.ndarray, t: int, table: np.ndarray, state: int, level: int) -> float:
     """The chance of run t's further prices, over their chance as the exact regular price.
 
     Every path through the run shares that divisor, which keeps a long run from underflowing.
@@ -230,7 +240,7 @@ def rest_of_run(runs: np.ndarray, t: int, table: np.ndarray, state: int, level: 
 def count_rest_of_run(
     runs: np.ndarray, t: int, node: np.record, share: float, counts: np.ndarray
 ) -> None:
-    """Count the cells behind `rest_of_run`, for a node with this `share` of the posterior."""
+    """Count the cells behind `_rest_of_run`, for a node with this `share` of the posterior."""
     steps, prices = runs[t].end - runs[t].start, runs[t].rows - 1
     if node.state == SALE:
         counts[cell(row.WITHIN, 0)] += share * steps

@@ -36,13 +36,17 @@ def learn_rates(panel: pd.DataFrame, without: Collection[str] = ()) -> Rates:
     for name in sorted(without - set(PARTS)):
         raise unknown("part of the model", name, PARTS)
     index, price = _sample(panel)
-    coin, calendar = usual_coin(price), index.calendar
-    found = find_stretches(index, price, coin, without)
-    sellers = _sellers(found)
+    coin = usual_coin(price)
+    return fit_rates(find_stretches(index, price, coin, without), coin, len(index), without)
+
+
+def fit_rates(found: Stretches, coin: float, series: int, without: frozenset[str]) -> Rates:
+    """The rounds of learning, on the stretches of so many `series`."""
+    sellers, calendar = _sellers(found), found.calendar
     kind_of_table = np.array([*KINDS, *(kind for kind, _ in sellers)])
     guesses = np.array([first_guess(calendar, kind, without) for kind in KINDS])
     rates = Rates(
-        guesses[CALM], guesses[kind_of_table], sellers, calendar, coin, len(index), without
+        guesses[CALM], guesses[kind_of_table], sellers, calendar, coin, series, without
     )
     places = rates.places(found.kinds, found.sellers)
 

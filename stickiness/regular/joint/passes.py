@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stickiness.regular.joint import lattice, posterior
+from stickiness.regular.joint.edges import Model
 from stickiness.regular.joint.rates import Rates, sale_survival
 from stickiness.regular.joint.runs import Stretches
 from stickiness.regular.joint.table import COLUMNS, ROWS, length_columns
@@ -69,7 +70,7 @@ def _read(
     for i in range(start, stop):
         own = slice(offsets[i], offsets[i + 1])
         runs = every_run[own]
-        graph = lattice.build(runs, tables[places[i]], survival[places[i]], lengths, beam)
+        graph = lattice.build(runs, Model(tables[places[i]], survival[places[i]], lengths, beam))
         of_node, of_edge = posterior.smooth(graph)
         posterior.sales_and_changes(graph, of_node, of_edge, out.sale[own], out.change[own])
         if len(out.counts):

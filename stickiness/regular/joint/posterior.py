@@ -9,6 +9,7 @@ from stickiness.regular.joint.table import SALE
 from stickiness.threads import kernel
 
 SWITCH = 1.0  # a change that is wrongly reported, or missed, is as bad as so many wrong weeks
+NEGLIGIBLE = 1e-9  # an edge or node that is less likely is not counted
 
 
 @kernel
@@ -48,11 +49,13 @@ def tally(
     """Add to `counts` how often each cell of the table is expected to have been used."""
     nodes, edges, first_node, _ = lattice
     for e, edge in enumerate(edges):
-        for i in range(len(edge.cells)):
-            counts[edge.cells[i]] += of_edge[e]
+        if of_edge[e] > NEGLIGIBLE:
+            for i in range(len(edge.cells)):
+                counts[edge.cells[i]] += of_edge[e]
     for t in range(len(runs)):
         for n in range(first_node[t], first_node[t + 1]):
-            count_rest_of_run(runs, t, nodes[n], of_node[n], counts)
+            if of_node[n] > NEGLIGIBLE:
+                count_rest_of_run(runs, t, nodes[n], of_node[n], counts)
 
 
 @kernel

@@ -1,0 +1,149 @@
+"""The edges into one run: each way to go on from a reading of the run before, and its chance.
+
+Many edges share the chance of the run's prices, or of a new level. Those are worked out once.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stickiness.regular.joint import chances
+from stickiness.regular.joint.chances import GOES_ON, NO_CELLS
+from stickiness.regular.joint.table import LEVEL_DIGIT, REGULAR, SALE
+from stickiness.threads import inner_kernel
+
+WARY = 1000  # a node needs this many times the beam to be followed by a change
+
+# An edge carries its target's description until that node is made.
+EDGE = np.dtype(
+    [
+        ("source", np.int32),
+        ("target", np.int32),
+        ("state", np.int32),
+        ("level", np.int32),
+        ("began", np.int32),
+        ("cells", np.int16, 10),
+        ("mass", np.float64),
+    ],
+    align=True,
+)
+# A part of a chance, with the run for which it was worked out.
+PART = np.dtype([("chance", np.float64), ("cells", np.int16, 3), ("run", np.int32)], align=True)
+
+
+class Model(NamedTuple):
+    table: np.ndarray
+    survival: np.ndarray  # from `sale_survival`
+    lengths: np.ndarray  # from `length_columns`
+    beam: float  # an edge with less than this share of a run's mass is dropped
+
+
+class Parts(NamedTuple):
+    prices: np.ndarray  # of the run, by level and state
+    changes: np.ndarray  # to each candidate level, from that of the node in hand
+
+
+@inner_kernel
+def opening(runs: np.ndarray, model: Model, levels: np.ndarray, edges: np.ndarray) -> int:
+    """Edges into the first run. Every regular price is as likely, and each state has its share."""
+    table, count = model.table, 0
+    for level in levels:
+        fondness, digit = chances.habit(table, LEVEL_DIGIT, runs[level].digit, 10)
+        for state in range(3):
+            mass, of_price = chances.prices_of_run(runs, 0, table, state, level)
+            mass *= fondness * table[REGULAR, state]
+            if state == SALE:
+                mass *= chances.lasts(runs, model.survival, 0, runs[0].end) * runs[0].sale_odds
+            if mass > 0:
+                cells = (digit, *NO_CELLS, *NO_CELLS, *of_price)
+                _describe(edges[count], -1, state, level, 0, mass, cells)
+                count += 1
+    return count
+
+
+@inner_kernel
+def onward(
+    runs: np.ndarray,
+    t: int,
+    model: Model,
+    nodes: np.ndarray,
+    sources: range,
+    levels: np.ndarray,
+    parts: Parts,
+    edges: np.ndarray,
+) -> int:
+    """Edges from the `sources` into run t: by each move, to one of the `levels` or at their own."""
+    table, survival, lengths, beam = model
+    count, total, in_hand = 0, 0.0, -1
+    for source in sources:
+        node = nodes[source]
+        others = len(levels) if node.mass > WARY * beam else 0
+        if others and node.level != in_hand:
+            in_hand = node.level
+            _weigh_changes(runs, t, table, in_hand, levels, parts.changes)
+        for move in range(GOES_ON + (node.state == SALE)):
+            state = SALE if move == GOES_ON else move
+            began = node.began if move == GOES_ON else t if move == SALE else 0
+            reached, of_state = chances.next_state(runs, t, table, survival, lengths, node, move)
+            reached *= node.mass * (runs[t].sale_odds if state == SALE else 1.0)
+            goes = chances.level_moves(runs, t, table, node, move, True)
+            stays = chances.level_moves(runs, t, table, node, move, False)
+            for k in range(others + 1 if reached > 0 else 0):
+                level, (chance, of_move) = (levels[k], goes) if k < others else (node.level, stays)
+                change, of_change = _recall(parts.changes[k]) if k < others else (1.0, NO_CELLS)
+                if move == GOES_ON:
+                    fit, of_price = chances.prices_in_same_sale(runs, t, table, node.level, level)
+                else:
+                    fit, of_price = _prices(runs, t, table, state, level, parts.prices)
+                mass = reached * chance * change * fit
+                if mass > beam * total:
+                    cells = of_state + of_move + of_change + of_price
+                    _describe(edges[count], source, state, level, began, mass, cells)
+                    count, total = count + 1, total + mass
+    return count
+
+
+@inner_kernel
+def _weigh_changes(
+    runs: np.ndarray, t: int, table: np.ndarray, old: int, levels: np.ndarray, changes: np.ndarray
+) -> None:
+    sizes = chances.size_row(runs, t, old)
+    pull = chances.pull_of_old_prices(runs, t, table, sizes, runs[old].tick)
+    for k, new in enumerate(levels):
+        chance, cells = chances.new_level(runs, t, table, old, new, pull)
+        _keep(changes[k], t, 0.0 if new == old else chance, cells)
+
+
+@inner_kernel
+def _prices(
+    runs: np.ndarray, t: int, table: np.ndarray, state: int, level: int, known: np.ndarray
+) -> chances.Part:
+    if known[level, state].run != t:
+        _keep(known[level, state], t, *chances.prices_of_run(runs, t, table, state, level))
+    return _recall(known[level, state])
+
+
+@inner_kernel
+def _keep(part: np.record, t: int, chance: float, cells: tuple[int, int, int]) -> None:
+    part.run, part.chance = t, chance
+    part.cells[0], part.cells[1], part.cells[2] = cells
+
+
+@inner_kernel
+def _recall(part: np.record) -> chances.Part:
+    return part.chance, (np.intp(part.cells[0]), np.intp(part.cells[1]), np.intp(part.cells[2]))
+
+
+@inner_kernel
+def _describe(
+    edge: np.record,
+    source: int,
+    state: int,
+    level: int,
+    began: int,
+    mass: float,
+    cells: tuple[int, ...],
+) -> None:
+    edge.source, edge.state, edge.level, edge.began, edge.mass = source, state, level, began, mass
+    for i in range(len(cells)):
+        edge.cells[i] = cells[i]
