@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stickiness.periods.pipeline import estimate
+from stickiness.panel.series import index_series
+from stickiness.periods.options import PeriodOptions
+from stickiness.periods.pipeline import measure, segment, thesis_cuts
 from stickiness.periods.result import Analysis
 from stickiness.regular.simulate import simulate_prices
 
@@ -31,13 +33,15 @@ def stepped_prices(products: int, weeks: int = 180, **design: Any) -> pd.DataFra
 
 def recovery(n_series: int, seed: int, **options: Any) -> pd.DataFrame:
     """`score` for each scenario: under the default rules, and under the thesis's at each γ."""
-    trials: dict[Any, dict[str, Any]] = {"default": {"rules": "default"}}
-    trials |= {x: {"rules": "thesis", "period_penalty": x} for x in PENALTIES}
-    rows = {}
+    default, thesis = (PeriodOptions.parse(options | {"rules": x}) for x in ("default", "thesis"))
+    rows: dict[tuple[str, str | float], pd.Series] = {}
     for name, design in SCENARIOS.items():
         panel = stepped_prices(n_series, seed=seed, **design)
-        for trial, rules in trials.items():
-            rows[name, trial] = score(estimate(panel, **options | rules), panel)
+        index = index_series(panel)
+        rows[name, "default"] = score(measure(segment(index, default), default), panel)
+        cuts = thesis_cuts(index, thesis.max_periods, PENALTIES)
+        for penalty, cut in zip(PENALTIES, cuts, strict=True):
+            rows[name, penalty] = score(measure(cut, thesis), panel)
     return pd.DataFrame(rows).T.rename_axis(["Simulated", "Rules"])
 
 

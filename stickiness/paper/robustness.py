@@ -9,7 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 from stickiness.facts.clusters import stickiness_clusters
 from stickiness.panel.series import index_series, key_columns
 from stickiness.periods.options import PeriodOptions
-from stickiness.periods.pipeline import Segmentation, measure, segment
+from stickiness.periods.pipeline import Segmentation, measure, thesis_cuts
 from stickiness.periods.result import Analysis
 
 GRID = {
@@ -23,12 +23,12 @@ GRID = {
 def sensitivity(panel: pd.DataFrame, **options: Any) -> pd.DataFrame:
     """Results under the thesis's rules as γ, the KL threshold, λ and η move, one at a time."""
     base, index = PeriodOptions.parse(options | {"rules": "thesis"}), index_series(panel)
-    usual, rows = segment(index, base), []
+    penalties, rows = [*GRID["period_penalty"][1], base.period_penalty], []
+    cuts = dict(zip(penalties, thesis_cuts(index, base.max_periods, penalties), strict=True))
     for name, (symbol, values) in GRID.items():
         for value in sorted({*values, getattr(base, name)}):
             settings = base.model_copy(update={name: value})
-            same_cut = settings.period_penalty == base.period_penalty
-            fit = measure(usual if same_cut else segment(index, settings), settings)
+            fit = measure(cuts[settings.period_penalty], settings)
             modal = fit.periods[fit.periods["n_modes"] > 0]
             labelled = (fit.prices["modal_order"] > 0).sum()
             rows.append(

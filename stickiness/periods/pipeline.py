@@ -77,20 +77,31 @@ def estimate(panel: pd.DataFrame, **options: Unpack[keywords.PeriodOptions]) -> 
 
 def segment(index: SeriesIndex, settings: PeriodOptions) -> Segmentation:
     """Cut each series into price-setting periods."""
-    price, offsets = index.values("price"), index.offsets
-    opens, at_cap = np.zeros(len(price), bool), np.zeros(len(index), bool)
-    opens[offsets[:-1]] = True
     if settings.rules == "thesis":
-        rule = price, offsets, settings.max_periods, settings.period_penalty
-        in_chunks(annealing.annealed_periods, len(index), *rule, opens, at_cap, chunk=8)
-    else:
-        calendar = index.calendar
-        shortest = calendar.steps(settings.shortest_period, least=2 if calendar.shows_sales else 1)
-        longest_sale = 2 * max(shortest, calendar.steps(8))
-        data = price, index.step, index.visit, offsets
-        limits = shortest, longest_sale, settings.break_penalty
-        in_chunks(segmentation.exact_periods, len(index), *data, *limits, opens, at_cap)
+        return thesis_cuts(index, settings.max_periods, [settings.period_penalty])[0]
+    price, calendar = index.values("price"), index.calendar
+    [opens], [at_cap] = _uncut(index, 1)
+    shortest = calendar.steps(settings.shortest_period, least=2 if calendar.shows_sales else 1)
+    longest_sale = 2 * max(shortest, calendar.steps(8))
+    data = price, index.step, index.visit, index.offsets
+    limits = shortest, longest_sale, settings.break_penalty
+    in_chunks(segmentation.exact_periods, len(index), *data, *limits, opens, at_cap)
     return Segmentation(index, price, opens, at_cap)
+
+
+def thesis_cuts(index: SeriesIndex, max_periods: int, penalties: list[float]) -> list[Segmentation]:
+    """The thesis's periods under each penalty γ, for the cost of one."""
+    price, marks = index.values("price"), _uncut(index, len(penalties))
+    rule = price, index.offsets, max_periods, np.array(penalties, float)
+    in_chunks(annealing.annealed_periods, len(index), *rule, *marks, chunk=8)
+    return [Segmentation(index, price, *each) for each in zip(*marks, strict=True)]
+
+
+def _uncut(index: SeriesIndex, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """`opens` and `at_cap` with one period a series, in `count` rows."""
+    opens = np.zeros((count, len(index.rows)), bool)
+    opens[:, index.offsets[:-1]] = True
+    return opens, np.zeros((count, len(index)), bool)
 
 
 def measure(cut: Segmentation, settings: PeriodOptions) -> Analysis:

@@ -38,7 +38,7 @@ class Base:
         """Ψ, given each class's precision."""
         fixed = ~self._is_store & (not self.free)
         shapes, rates = self._posterior(precisions.sum(axis=0), len(precisions))
-        learnt = np.einsum("a,ajk->jk", rng.standard_gamma(shapes) / rates, self._learnt[0])
+        learnt = self._along_axes(rng.standard_gamma(shapes) / rates)
         return np.diag(2 * self.spread**2 * fixed) + learnt
 
     def draw(
@@ -61,24 +61,26 @@ class Base:
         precision = inverse.T @ inverse
         shapes, rates = self._posterior(precision, 1)
         value = -power * volume - shapes @ np.log(rates)
-        scale = np.einsum("a,ajk->jk", shapes / rates, self._learnt[0])
+        scale = self._along_axes(shapes / rates)
         slope = precision @ scale @ inverse.T - power * inverse.T
         pull = mean / self.mean_sd**2
         return value - pull @ mean / 2, np.column_stack([-pull, slope])
 
     def _posterior(self, precision: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The shape and rate of each learnt Ψ, given the total `precision` of `count` classes."""
-        projections, widths = self._learnt
-        shapes = (1 + count * self.freedom * np.einsum("ajj->a", projections)) / 2
-        return shapes, 1 / (8 * widths**2) + np.einsum("ajk,jk->a", projections, precision) / 2
+        projections, ranks, rates = self._learnt
+        return 0.5 + count * self.freedom / 2 * ranks, rates + projections @ precision.ravel() / 2
+
+    def _along_axes(self, scales: np.ndarray) -> np.ndarray:
+        return (scales @ self._learnt[0]).reshape(len(self.spread), -1)
 
     @cached_property
     def _is_store(self) -> np.ndarray:
         return np.arange(len(self.spread)) >= self.covariates
 
     @cached_property
-    def _learnt(self) -> tuple[np.ndarray, np.ndarray]:
-        """Projections on the axes that learn their Ψ, and the A of each."""
+    def _learnt(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For the axes that learn their Ψ: flat projections, their ranks, and Ψ's prior rates."""
         axes = np.eye(len(self.spread))[: self.covariates * self.free]
         learnt = [(np.diag(axis), axis @ self.spread) for axis in axes]
         if self.stores:
@@ -86,7 +88,8 @@ class Base:
             learnt += [(level, width * self.stores**0.5), (np.diag(self._is_store) - level, width)]
         size = len(self.spread)
         projections = np.reshape([projection for projection, _ in learnt], (-1, size, size))
-        return projections, np.array([width for _, width in learnt])
+        rates = np.array([1 / (8 * width**2) for _, width in learnt])
+        return projections.reshape(-1, size**2), np.einsum("ajj->a", projections), rates
 
 
 def precision_roots(freedom: np.ndarray, scale: np.ndarray, rng: np.random.Generator) -> np.ndarray:

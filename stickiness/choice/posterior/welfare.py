@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from stickiness.choice.model.arithmetic import fast_kernel, span
+from stickiness.choice.model.arithmetic import exp, fast_kernel, log, span
 from stickiness.choice.options import WelfareOptions
 from stickiness.choice.posterior.fitted import State
 from stickiness.choice.posterior.prediction import (
@@ -112,7 +112,8 @@ class Welfare:
 
     def __call__(self, now: Logit, log_rises: np.ndarray) -> np.ndarray:
         rows = self.rows
-        ratios = _income_ratios(now.log_shares, now.slopes, log_rises[rows.store], rows.first_row)
+        logs = _log_incomes(now.log_shares, now.slopes, log_rises[rows.store], rows.first_row)
+        ratios = np.expm1(logs)
         solved = np.isfinite(ratios)
         cost = self._totals(np.where(solved, ratios * self.spending, 0))
         lost = self.members @ np.logical_or.reduceat(~solved, rows.first_month[:-1])
@@ -138,35 +139,40 @@ def busiest(trips: pd.DataFrame) -> str:
 
 
 @fast_kernel
-def _income_ratios(
+def _log_incomes(
     log_shares: np.ndarray, slopes: np.ndarray, log_rises: np.ndarray, first_row: np.ndarray
 ) -> np.ndarray:
-    """m / E for each month, or NaN: the root of log Σ δ exp(b (r - t)) in t = log(1 + m/E).
+    """t = log(1 + m/E) for each month, or NaN: the root of log Σ δ exp(b (r - t)).
 
     The sum is over open stores. If every slope b is negative it rises with t and is convex, so that
-    Newton's method finds its one root from any start.
+    Newton's method finds its one root from any start. All months take each step together, so that
+    exp runs on several numbers at once.
     """
-    ratios, most = np.zeros(len(first_row) - 1), np.log1p(MOST_INCOME) + 1e-9
-    for m in range(len(ratios)):
-        start, stop = first_row[m], first_row[m + 1]
+    months, most = len(first_row) - 1, np.log1p(MOST_INCOME) + 1e-9
+    roots, t, seeking = np.zeros(months), np.zeros(months), np.zeros(months, np.bool_)
+    for m in range(months):
         flattest, changed, any_open = -np.inf, False, False
-        for r in span(start, stop):
+        for r in span(first_row[m], first_row[m + 1]):
             flattest = max(flattest, slopes[r])
             changed |= log_rises[r] != 0
             any_open |= log_rises[r] < np.inf
-        if not changed:
-            continue
-        ratios[m], t = np.nan, 0.0
-        while any_open and flattest < 0:
+        if changed:
+            roots[m], seeking[m] = np.nan, any_open and flattest < 0
+
+    row_t, terms = np.zeros(len(slopes)), np.empty(len(slopes))
+    while seeking.any():
+        for r in range(len(terms)):
+            terms[r] = exp(log_shares[r] + slopes[r] * (log_rises[r] - row_t[r]))
+        for m in np.flatnonzero(seeking):
             total = pull = 0.0
-            for r in span(start, stop):
-                term = np.exp(log_shares[r] + slopes[r] * (log_rises[r] - t))
-                total += term
-                pull += term * slopes[r]
-            step = np.log(total) * total / pull if total > 0 else 1.0
+            for r in span(first_row[m], first_row[m + 1]):
+                total += terms[r]
+                pull += terms[r] * slopes[r]
+            step = log(total) * total / pull if total > 1e-250 else 1.0
             if abs(step) < ENOUGH:
-                ratios[m] = np.expm1(t + step)
-            if not abs(step) >= ENOUGH or (t == most and step > 0):
-                break
-            t = min(t + step, most)
-    return ratios
+                roots[m] = t[m] + step
+            seeking[m] = abs(step) >= ENOUGH and not (t[m] == most and step > 0)
+            t[m] = min(t[m] + step, most)
+            for r in span(first_row[m], first_row[m + 1]):
+                row_t[r] = t[m]
+    return roots

@@ -23,7 +23,7 @@ from stickiness.choice.sampler.margins import Curve, Margin
 from stickiness.choice.sampler.newton import NewtonStep, Survey
 from stickiness.choice.sampler.regroup import regroup
 from stickiness.choice.sampler.reshape import Reshape
-from stickiness.choice.sampler.stacks import inverse_root, joint_root, solve, times
+from stickiness.choice.sampler.stacks import inverse_root, joint_root, solve, times, with_normal
 from stickiness.choice.sampler.start import first_blocks, first_point
 from stickiness.choice.sampler.stretch import stretch
 
@@ -108,9 +108,7 @@ class Chain:
         """Step 3."""
 
         def at(point: Point) -> Survey:
-            pull = times(precisions, point.w - means)
-            value = point.value - np.sum(pull * (point.w - means), axis=0) / 2
-            return Survey(value, point.gradient - pull, point)
+            return Survey(*with_normal(*point, means, precisions), point)
 
         def survey(move: np.ndarray) -> Survey:
             return at(self.likelihood(self.point.w + move))
@@ -130,12 +128,11 @@ class Chain:
         along = directions @ np.tensordot(directions, marginal, 1)
 
         def at(point: Point, move: np.ndarray, shift: np.ndarray | float) -> Survey:
-            gaps, there = point.w - means - shift, here + move
-            pull = times(precisions, gaps)
-            value = point.value.sum() - (np.vdot(pull, gaps) + prior @ there**2) / 2
-            each = pull + times(carry, point.gradient - pull, transpose=True)
+            value, own = with_normal(*point, means + shift, precisions)
+            there = here + move
+            each = point.gradient - own + times(carry, own, transpose=True)
             slope = np.sum(each @ features.T * loadings, axis=0) - prior * there
-            return Survey(np.array([value]), slope[:, None], point)
+            return Survey(np.array([value.sum() - prior @ there**2 / 2]), slope[:, None], point)
 
         def survey(move: np.ndarray) -> Survey:
             shift = (loadings * move.T) @ features

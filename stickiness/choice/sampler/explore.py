@@ -49,7 +49,7 @@ def explore(
     prior = law.alpha, law.scale, base.freedom, base.mean_sd, base.spread
     setting = Setting(*prior, centre, scatter, np.sqrt(base.spread**2 + 1 / information))
 
-    kinds = rng.choice(KINDS, steps)
+    kinds = rng.choice(KINDS if law.alpha else [SKEW], steps)
     means, roots = base.draw(births := np.sum(kinds == BIRTH), law.scale, rng)
     near = rng.random((births, 1)) < 0.5
     means = np.where(near, centre + scatter * means / base.mean_sd, means)

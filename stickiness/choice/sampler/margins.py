@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stickiness.choice.model.arithmetic import fast_kernel, inlined
 from stickiness.choice.model.likelihood import Likelihood, Point
 from stickiness.choice.sampler.newton import Survey
-from stickiness.choice.sampler.stacks import inverse_root, solve, times
+from stickiness.choice.sampler.stacks import inverse_root, solve, times, with_normal
 
 
 class Curve(NamedTuple):
@@ -39,31 +40,71 @@ class Margin:
         means: np.ndarray,
         precisions: np.ndarray,
     ) -> None:
-        rest = np.delete(np.arange(len(shift)), places)
-        self._places, self._rest, self._likelihood, self._start = places, rest, likelihood, point
-        self._means, self._precisions = means[rest], precisions[rest[:, None], rest]
+        rest = np.array([k for k in range(len(shift)) if k not in places.tolist()], int)
+        self._likelihood, self._start = likelihood, point
+        self._prior = means[rest], precisions[rest[:, None], rest]
         whole = curve.information
         across = whole[rest[:, None], places]
-        root = inverse_root(whole[rest[:, None], rest] + self._precisions)
-        self._follow = -solve(root, across)
+        follow = -solve(inverse_root(whole[rest[:, None], rest] + self._prior[1]), across)
+        self._shear = places, rest, follow
 
-        information = whole[places[:, None], places] + times(across, self._follow, transpose=True)
-        rest_pull = curve.pull[rest] + times(self._precisions, self._means)
-        pull = curve.pull[places] + times(self._follow, rest_pull, transpose=True)
+        information = whole[places[:, None], places] + times(across, follow, transpose=True)
+        rest_pull = curve.pull[rest] + times(self._prior[1], self._prior[0])
+        pull = curve.pull[places] + times(follow, rest_pull, transpose=True)
         self.curve = Curve(information, pull - times(information, shift[places]))
         self.u, self.anchor = (point.w - shift)[places], (typical - shift)[places]
         self.here = self._survey(point)
 
     def moved(self, move: np.ndarray) -> Survey:
         """Each household's log density at u + `move`, without u's own prior."""
-        w = self._start.w.copy()
-        w[self._places] += move
-        w[self._rest] += times(self._follow, move)
+        w = _sheared(self._start.w, np.ascontiguousarray(move), *self._shear)
         return self._survey(self._likelihood(w))
 
     def _survey(self, point: Point) -> Survey:
-        gaps = point.w[self._rest] - self._means
-        pull = times(self._precisions, gaps)
-        followed = times(self._follow, point.gradient[self._rest] - pull, transpose=True)
-        value = point.value - np.sum(pull * gaps, axis=0) / 2
-        return Survey(value, point.gradient[self._places] + followed, point)
+        return Survey(*_with_prior(*point, *self._shear, *self._prior), point)
+
+
+@fast_kernel
+def _sheared(
+    start: np.ndarray, move: np.ndarray, places: np.ndarray, rest: np.ndarray, follow: np.ndarray
+) -> np.ndarray:
+    w = start.copy()
+    for k in range(len(places)):
+        own = w[places[k]]
+        for i in range(len(own)):
+            own[i] += move[k, i]
+        for r in range(len(rest)):
+            other = w[rest[r]]
+            for i in range(len(other)):
+                other[i] += follow[r, k, i] * move[k, i]
+    return w
+
+
+@fast_kernel
+def _with_prior(
+    w: np.ndarray,
+    value: np.ndarray,
+    gradient: np.ndarray,
+    places: np.ndarray,
+    rest: np.ndarray,
+    follow: np.ndarray,
+    means: np.ndarray,
+    precisions: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The log likelihood plus the rest's log prior, and its slope along the shear."""
+    value, rest_slope = with_normal(_rows(w, rest), value, _rows(gradient, rest), means, precisions)
+    slope = _rows(gradient, places)
+    for k in range(len(places)):
+        for r in range(len(rest)):
+            for i in range(len(value)):
+                slope[k, i] += follow[r, k, i] * rest_slope[r, i]
+    return value, slope
+
+
+@inlined
+def _rows(array: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    rows = np.empty((len(chosen), array.shape[1]))
+    for r, row in enumerate(chosen):
+        for i in range(array.shape[1]):
+            rows[r, i] = array[row, i]
+    return rows

@@ -8,6 +8,8 @@ from stickiness.choice.model.arithmetic import exp, fast_kernel, inlined, log
 from stickiness.choice.sampler.margins import Curve
 from stickiness.choice.sampler.stacks import factorise
 
+AT_ONCE = 8  # entries of a diagonal that are multiplied before a log is taken
+
 
 class Classes(NamedTuple):
     weights: np.ndarray  # g
@@ -84,5 +86,11 @@ def _integral(curve: Curve, mean: np.ndarray, precision: np.ndarray, height: flo
     logs[:] = height
     for r in range(size):
         for i in range(count):
-            logs[i] += work[size, r, i] ** 2 / 2 + log(work[r, r, i])
+            logs[i] += work[size, r, i] ** 2 / 2
+        if r % AT_ONCE:
+            for i in range(count):
+                work[r, r, i] *= work[r - 1, r - 1, i]
+        if (r + 1) % AT_ONCE == 0 or r + 1 == size:
+            for i in range(count):
+                logs[i] += log(work[r, r, i])
     return logs

@@ -26,7 +26,9 @@ from stickiness.choice.sampler.masses import Classes, Lattice, log_masses
 from stickiness.choice.sampler.mixture import Mixture
 from stickiness.choice.sampler.stacks import inverse_root, solve, times
 
-STEPS = 200  # of a walk, on average
+# Steps in a walk, on average. A long one pays only for a mixture of few coefficients.
+STEPS, LONG_WALK, LATTICE_STEPS = 200, 1000, 400
+FEW_STEPS = 60  # if the warm-up shortens the walk to this, the curves are poor
 ACCEPTANCE = 0.5  # below this rate, the warm-up shortens the walk
 POINTS, SPACING = 16, 1.6  # of a lattice, whose spacing is in s.d. of a typical class
 
@@ -38,11 +40,16 @@ class Reshape:
 
     def __init__(self, law: Mixture) -> None:
         self.law, self.on_lattice, self.steps = law, False, float(STEPS)
+        self.longest = LONG_WALK if law.alpha and len(law.base.spread) <= 3 else STEPS
 
     def is_due(self, rng: np.random.Generator) -> bool:
-        """The move is dear on a lattice, or with over three coefficients, so sweeps may skip it."""
-        chance = 0.4 if self.on_lattice else (3 / len(self.law.base.spread)) ** 1.5
-        return bool(self.law.alpha) and rng.random() < chance
+        """The move is dear on a lattice, or with over three coefficients, so sweeps may skip it.
+
+        One normal does without it if the curves are poor, since `stretch` moves it too.
+        """
+        if not self.law.alpha and self.steps < FEW_STEPS:
+            return False
+        return rng.random() < (0.4 if self.on_lattice else (3 / len(self.law.base.spread)) ** 1.5)
 
     def __call__(self, margin: Margin, rng: np.random.Generator, adapt: bool) -> Point:
         """Update the law, and return the households. Classes of small weight sit this out."""
@@ -81,8 +88,8 @@ class Reshape:
         old, new = _place(margin, z, free, classes, own), _place(margin, z, free, walked)
         taken = -rng.exponential() < np.sum(new.correction - old.correction, where=free)
         if adapt:
-            self.steps = np.clip(self.steps * np.exp(0.3 * (taken - ACCEPTANCE)), 8, STEPS)
-            self.on_lattice = len(z) == 1 and self.steps < STEPS / 3
+            self.steps = np.clip(self.steps * np.exp(0.3 * (taken - ACCEPTANCE)), 8, self.longest)
+            self.on_lattice = len(z) == 1 and self.steps < FEW_STEPS
 
         kept = new if taken else old
         rounds, point = _draw(kept.odds, rng), kept.points[0]
@@ -99,7 +106,7 @@ class Reshape:
         moves = spacing * (np.arange(POINTS)[:, None] - own)
         values = np.array([margin.moved(move[None]).value for move in moves])
         lattice = Lattice(margin.u + moves, values - values.max(axis=0))
-        classes = explore(classes, lattice, margin, free, self.law, 2 * STEPS, rng)
+        classes = explore(classes, lattice, margin, free, self.law, LATTICE_STEPS, rng)
 
         labels = _draw(_scaled(log_masses(lattice, classes))[0], rng)
         gaps = lattice.points - classes.means[labels, 0]

@@ -18,6 +18,7 @@ from stickiness.choice.sampler.chain import Chain
 from stickiness.choice.sampler.convergence import has_converged
 
 BATCH = 20  # sweeps between reports of progress, and chances to interrupt
+THREADED_ROWS = 30_000  # on fewer, a sweep is mostly Python, and threads only hinder each other
 LESSONS = 6  # times that the warm-up measures each household's information
 SETTLED = 4  # lessons, before which no class is merged away
 RANKS = 20  # the largest classes, whose sizes are kept
@@ -53,7 +54,8 @@ def sample(
     likelihoods = {block: Likelihood(each.rows, each.counts) for block, each in designs.items()}
     generators = np.random.default_rng(seed).spawn(options.chains)
     bar = tqdm(desc="Sampling", unit=" sweeps", disable=not progress, leave=False, delay=1)
-    with bar, threadpool_limits(1), ThreadPoolExecutor(numba.get_num_threads()) as pool:
+    threads = numba.get_num_threads() if len(designs[""].rows.trips) >= THREADED_ROWS else 1
+    with bar, threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
         runs = list(pool.map(lambda rng: Run(designs, likelihoods, options, rng), generators))
         done, draws = 0, min(options.draws, options.max_draws)
         while True:

@@ -18,11 +18,16 @@ def times(a: np.ndarray, b: np.ndarray, transpose: bool = False) -> np.ndarray:
     return _times(a, b, transpose)
 
 
+@fast_kernel
 def inverse_root(precision: np.ndarray) -> np.ndarray:
     """The upper triangular U with U U′ = P⁻¹."""
     size, _, count = precision.shape
-    work = np.empty((2 * size, size, count))
-    work[:size], work[size:] = precision, np.eye(size)[:, :, None]
+    work = np.zeros((2 * size, size, count))
+    for r in range(size):
+        work[size + r, r] = 1
+        for c in range(r + 1):
+            for i in range(count):
+                work[r, c, i] = precision[r, c, i]
     factorise(work)
     return work[size:]
 
@@ -41,6 +46,23 @@ def joint_root(
     """
     curvature = _curvature(features, axes, np.ascontiguousarray(information)) + np.diag(prior)
     return np.linalg.inv(np.linalg.cholesky(curvature)).T[:, :, None].copy()
+
+
+@fast_kernel
+def with_normal(
+    w: np.ndarray, value: np.ndarray, slope: np.ndarray, means: np.ndarray, precisions: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A log density's `value` and `slope` at w, with -(w - m)′S(w - m) / 2 added."""
+    value, slope, pull = value.copy(), slope.copy(), np.empty(len(value))
+    for r in range(len(w)):
+        pull[:] = 0
+        for c in range(len(w)):
+            for i in range(len(pull)):
+                pull[i] += precisions[r, c, i] * (w[c, i] - means[c, i])
+        for i in range(len(pull)):
+            value[i] -= pull[i] * (w[r, i] - means[r, i]) / 2
+            slope[r, i] -= pull[i]
+    return value, slope
 
 
 @fast_kernel

@@ -203,5 +203,5 @@ def _lines(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
         categories = tables["products"].drop_duplicates("product").set_index("product")["category"]
         codes, products = lines["product"].factorize()
         bare = products.str.split(chr(31)).str[0]  # without the version
-        lines["category"] = pd.Series(bare.map(categories)).reindex(codes).to_numpy()
+        lines["category"] = pd.Series(bare.map(categories)).reindex(codes).array
     return lines

@@ -28,19 +28,24 @@ def annealed_periods(
     price: np.ndarray,
     offsets: np.ndarray,
     max_periods: int,
-    penalty: float,
+    penalties: np.ndarray,
     opens: np.ndarray,
     at_cap: np.ndarray,
 ) -> None:
-    """Mark in `opens` each row that begins a period, for series `first` to `last`."""
+    """Mark each row that begins a period, for series `first` to `last`.
+
+    `opens` and `at_cap` have a row for each penalty, which only chooses among the same fits.
+    """
     for series in range(first, last):
         start, stop = offsets[series], offsets[series + 1]
         scores = z_score(price[start:stop])[0]
         labels = event_labels(scores, max_periods)
-        chosen = np.argmin(selection_loss(squared_errors(scores, labels), max_periods, penalty))
-        for t in range(1, stop - start):
-            opens[start + t] = labels[chosen, t] != labels[chosen, t - 1]
-        at_cap[series] = chosen + 1 == max_periods
+        errors = squared_errors(scores, labels)
+        for row, penalty in enumerate(penalties):
+            chosen = np.argmin(selection_loss(errors, max_periods, penalty))
+            for t in range(1, stop - start):
+                opens[row, start + t] = labels[chosen, t] != labels[chosen, t - 1]
+            at_cap[row, series] = chosen + 1 == max_periods
 
 
 @kernel

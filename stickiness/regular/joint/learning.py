@@ -45,9 +45,7 @@ def fit_rates(found: Stretches, coin: float, series: int, without: frozenset[str
     sellers, calendar = _sellers(found), found.calendar
     kind_of_table = np.array([*KINDS, *(kind for kind, _ in sellers)])
     guesses = np.array([first_guess(calendar, kind, without) for kind in KINDS])
-    rates = Rates(
-        guesses[CALM], guesses[kind_of_table], sellers, calendar, coin, series, without
-    )
+    rates = Rates(guesses[CALM], guesses[kind_of_table], sellers, calendar, coin, series, without)
     places = rates.places(found.kinds, found.sellers)
 
     for done in range(1, MOST_ROUNDS + 1):

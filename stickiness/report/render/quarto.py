@@ -29,6 +29,7 @@ class Quarto:
     def render(self, project: Path, to: str, *pages: str) -> Path:
         """Render a staged project, or only these pages of it. Give the folder of the results."""
         private = {"TMPDIR": str(project.parent), "NO_COLOR": "1"}
+        private["GHCRTS"] = "-O256m"  # or Pandoc spends a quarter of each page collecting garbage
         if not os.access(os.path.expanduser("~"), os.W_OK):  # where it keeps its caches
             private["HOME"] = str(project.parent)
         run = _run(self.program, "render", *pages, "--to", to, cwd=project, **private)
