@@ -69,7 +69,7 @@ class Runner:
             check_chapter(source.name, cells[source], self.values)
         pool = ThreadPoolExecutor(min(joblib.cpu_count(), MOST_KERNELS))
         try:
-            in_turn = sorted(sources, key=lambda source: not _slow(notebooks[source]))
+            in_turn = _in_turn(notebooks)
             futures = [pool.submit(self._execute, source, notebooks[source]) for source in in_turn]
             names = {name for cell in cells.values() for name in cell}
             check_data(names, self.values, self.scratch)  # while the kernels start
@@ -113,10 +113,9 @@ class Runner:
 
     def _preamble(self, source: Source, notebook: NotebookNode) -> NotebookNode:
         """A cell that shares the slow functions that this chapter calls, and empties the kernel."""
-        code = "\n".join(cell.source for cell in notebook.cells)
         settings = {"folder": str(self.scratch), "anonymised": self.values["anonymise"]}
         helpers = [] if source.is_ours else [str(source.path.parent)]  # modules beside a user's own
-        return new_code_cell(PREAMBLE.format(slow=needed(code), helpers=helpers, **settings))
+        return new_code_cell(PREAMBLE.format(slow=needed(notebook), helpers=helpers, **settings))
 
     def _kernel(self) -> KernelManager:
         """This thread's kernel. With no kernel folders to search, it is this very Python."""
@@ -153,9 +152,12 @@ class Runner:
         return done
 
 
-def _slow(notebook: NotebookNode) -> bool:
-    """Whether a chapter should start first, so that the others run beside it."""
-    return any(tagged(cell, "slow") for cell in notebook.cells)
+def _in_turn(notebooks: dict[Source, NotebookNode]) -> list[Source]:
+    """Slow chapters first, so that the rest run beside them. Last, any that would wait for them."""
+    slow = [name for name, each in notebooks.items() if any(tagged(x, "slow") for x in each.cells)]
+    awaited = {function for name in slow for function in needed(notebooks[name])}
+    rest = [name for name in notebooks if name not in slow]
+    return slow + sorted(rest, key=lambda name: not awaited.isdisjoint(needed(notebooks[name])))
 
 
 def _drop_stray_notes(notebook: NotebookNode) -> None:

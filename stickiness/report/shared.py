@@ -9,13 +9,16 @@ import warnings
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import joblib
 from filelock import FileLock
 
 from stickiness.errors import Notice, notice
 from stickiness.files import input_files
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 READERS = ["read_prices", "choice.read_trips"]
 SLOW = [*READERS, "analyze", "regular_prices", "regular.draw_paths"]
@@ -24,8 +27,9 @@ LEARNING = "regular.joint.learning.fit_rates"  # within each call on the joint m
 WITHHELD = "A notice about the files is withheld, since the report is anonymised."
 
 
-def needed(code: str) -> list[str]:
-    """The slow functions that this code calls. Sharing any other would cost an import."""
+def needed(notebook: "NotebookNode") -> list[str]:
+    """The slow functions that a chapter calls. Sharing any other would cost an import."""
+    code = "\n".join(cell.source for cell in notebook.cells)
     named = [name for name in SLOW if f"st.{name}(" in code]
     return [*named, LEARNING] if "regular_prices" in named else named
 

@@ -41,7 +41,8 @@ class Chain:
         self.classes = self.blocks[0][1]
         self.gamma = np.zeros(len(design.terms))
         self.gamma_sd = options.prior_sd * design.term_units
-        self.own_step = NewtonStep(len(design.households), fewest_leaps=2)
+        # Choices alone give a likelihood that is further from normal, where a second leap pays.
+        self.own_step = NewtonStep(len(design.households), fewest_leaps=1 if design.counts else 2)
         self.joint_step = NewtonStep()
         self.reshape, self.reshaping = Reshape(self.classes), True
         self.stretch_steps = [NewtonStep() for _ in self.blocks]

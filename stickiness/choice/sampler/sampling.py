@@ -67,7 +67,7 @@ def sample(
             posterior = _dataset([run.population for run in runs], designs)
             if draws == options.max_draws or has_converged(posterior):
                 break
-            draws = min(draws + max(draws // 4, BATCH), options.max_draws)
+            draws = min(draws + max(draws // 10, BATCH), options.max_draws)
     households = _dataset([run.households for run in runs], designs)
     return xr.DataTree.from_dict({"posterior": posterior, "households": households})
 
