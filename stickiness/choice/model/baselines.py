@@ -1,6 +1,6 @@
 """The usual models of counts, fitted by statsmodels, as rivals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -49,24 +49,35 @@ def fit_baselines(trips: Source, **options: Unpack[keywords.ModelOptions]) -> di
     design = Design(panel, settings, counts=True)
     if design.left_out:
         notice(design.left_out)
+    poisson = _poisson(design, history=False)
     return {
-        "Poisson": _regress(design, mixed=False, history=False),
-        "Negative binomial": _regress(design, mixed=True, history=False),
-        "Negative binomial with history": _regress(design, mixed=True, history=True),
+        "Poisson": poisson,
+        "Negative binomial": _with_dispersion(poisson),
+        "Negative binomial with history": _with_dispersion(_poisson(design, history=True)),
     }
 
 
-def _regress(design: Design, mixed: bool, history: bool) -> Baseline:
-    """Alternate between the coefficients and the dispersion, whose estimates barely interact."""
+def _poisson(design: Design, history: bool) -> Baseline:
     y, x = design.rows.trips, _regressors(design, design.rows, history)
-    b, dispersion = np.linalg.lstsq(x, np.log(y + 0.5))[0], 0.0
-    for turn in range(3 if mixed else 1):
-        if turn:
-            dispersion = _best_dispersion(y, np.exp(x @ b))
-        family = families.NegativeBinomial(alpha=dispersion) if turn else families.Poisson()
-        b = GLM(y, x, family).fit(b, method="newton", max_start_irls=0, disp=False).params
+    b = _maximise(y, x, families.Poisson(), np.linalg.solve(x.T @ x, np.log(y + 0.5) @ x))
     names = design.covariates + design.effects + design.terms + (["log history"] if history else [])
-    return Baseline(design, pd.Series(b, names), dispersion, history)
+    return Baseline(design, pd.Series(b, names), 0.0, history)
+
+
+def _with_dispersion(poisson: Baseline) -> Baseline:
+    """Alternate between the coefficients and the dispersion, whose estimates barely interact."""
+    design, b = poisson.design, poisson.coefficients.to_numpy()
+    y, x = design.rows.trips, _regressors(design, design.rows, poisson.history)
+    for _ in range(2):
+        dispersion = _best_dispersion(y, np.exp(x @ b))
+        b = _maximise(y, x, families.NegativeBinomial(alpha=dispersion), b)
+    coefficients = pd.Series(b, poisson.coefficients.index)
+    return replace(poisson, coefficients=coefficients, dispersion=dispersion)
+
+
+def _maximise(y: np.ndarray, x: np.ndarray, family: Any, start: np.ndarray) -> np.ndarray:
+    model = GLM(y, x, family, hasconst=True)  # the stores' indicators add up to a constant
+    return model.fit(start, method="newton", max_start_irls=0, disp=False).params
 
 
 def _best_dispersion(counts: np.ndarray, means: np.ndarray) -> float:

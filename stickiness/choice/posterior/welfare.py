@@ -163,7 +163,9 @@ def _log_incomes(
     while seeking.any():
         for r in range(len(terms)):
             terms[r] = exp(log_shares[r] + slopes[r] * (log_rises[r] - row_t[r]))
-        for m in np.flatnonzero(seeking):
+        for m in range(months):
+            if not seeking[m]:
+                continue
             total = pull = 0.0
             for r in span(first_row[m], first_row[m + 1]):
                 total += terms[r]

@@ -109,7 +109,8 @@ class Chain:
         """Step 3."""
 
         def at(point: Point) -> Survey:
-            return Survey(*with_normal(*point, means, precisions), point)
+            value, slope = with_normal(*point, means, precisions)
+            return Survey(value, slope, point)
 
         def survey(move: np.ndarray) -> Survey:
             return at(self.likelihood(self.point.w + move))

@@ -19,23 +19,25 @@ def diagnose(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def worst(posterior: xr.Dataset) -> tuple[float, float]:
     """The largest R-hat and the smallest effective size among all that is watched."""
-    r_hat, size = diagnose(_watched(posterior))
+    r_hat, size = diagnose(np.moveaxis(_watched(posterior), 0, 2))
     return float(np.nanmax(r_hat)), float(np.nanmin(size))
 
 
+@np.errstate(invalid="ignore", divide="ignore")
 def has_converged(posterior: xr.Dataset) -> bool:
     """It stops at the first quantity that has not."""
     means = posterior[[name for name in posterior if str(name).endswith(MEANS)]]
-    for variables, fewest in (posterior, FEWEST_DRAWS), (means, FEWEST_FOR_MEANS):
-        for draws in np.moveaxis(_watched(variables), 2, 0):
-            r_hat, size = diagnose(draws)
-            if r_hat[0] > MOST_R_HAT or size[0] < fewest:
-                return False
-    return True
+    every = _watched(posterior)
+    if any(array_stats.rhat(draws) > MOST_R_HAT for draws in every):
+        return False
+    wanted = (every, FEWEST_DRAWS), (_watched(means), FEWEST_FOR_MEANS)
+    return not any(
+        array_stats.ess(draws, method="bulk") < fewest for some, fewest in wanted for draws in some
+    )
 
 
 def _watched(posterior: xr.Dataset) -> np.ndarray:
-    """Chain × draw × quantity: every variable, unless the attribute `watched` names only some."""
+    """Quantity × chain × draw: every variable, unless the attribute `watched` names only some."""
     endings, parts = tuple(posterior.attrs.get("watched", "").split()), []
     for name, variable in posterior.items():
         draws = variable.to_numpy()
@@ -46,4 +48,4 @@ def _watched(posterior: xr.Dataset) -> np.ndarray:
         if not endings or str(name).endswith(endings):
             parts.append(draws.reshape(*draws.shape[:2], -1))
     draws = np.concatenate(parts[::-1], axis=2)  # the slowest to mix first
-    return draws[:, :, np.ptp(draws, axis=(0, 1)) > 0]
+    return np.moveaxis(draws[:, :, np.ptp(draws, axis=(0, 1)) > 0], 2, 0).astype(float)

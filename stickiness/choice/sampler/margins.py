@@ -61,7 +61,8 @@ class Margin:
         return self._survey(self._likelihood(w))
 
     def _survey(self, point: Point) -> Survey:
-        return Survey(*_with_prior(*point, *self._shear, *self._prior), point)
+        value, slope = _with_prior(*point, *self._shear, *self._prior)
+        return Survey(value, slope, point)
 
 
 @fast_kernel

@@ -202,6 +202,6 @@ def _lines(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     if "products" in tables:
         categories = tables["products"].drop_duplicates("product").set_index("product")["category"]
         codes, products = lines["product"].factorize()
-        bare = products.str.split(chr(31)).str[0]  # without the version
+        bare = products.str.replace(f"{chr(31)}.*", "", regex=True)  # without the version
         lines["category"] = pd.Series(bare.map(categories)).reindex(codes).array
     return lines

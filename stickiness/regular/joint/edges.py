@@ -131,7 +131,7 @@ def _keep(part: np.record, t: int, chance: float, cells: tuple[int, int, int]) -
 
 @inner_kernel
 def _recall(part: np.record) -> chances.Part:
-    return part.chance, (np.intp(part.cells[0]), np.intp(part.cells[1]), np.intp(part.cells[2]))
+    return part.chance, (part.cells[0] + 0, part.cells[1] + 0, part.cells[2] + 0)  # as 64 bits
 
 
 @inner_kernel
