@@ -40,6 +40,7 @@ from stickiness.report.shared import needed
 MOST_KERNELS = 4  # each holds its own copy of the panel
 # Threaded linear algebra rounds differently with each number of threads.
 SERIAL_ALGEBRA = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
+KERNEL_OPTIONS = ["--InteractiveShellApp.ignore_cwd=True", "--HistoryManager.enabled=False"]
 PREAMBLE = """
 import sys
 sys.path += {helpers!r}
@@ -48,6 +49,7 @@ show.setup()
 for name in {slow!r}:
     shared.share(name, {folder!r}, {anonymised})
 get_ipython().reset(new_session=False)
+__import__("gc").freeze()  # the next reset need not search the libraries for garbage
 """
 
 
@@ -127,7 +129,7 @@ class Runner:
             )
             profile = self.scratch / f"ipython-{thread}"  # leaves out the user's start-up scripts
             kernel.start_kernel(
-                extra_arguments=["--InteractiveShellApp.ignore_cwd=True"],
+                extra_arguments=KERNEL_OPTIONS,
                 env=os.environ | {"IPYTHONDIR": str(profile)} | SERIAL_ALGEBRA,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

@@ -133,7 +133,16 @@ def test_reshaping_alone_keeps_it(without_neal, covariates):
     assert z_scores("flexible", 1500, covariates).abs().max() < 3.5
 
 
-def test_a_bug_in_the_stretch_is_caught(monkeypatch):
+@pytest.fixture
+def without_reshaping(monkeypatch):
+    monkeypatch.setattr(Reshape, "is_due", lambda *arguments: False)
+
+
+def test_stretching_alone_keeps_it(without_reshaping):
+    assert z_scores("normal", 1500).abs().max() < 3.5
+
+
+def test_a_bug_in_the_stretch_is_caught(without_reshaping, monkeypatch):
     right = Base.log_prior
 
     def tilted(base, mean, factor):
@@ -144,14 +153,13 @@ def test_a_bug_in_the_stretch_is_caught(monkeypatch):
     assert z_scores("normal", 600).abs().max() > 5
 
 
-def test_a_bug_in_the_class_update_is_caught(monkeypatch):
+def test_a_bug_in_the_class_update_is_caught(without_reshaping, monkeypatch):
     right = mixture.open_and_close
 
     def tripled_alpha(*arguments):
         right(*arguments[:6], 3 * arguments[6], *arguments[7:])
 
     monkeypatch.setattr(mixture, "open_and_close", tripled_alpha)
-    monkeypatch.setattr(Reshape, "is_due", lambda *arguments: False)
     assert z_scores("flexible", 600)["classes"] > 5
 
 
@@ -170,6 +178,18 @@ def test_with_no_households_the_walk_keeps_the_prior():
     np.testing.assert_allclose(precisions.mean(axis=0), 5 * np.eye(2), atol=0.12)
     volume = np.sum(special.digamma([5 / 2, 4 / 2]) + np.log(2))
     assert np.linalg.slogdet(precisions)[1].mean() == pytest.approx(volume, abs=0.04)
+
+
+def test_with_no_households_one_normals_spread_is_half_t():
+    rng, base = np.random.default_rng(0), Base(np.ones(2), np.array([0.5, 3]), free=True)
+    law, curve = mixture.Mixture(base, [0]), Curve(np.eye(2)[:, :, None], np.zeros((2, 1)))
+    margin = SimpleNamespace(curve=curve, anchor=np.zeros((2, 1)))
+    walk = [Classes(np.ones(1), law.means, law.precisions)]
+    for _ in range(3000):
+        walk.append(explore.explore(walk[-1], curve, margin, np.zeros(1, bool), law, 300, rng))
+    variances = np.linalg.inv([each.precisions[0] for each in walk]).diagonal(axis1=1, axis2=2)
+    ranks = 2 * stats.t.cdf(np.sqrt(variances) / base.spread, 4) - 1
+    assert np.quantile(ranks, [0.25, 0.5, 0.75]) == pytest.approx([0.25, 0.5, 0.75], abs=0.04)
 
 
 def test_the_warm_up_splits_a_wide_class_and_merges_twins():

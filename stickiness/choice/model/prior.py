@@ -66,6 +66,11 @@ class Base:
         pull = mean / self.mean_sd**2
         return value - pull @ mean / 2, np.column_stack([-pull, slope])
 
+    @cached_property
+    def integrated(self) -> tuple[np.ndarray, ...]:
+        """The learnt axes' flat projections, shapes and least rates, for `log_prior`'s product."""
+        return self._learnt[0], *self._posterior(np.zeros(len(self.spread) ** 2), 1)
+
     def _posterior(self, precision: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The shape and rate of each learnt Ψ, given the total `precision` of `count` classes."""
         projections, ranks, rates = self._learnt

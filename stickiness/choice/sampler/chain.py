@@ -3,7 +3,7 @@
 A sweep has five steps:
 
 1. Classes, means, covariances and α are drawn given the households (`mixture`).
-2. The mixture changes shape, and the households change class (`reshape`).
+2. The law of tastes changes shape, and the households change class (`reshape`).
 3. Each household draws w by a Newton step with noise, scaled by P = H + S. H is its information,
    learnt in the warm-up.
 4. γ and all the means move at once, and carry each w with them by P⁻¹S: as far as it would move

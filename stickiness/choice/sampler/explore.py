@@ -24,7 +24,8 @@ class Setting(NamedTuple):
     """The prior, and where the households are."""
 
     alpha: float
-    scale: np.ndarray
+    scale: np.ndarray  # Ψ, where it is given
+    learnt: tuple[np.ndarray, ...]  # where it is integrated out, as in `Base.integrated`
     freedom: int
     mean_sd: np.ndarray
     spread: np.ndarray
@@ -46,7 +47,11 @@ def explore(
     base, curve = law.base, margin.curve
     centre, scatter = margin.anchor.mean(axis=1), np.hypot(margin.anchor.std(axis=1), base.spread)
     information = np.diagonal(curve.information).mean(axis=0) + (10 * base.mean_sd) ** -2.0
-    prior = law.alpha, law.scale, base.freedom, base.mean_sd, base.spread
+    # Given Ψ, one normal could not stray far from where it is. So its Ψ is integrated out.
+    scale, learnt = np.zeros_like(law.scale), base.integrated
+    if law.alpha:
+        scale, learnt = law.scale, tuple(part[:0] for part in learnt)
+    prior = law.alpha, scale, learnt, base.freedom, base.mean_sd, base.spread
     setting = Setting(*prior, centre, scatter, np.sqrt(base.spread**2 + 1 / information))
 
     kinds = rng.choice(KINDS if law.alpha else [SKEW], steps)
@@ -106,7 +111,7 @@ def _walk(
         else:
             growth = _skew(precision, k, int(other * size), 0.15 * change, setting.spread)
             height += growth
-            gain = _trace(setting.scale, precisions[c]) / 2 - _trace(setting.scale, precision) / 2
+            gain = _penalty(setting, precisions[c]) - _penalty(setting, precision)
             gain += setting.freedom * growth
         for weight in tried:
             if 0 < weight <= SMALL:
@@ -179,6 +184,17 @@ def _skew(precision: np.ndarray, k: int, other: int, change: float, spread: np.n
     for row in range(len(precision)):
         precision[row, k] += part * precision[row, other]
     return change if k == other else 0.0
+
+
+@inlined
+def _penalty(setting: Setting, precision: np.ndarray) -> float:
+    """Minus the log prior of a precision, but for the term in its determinant."""
+    total = _trace(setting.scale, precision) / 2
+    projections, shapes, rates = setting.learnt
+    for a in range(len(shapes)):
+        along = _trace(precision, projections[a].reshape(precision.shape))
+        total += shapes[a] * log(rates[a] + along / 2)
+    return total
 
 
 @inlined

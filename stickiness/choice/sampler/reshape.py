@@ -6,7 +6,8 @@ weight g ~ Gamma(its size). The classes, empty ones included, then have the dens
     Π_c (α e^(-g_c) / g_c) G₀(c) × Π_i Σ_c g_c m_ic,
 
 where m is the integral of household i's likelihood over class c. `explore` walks through it, with
-one of two cheap stand-ins for m. Both leave the posterior exact.
+one of two cheap stand-ins for m. Both leave the posterior exact. One normal is a mixture of one
+class, whose walk changes only its covariance.
 
 - By curves. A household in any class is at its mean there plus its spread there times z, both
   taken from its curve, and z is held still. Then m is the curve's integral times r, the likelihood
