@@ -1,16 +1,21 @@
 """The command line: start-up, a full build, an unchanged rerun, a quick build and one change.
 
 It also builds again on one thread, in a path with spaces and accents, and compares the tables.
+The last release comes from this repository's history.
 """
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from statistics import mean
+from tempfile import TemporaryDirectory, mkdtemp
 
 from _table import Table, seconds
+
+ROOT, LAST_RELEASE = Path(__file__).parents[1], "d276aa8"
 
 
 def run(*arguments, repeats=1, **environment):
@@ -20,6 +25,17 @@ def run(*arguments, repeats=1, **environment):
 
 def report(out, *options, **environment):
     return run("-m", "stickiness", "report", "--out", out, *options, **environment)
+
+
+def beside_release(folder, cache):
+    """The mean seconds of the last release's full build and of ours, which take turns."""
+    old, archive = Path(folder, "release"), Path(folder, "release.tar")
+    subprocess.run(["git", "archive", "-o", archive, LAST_RELEASE], cwd=ROOT, check=True)
+    shutil.unpack_archive(archive, old, filter="data")
+    theirs, ours = (cache | {"PYTHONPATH": str(x), "PYTHONSAFEPATH": "1"} for x in (old, ROOT))
+    report(Path(folder, "compiling"), "--quick", **theirs)
+    times = [[report(mkdtemp(dir=folder), **x) for x in (theirs, ours)] for _ in range(3)]
+    return map(mean, zip(*times, strict=True))
 
 
 def main():
@@ -32,6 +48,8 @@ def main():
         cache = {"NUMBA_CACHE_DIR": str(Path(folder, "kernels"))}
         cold, warm = report(first, "--quick", **cache), report(quick, "--quick", **cache)
         whole, again = report(full, **cache), report(full, **cache)
+        before, now = beside_release(folder, cache)
+        table.add("`report`, against the last release's", before, now, now / before, most=1)
         table.add(
             "`report`, unchanged, against a full build", whole, again, again / whole, most=0.1
         )

@@ -401,10 +401,12 @@ else:
         formats=".3f" if stated is None else PERCENTS,
         source=panel,
     )
-    clear = gains.index[(gains["gap_low"] > 0) | (gains["gap_high"] < 0)].str.lower()
+    higher, lower = gains.index[gains["gap_low"] > 0], gains.index[gains["gap_high"] < 0]
+    better, worse = (higher, lower) if stated is None else (lower, higher)
+    clear = [f"better {x.lower()}" for x in better] + [f"worse {x.lower()}" for x in worse]
     show.text(
-        f"The score differs by more than chance {listing(clear)}."
-        if len(clear)
+        f"By more than chance, the model does {listing(clear)}."
+        if clear
         else "No clue makes a difference that these data can tell from chance."
     )
 

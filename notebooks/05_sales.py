@@ -86,11 +86,16 @@ show.keep(unit=unit, on_sale=sold["times_on_sale"], revenue_on_sale=sold.get("re
 if not has_sales:
     show.answer("We find no sale in these data.")
 elif has_units:
+    units = sold["units_on_sale"]
+    in_units = (
+        "The share of units that sell on sale turns on too few products to be stated."
+        if units["high"] - units["low"] > 0.9
+        else f"Counting every product's units alike, {stated(units, '.0%')} sell on sale."
+    )
     show.text(
         f"The mean sale takes {overall['depth'].item():.0%} off. The posted discount is "
         f"{stated(sold['posted_discount'], '.1%')}, and the paid discount is "
-        f"{stated(sold['paid_discount'], '.1%')}. Counting every product's units alike, whatever "
-        f"their size, {stated(sold['units_on_sale'], '.0%')} sell on sale."
+        f"{stated(sold['paid_discount'], '.1%')}. {in_units}"
     )
     show.answer(
         f"Sales are {sold['times_on_sale']['estimate']:.0%} of posted prices, and bring in "
@@ -227,8 +232,8 @@ if has_sales and "2" in modes.index:
     second = modes.loc["2", "A sale"]
     show.text(
         f"Sales are {modes.loc['1', 'A sale']:.0%} of the prices at a first mode and {second:.0%} "
-        f"of those at a second, so the conjecture {'mostly holds' if second > 0.5 else 'fails'} "
-        "here."
+        f"of those at a second, so here the conjecture holds for "
+        f"{'most' if second > 0.5 else 'half or fewer'} of the second modes' prices."
     )
 else:
     show.text("There is no sale, or no second mode, to check it on.")

@@ -1,4 +1,4 @@
-# %% [markdown]
+# %% [markdown] tags=["detail"]
 # # Stickiness {#sec-stickiness}
 #
 # **How predictable is the next price, and does the reference price move less than the mean?**
@@ -204,8 +204,9 @@ if steadier.notna().all():
     outcome = compare(steadier["less"], steadier["more"], "holds", "is reversed", "is a tie")
     show.text(
         "The thesis finds that reference prices vary less than mean prices. Under the "
-        f"{RULES[rules].lower()} that {outcome} here. It need not hold: when sale prices stay put "
-        "while the regular price moves, the mean moves by less than the reference price does."
+        f"{RULES[rules].lower()} that {outcome} here, if we count series and set the medians "
+        "aside. It need not hold: when sale prices stay put while the regular price moves, the "
+        "mean moves by less than the reference price does."
     )
     show.answer(
         f"Among series with several periods, the reference price varies less than the mean in "

@@ -1,4 +1,4 @@
-# %% [markdown]
+# %% [markdown] tags=["detail"]
 # # Clusters {#sec-clusters}
 #
 # **Which prices move together, and which are alike in how sticky they are?**

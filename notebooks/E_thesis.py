@@ -1,4 +1,4 @@
-# %% [markdown]
+# %% [markdown] tags=["detail"]
 # # Does the thesis hold? {#sec-thesis}
 #
 # **Which of the thesis's findings belong to the prices, and which to its rules?**

@@ -109,7 +109,11 @@ def key_columns(panel: pd.DataFrame) -> list[str]:
 
 def series_name(row: pd.Series) -> str:
     """A series as people would call it, from any row that describes it."""
-    product = row["name"] if pd.notna(row.get("name")) else f"Product {row['product']}"
+    product = str(row["product"])
+    if pd.notna(row.get("name")):
+        product = row["name"]
+    elif " " not in product:  # a code, and no name in words
+        product = f"Product {product}"
     return f"{product}, store {row['store']}" if "store" in row else str(product)
 
 

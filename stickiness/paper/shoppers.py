@@ -20,7 +20,7 @@ SHORTENED = " The chains were shortened for a quick run."
 MARGARINE = "margarine purchases from Allenby and Rossi (1991), in the R package bayesm"
 BRANDS, FEWEST_PURCHASES = 5, 5  # of margarine
 # From benchmarks/choice_coverage.py.
-COVERAGE = "Over 60 smaller panels in our benchmark, they held it 88% of the time."
+COVERAGE = "Over 60 smaller panels in our benchmark, they held it 90% of the time."
 
 
 def houston(held_out: float, seed: int, quick: bool) -> Simulation:

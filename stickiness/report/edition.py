@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from stickiness.files.sources import example_name
 from stickiness.report.contents import Book, Source
-from stickiness.report.notebook import cell_parameters, read_notebook
+from stickiness.report.notebook import cell_parameters, read_notebook, tagged
 from stickiness.report.parameters import Parameters
 
 TEACHING = ("exercise", "solution", "lesson")  # tags of the cells that a brief edition drops
@@ -16,7 +16,8 @@ def edition_of(book: Book, parameters: Parameters, asked: Collection[str] = ()) 
     own_prices, own_trips = not example_name(parameters.data), bool(parameters.trips)
     if parameters.edition == "brief":
         wanted = {"data": own_prices or not own_trips, "trips": own_trips, None: False}
-        kept = [x for x in book.pages if not x.is_chapter or x.name in asked or wanted[_subject(x)]]
+        briefed = [x for x in book.chapters if wanted[_subject(x)] and not _is_detail(x)]
+        kept = [x for x in book.pages if not x.is_chapter or x.name in asked or x in briefed]
         return replace(book, pages=[replace(page, without=TEACHING) for page in kept])
     if parameters.edition == "full" or own_trips or not own_prices:
         return book
@@ -31,6 +32,10 @@ def _subject(chapter: Source) -> str | None:
     """What a chapter studies, by its parameters cell: `data` (prices), `trips` or neither."""
     takes = cell_parameters(read_notebook(chapter))
     return next((name for name in ("data", "trips") if name in takes), None)
+
+
+def _is_detail(chapter: Source) -> bool:
+    return any(tagged(cell, "detail") for cell in read_notebook(chapter).cells)
 
 
 def _on_shoppers(book: Book) -> list[Source]:

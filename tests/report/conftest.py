@@ -8,6 +8,7 @@ from stickiness.cli import main
 from stickiness.report import build, inputs
 
 NAMES = ["$5 *deal* <b>", "@fig-x", "{{< var x >}}", "=1+1", 'It\'s "crème" $2', "橙汁", "a|b\\c"]
+NAMES += ["--x...y"]
 
 
 class SmallBook:

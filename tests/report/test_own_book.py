@@ -72,7 +72,7 @@ def test_another_quarto_project_is_not_taken_for_a_book_of_ours(tmp_path):
         ({"data": ["x"]}, "data primer", "counts stores welfare"),
         ({"data": ["x"], "edition": "full"}, "data counts stores", ""),
         ({"data": ["x"], "trips": ["y"]}, "data counts stores", ""),
-        ({"data": ["x"], "edition": "brief"}, "data costs", "counts stores primer"),
+        ({"data": ["x"], "edition": "brief"}, "data costs", "counts stores primer thesis"),
         ({"trips": ["y"], "edition": "brief"}, "stores welfare", "data counts primer"),
     ],
 )

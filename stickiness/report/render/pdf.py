@@ -28,7 +28,7 @@ def render_pdf(project: Project) -> None:
 
 
 def _render(project: Project, kept: dict[str, str]) -> None:
-    fresh = {name: text for name, text in project.pages.items() if name not in kept}
+    fresh = {name: _unjoined(text) for name, text in project.pages.items() if name not in kept}
     wanted = {label for text in fresh.values() for label in referred_to(text)}
     folder = project.stage(
         {name: _marked(name, text) for name, text in fresh.items()}
@@ -38,6 +38,11 @@ def _render(project: Project, kept: dict[str, str]) -> None:
     whole = (folder / "index.typ").read_text(encoding="utf-8")
     found = re.findall(r"^// begin ([^\n]+)\n(.*?)^// end \1$", whole, re.M | re.S)
     project.remember(typst=kept | dict(found))
+
+
+def _unjoined(page: str) -> str:
+    """Pandoc drops the escapes in a user's `--` or `...`, which Typst would join into one sign."""
+    return re.sub(r"\\([-.])(?=\\?\1)", r"\g<0>`#[];`{=typst}", page)
 
 
 def _marked(name: str, page: str) -> str:
