@@ -14,6 +14,8 @@ from stickiness.report.render.project import Project, read_files, write_files
 from stickiness.report.render.search import search_entries
 
 SEARCH = "search.json"
+# Quarto's digest of its style sheets takes it half a second to make, so a report keeps it.
+CACHE, KEPT_CACHE = ".quarto/project-cache", ".render/cache"
 BIBLIOGRAPHY = "{#refs}"  # marks the page to which every citation links
 SKIP_LINK = '<a class="skip-link" href="#quarto-document-content">Skip to the text</a>'
 SCRIPT = '<script src="book/page.js" defer></script>'
@@ -31,7 +33,7 @@ def render_web(project: Project, last: Path | None) -> None:
     if last and project.remembered and few and not needs_all:
         numbering, entries = project.remembered["numbering"], project.remembered["entries"]
         files = {name: (last / name).read_bytes() for name in project.remembered["files"]}
-        fresh, rendered = project.changed, _some_pages(project, numbering)
+        fresh, rendered = project.changed, _some_pages(project, numbering, last / KEPT_CACHE)
     else:
         files, entries = {"book/page.js": project.files["book/page.js"]}, {}
         fresh, (rendered, numbering) = list(project.pages), _whole_book(project)
@@ -51,17 +53,19 @@ def _whole_book(project: Project) -> tuple[dict[str, bytes], dict[str, str]]:
     """Quarto's files, and its notes of labels and citations, by which it numbers a lone page."""
     folder = project.stage(project.pages)
     rendered = read_files(project.quarto.render(folder, "html"))
+    rendered |= {f"{KEPT_CACHE}/{name}": x for name, x in read_files(folder / CACHE).items()}
     notes = read_files(folder, ".quarto/xref/*") | read_files(folder, ".quarto/cites/*")
     return rendered, {name: content.decode() for name, content in notes.items()}
 
 
-def _some_pages(project: Project, numbering: dict[str, str]) -> dict[str, bytes]:
+def _some_pages(project: Project, numbering: dict[str, str], cache: Path) -> dict[str, bytes]:
     """Quarto's files for the changed pages, which are shared among the cores."""
 
     def render(names: tuple[str, ...]) -> dict[str, bytes]:
         titles = {name: _title(text) for name, text in project.pages.items() if name not in names}
         folder = project.stage(project.pages | titles)
         write_files({name: text.encode() for name, text in numbering.items()}, folder)
+        write_files(read_files(cache), folder / CACHE)
         rendered = read_files(project.quarto.render(folder, "html", *names))
         if "index.qmd" not in names:
             rendered.pop("index.html", None)  # a redirect that Quarto puts in its place
