@@ -49,7 +49,7 @@ def main():
         cold, warm = report(first, "--quick", **cache), report(quick, "--quick", **cache)
         whole, again = report(full, **cache), report(full, **cache)
         before, now = beside_release(folder, cache)
-        table.add("`report`, against the last release's", before, now, now / before, most=1)
+        table.add("`report`, against release 0.1.0's", before, now, now / before, most=1)
         table.add(
             "`report`, unchanged, against a full build", whole, again, again / whole, most=0.1
         )
