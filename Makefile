@@ -5,7 +5,7 @@ ENVIRONMENT ?= environment.yml
 PYTHON := .conda/bin/python -s
 PIP := $(PYTHON) -m pip install --quiet --root-user-action=ignore
 
-.PHONY: report test lint lab student benchmarks lock keywords environment
+.PHONY: report test lint lab student benchmarks lock environment
 
 # The committed figures are the default report's, so a run with ARGS leaves them alone.
 report: environment
@@ -32,9 +32,6 @@ student: environment
 
 benchmarks: environment .conda/test-tools
 	status=0; for each in benchmarks/[a-z]*.py; do $(PYTHON) $$each || status=1; done; exit $$status
-
-keywords: environment
-	$(PYTHON) tests/test_keywords.py
 
 lock: environment
 	{ echo "# Linux x86-64. Written by \`make lock\`. Use: make report ENVIRONMENT=environment.lock.yml"; \

@@ -23,7 +23,7 @@ from threadpoolctl import threadpool_limits
 
 from stickiness import choice
 from stickiness.choice.model.likelihood import Likelihood
-from stickiness.choice.options import FitOptions
+from stickiness.choice.model.options import FitOptions
 from stickiness.choice.sampler.convergence import diagnose
 from stickiness.choice.sampler.sampling import Run
 

@@ -133,13 +133,13 @@ def doubt():
     table.add("Frequency in the last eight weeks, over the true", drawn / true, least=0.8, most=1.2)
 
     murky = simulate_prices(products=600, seed=SEED, **scoreboard.MURKY)
-    for band, row in scoreboard.calibration(st.regular_prices(murky)).iterrows():
+    for band, row in scoreboard.calibration(st.regular_prices(murky, "model")).iterrows():
         name = f"Sales of probability {band} ({row.rows:,.0f} weeks): gap in points"
         table.add(name, 100 * abs(row.stated - row.actual), most=10)
 
     for frequency in (0.3, 0.6, 1):
         design = {"sales": "none", "size": 0.01, "frequency": frequency, **scoreboard.SHELF}
-        found = st.regular_prices(simulate_prices(pricing="rising", seed=SEED, **design))
+        found = st.regular_prices(simulate_prices(pricing="rising", seed=SEED, **design), "model")
         changes = score_prices({"model": found}, "true_regular")["changes"].item()
         name = f"Rising in {frequency:.0%} of weeks"
         table.add(f"{name}: weeks on sale (%)", 100 * found["on_sale"].mean(), most=1)

@@ -289,7 +289,7 @@ show.answer(
 # %% tags=["lesson"]
 worlds = scoreboard.world_scores(5 if quick else 40, seed)
 murky = st.regular_prices(
-    simulate_prices(products=10 if quick else 300, seed=seed, **scoreboard.MURKY)
+    simulate_prices(products=10 if quick else 300, seed=seed, **scoreboard.MURKY), "model"
 )
 
 # %% tags=["lesson"]
@@ -343,7 +343,7 @@ else:
     with show.if_possible():
         alone = {method: scoreboard.best_threshold(rows) for method, rows in found.items()}
         prices_only = drawn.drop(columns=["quantity", "cost"], errors="ignore")
-        alone["model"] = st.regular_prices(prices_only)
+        alone["model"] = st.regular_prices(prices_only, "model")
         flags = st.regular.score_flags(alone)
 
 # %%

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 import stickiness as st
-from stickiness.facts.sums.cells import usual_period
 from stickiness.paper.estimates import median_stretch, path_count, side_by_side, stated, verdict
 from stickiness.paper.examples import median_series
 from stickiness.plots import regular as plots
 from stickiness.plots.facts import Curves, band, bands, intervals
 from stickiness.regular import LABELS, METHODS, simulate_prices
 from stickiness.report import count, literal, show
+from stickiness.sums.cells import usual_period
 
 show.setup()
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 import stickiness as st
-from stickiness.facts.sums.cells import usual_period
 from stickiness.paper.estimates import side_by_side, stated, verdict
 from stickiness.plots.facts import Curves, band, bands
 from stickiness.regular import LABELS, simulate_prices
 from stickiness.report import count, number, show
+from stickiness.sums.cells import usual_period
 
 show.setup()
 

@@ -8,9 +8,9 @@ import pandas as pd
 
 import stickiness as st
 from stickiness.facts.describe import new_years
-from stickiness.facts.seasons import monthly_dips
 from stickiness.panel.series import index_series
 from stickiness.plots import facts as plots
+from stickiness.regular.facts.seasons import monthly_dips
 from stickiness.report import compare, count, listing, number, show
 
 show.setup()

@@ -65,10 +65,8 @@ def parser() -> ArgumentParser:
 
 def report(args: Namespace) -> None:
     """Execute the chapters and render the paper as HTML and PDF."""
-    from stickiness.report.parameters import Parameters
-
     book = _book()
-    settings = Parameters.parse(_checked(args, book.parameter_file).of(Parameters))
+    settings = _checked(args, book.parameter_file)
     from stickiness.report.build import build
 
     build(book, settings, args.out, args.chapter)
@@ -83,20 +81,16 @@ def new(args: Namespace) -> None:
 
 def analyze(args: Namespace) -> None:
     """Write the tables of series, periods and prices, with no notebooks."""
-    from stickiness.report.parameters import AnalyzeParameters
-
-    settings = _checked(args).of(AnalyzeParameters)
+    settings = _checked(args)
     from stickiness.files import analyze_files
 
-    print(analyze_files(args.files, args.out, **settings))
+    print(analyze_files(args.files, args.out, **settings.taken_by(analyze_files)))
 
 
 def sweep(args: Namespace) -> None:
     """Run chapters over a grid of parameters, and compare their headline results."""
-    from stickiness.report.parameters import Parameters
-
     book = _book()
-    fixed = _checked(args, book.parameter_file).of(Parameters)
+    fixed = dict(_checked(args, book.parameter_file))
     from stickiness.report.sweep import run_sweep
 
     run_sweep(book, fixed, args.grid, args.chapter, args.out)
@@ -124,13 +118,14 @@ def _book() -> Any:
 
 def _checked(args: Namespace, books_file: Path | None = None) -> Any:
     """Parameters from the book's file, then --params, then -p, then flags that bear their names."""
-    from stickiness.report.parameters import AllParameters, gather, split_pair
+    from stickiness.parameters import Parameters
+    from stickiness.report.parameters import gather, split_pair
 
     values = gather(books_file, []) | gather(args.params, args.p)
-    values |= {name: v for name, v in vars(args).items() if name in AllParameters.model_fields}
+    values |= {name: v for name, v in vars(args).items() if name in Parameters.model_fields}
     if args.column:
-        values["columns"] = AllParameters.parse(values).columns | dict(map(split_pair, args.column))
-    return AllParameters.parse(values)
+        values["columns"] = Parameters.parse(values).columns | dict(map(split_pair, args.column))
+    return Parameters.parse(values)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

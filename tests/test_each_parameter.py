@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import stickiness as st
-from stickiness.report.parameters import AllParameters
+from stickiness.parameters import Parameters
 from tests.files.shops import mondays, shelf
 
 # These choose what is built and where, and the tests of the commands follow them.
@@ -56,7 +56,7 @@ def periods(**options):
 
 
 def regular(**options):
-    return st.regular_prices(prices(), **options)
+    return st.regular_prices(prices(), **{"regular_method": "model"} | options)
 
 
 def facts(**options):
@@ -138,7 +138,7 @@ CHANGES = {name: (run, value) for run, changes in CASES for name, value in chang
 
 
 @pytest.mark.filterwarnings("ignore:.*converge")
-@pytest.mark.parametrize("name", sorted(AllParameters.model_fields.keys() - OF_COMMANDS))
+@pytest.mark.parametrize("name", sorted(Parameters.model_fields.keys() - OF_COMMANDS))
 def test_it_changes_a_result(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for file, text in FILES.items():

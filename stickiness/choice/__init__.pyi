@@ -1,8 +1,4 @@
 from .fitting import fit as fit
-from .inputs import anonymise_trips as anonymise_trips
-from .inputs import complete_journey as complete_journey
-from .inputs import margarine as margarine
-from .inputs import read_trips as read_trips
 from .model.baselines import fit_baselines as fit_baselines
 from .model.moments import finite_form as finite_form
 from .model.moments import moment_series as moment_series
@@ -20,3 +16,7 @@ from .posterior.substitution import elasticities as elasticities
 from .posterior.welfare import compensating_variation as compensating_variation
 from .posterior.welfare import counterfactual as counterfactual
 from .sampler.claw import claw as claw
+from .trips.anonymous import anonymise_trips as anonymise_trips
+from .trips.example_trips import complete_journey as complete_journey
+from .trips.example_trips import margarine as margarine
+from .trips.reading import read_trips as read_trips

@@ -1,32 +1,47 @@
 """Fit the model to a panel of trips."""
 
-from typing import Unpack
-
-from stickiness import keywords
-from stickiness.choice.options import FitOptions
+from stickiness import parameters as p
+from stickiness.checks import checked
+from stickiness.choice.model.options import FitOptions, Tastes
 from stickiness.choice.posterior.fitted import Fit
 from stickiness.choice.sampler.sampling import designs_for, sample
-from stickiness.errors import InputError, notice
+from stickiness.choice.trips.reading import read_trips
+from stickiness.errors import notice
 from stickiness.files.sources import Source
-from stickiness.files.trips.reading import read_trips
-from stickiness.options import takes
 from stickiness.panel.trips import check_estimable
 
 
-@takes(FitOptions)
+@checked
 def fit(
-    trips: Source, seed: int = 0, progress: bool = True, **options: Unpack[keywords.FitOptions]
+    trips: Source,
+    seed: p.Seed = 0,
+    progress: bool = True,
+    *,
+    tastes: Tastes = "flexible",
+    likelihood: p.Likelihood = "joint",
+    flexible: p.Flexible = (),
+    covariates: p.Covariates = None,
+    demographics: p.Demographics = None,
+    chains: p.Chains = 4,
+    warmup: p.Warmup = 120,
+    draws: p.Draws = 300,
+    max_draws: p.MaxDraws = 5000,
+    household_draws: p.HouseholdDraws = 100,
+    prior_sd: p.PriorSd = 10,
+    class_mean_sd: p.ClassMeanSd = 3,
+    class_sd: p.ClassSd = 0.5,
+    store_sd: p.StoreSd = 1,
+    alpha_shape: p.AlphaShape = 2,
+    alpha_rate: p.AlphaRate = 2,
 ) -> Fit:
     """Draw from the posterior until the chains converge, or reach `max_draws` each.
 
-    `trips` is a frame or files, as for `read_trips`, and `options` are those of `FitOptions`.
+    `trips` is a frame or files, as for `read_trips`.
     Household i's utility of store j in month t is V = γ′Z + β_i′X + θ_ij. Its trips there follow
     `count_probability`, with the logit share of V and the location log Σ_j exp V. β follows a
     Dirichlet-process mixture of normals, and θ one normal.
     """
-    settings = FitOptions.parse(options)
-    if not isinstance(seed, int) or seed < 0:
-        raise InputError(f"seed must be a whole number, at least 0; got {seed!r}.")
+    settings = FitOptions.among(locals())
     panel = read_trips(trips)
     check_estimable(panel)
     designs = designs_for(panel, settings)

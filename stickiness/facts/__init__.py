@@ -1,4 +1,4 @@
-"""Facts across series: price changes, indices, costs and clusters."""
+"""Descriptions of series, reference prices, and the effect of money."""
 
 import lazy_loader
 

@@ -1,9 +1,4 @@
-from . import clusters as clusters
-from . import costs as costs
-from . import indices as indices
 from . import money as money
 from . import reference as reference
-from . import sales as sales
 from .components import draw_series as draw_series
 from .describe import series_summary as series_summary
-from .indices import price_index as price_index

@@ -7,10 +7,10 @@ price level. The *effect* is its sum over time, over δ, and so is measured in s
 import numpy as np
 import pandas as pd
 
-from stickiness.facts.options import MoneyOptions
+from stickiness.parameters import Parameters
 from stickiness.regular.economies import KURTOSIS, RAREST, Economy
 
-SHOCK = MoneyOptions().money_shock
+SHOCK = Parameters().money_shock
 FIRM_STEPS = 6_000_000  # the work of one simulation, shared between firms and steps
 
 

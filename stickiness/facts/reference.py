@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from stickiness.errors import NotEnoughData
-from stickiness.facts.changes import find_changes
 from stickiness.panel.series import key_columns, require
+from stickiness.regular.facts.pairs import find_changes
 from stickiness.regular.methods import regular_prices
 from stickiness.regular.prices import quarters
 

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
+from stickiness.checks import Options
 from stickiness.files.sources import EXAMPLES
-from stickiness.options import Options
 
 if TYPE_CHECKING:  # an unchanged rerun comes here, and does without pandas
     import pandas as pd
@@ -28,17 +28,7 @@ def anonymise_prices(
 ) -> "pd.DataFrame":
     """Drop products' names, and number the keys and the user's `kept` columns. Categories stay."""
     prefixes = {column: f"{column} " for column in kept if column != "category"} | PRICE_KEYS
-    return _numbered(table.drop(columns="name", errors="ignore"), prefixes, evidence)[0]
-
-
-def anonymise_trips(trips: "pd.DataFrame") -> tuple["pd.DataFrame", Aliases]:
-    """Number the households, the stores and every trait in words. Also give the stores' aliases."""
-    words = trips.drop(columns=["time", "calendar"], errors="ignore").select_dtypes(
-        exclude=["number", "bool"]
-    )
-    prefixes = dict.fromkeys(words, "Group ") | {"household": "Household ", "store": "Store "}
-    hidden, aliases = _numbered(trips, prefixes, trips[["household", "store", "time", "trips"]])
-    return hidden, aliases["store"]
+    return numbered(table.drop(columns="name", errors="ignore"), prefixes, evidence)[0]
 
 
 def anonymise_parameters(parameters: Options) -> dict[str, Any]:
@@ -59,7 +49,7 @@ def fingerprint(value: Any, files: Iterable[Path]) -> str:
     return hmac.digest(key.digest(), json.dumps(value).encode(), "sha256").hex()
 
 
-def _numbered(
+def numbered(
     table: "pd.DataFrame", prefixes: Mapping[str, str], evidence: "pd.DataFrame"
 ) -> tuple["pd.DataFrame", dict[str, Aliases]]:
     """Replace each value in the columns of `prefixes` by its column's prefix and a number."""

@@ -7,6 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pydantic import SkipValidation
+
 from stickiness.book import BOOK
 from stickiness.errors import InputError
 
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 type Item = Path | pd.DataFrame
-type Source = str | os.PathLike | Item | Sequence[str | os.PathLike | Item]
+type Source = SkipValidation[str | os.PathLike | Item | Sequence[str | os.PathLike | Item]]
 
 # Each example's name, and its credit in captions.
 EXAMPLES = {

@@ -1,34 +1,38 @@
 """Choose the series to study."""
 
-from typing import Unpack
-
 import numpy as np
 import pandas as pd
 
-from stickiness import keywords
+from stickiness import parameters as p
+from stickiness.checks import checked
 from stickiness.errors import NotEnoughData
-from stickiness.options import takes
 from stickiness.panel.accounts import record
 from stickiness.panel.calendars import Calendar
-from stickiness.panel.options import SampleOptions
 from stickiness.panel.series import index_series
+from stickiness.parameters import Parameters
 
 
-@takes(SampleOptions)
-def select_series(panel: pd.DataFrame, **options: Unpack[keywords.SampleOptions]) -> pd.DataFrame:
+@checked
+def select_series(
+    panel: pd.DataFrame,
+    *,
+    pool_stores: p.PoolStores = False,
+    min_coverage: p.MinCoverage = 0.8,
+    min_prices: p.MinPrices = 2,
+) -> pd.DataFrame:
     """The rows of the series that have a price in `min_coverage` of their own life.
 
     A life runs from a series' first price to its last, less the times at which nobody has a price.
     The result's ledger counts what is left out.
     """
-    settings = SampleOptions.parse(options)
+    settings = Parameters.among(locals())
     sample = covered(panel, settings)
     if sample.empty:
         raise none_covered(settings, sample.attrs["unit"])
     return sample
 
 
-def covered(panel: pd.DataFrame, settings: SampleOptions) -> pd.DataFrame:
+def covered(panel: pd.DataFrame, settings: Parameters) -> pd.DataFrame:
     """`select_series`, for a part of the data in which no series need qualify."""
     if settings.pool_stores:
         from stickiness.files.prices.pooling import pool  # loads DuckDB
@@ -48,7 +52,7 @@ def covered(panel: pd.DataFrame, settings: SampleOptions) -> pd.DataFrame:
     return record(index.rows, sample, lost, had=(len(panel), len(index)))
 
 
-def none_covered(settings: SampleOptions, unit: str) -> NotEnoughData:
+def none_covered(settings: Parameters, unit: str) -> NotEnoughData:
     return NotEnoughData(
         f"No series has {settings.min_prices} or more prices that cover {settings.min_coverage:.0%}"
         f" of its {Calendar.named(unit).noun}s. Lower min_coverage, set pool_stores=true or "

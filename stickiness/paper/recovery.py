@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from stickiness.panel.series import index_series
-from stickiness.periods.options import PeriodOptions
+from stickiness.parameters import Parameters
 from stickiness.periods.pipeline import measure, segment, thesis_cuts
 from stickiness.periods.result import Analysis
 from stickiness.regular.simulate import simulate_prices
@@ -33,7 +33,7 @@ def stepped_prices(products: int, weeks: int = 180, **design: Any) -> pd.DataFra
 
 def recovery(n_series: int, seed: int, **options: Any) -> pd.DataFrame:
     """`score` for each scenario: under the default rules, and under the thesis's at each γ."""
-    default, thesis = (PeriodOptions.parse(options | {"rules": x}) for x in ("default", "thesis"))
+    default, thesis = (Parameters.parse(options | {"rules": x}) for x in ("default", "thesis"))
     rows: dict[tuple[str, str | float], pd.Series] = {}
     for name, design in SCENARIOS.items():
         panel = stepped_prices(n_series, seed=seed, **design)

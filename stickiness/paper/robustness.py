@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
-from stickiness.facts.clusters import stickiness_clusters
+from stickiness.clusters import stickiness_clusters
 from stickiness.panel.series import index_series, key_columns
-from stickiness.periods.options import PeriodOptions
+from stickiness.parameters import Parameters
 from stickiness.periods.pipeline import Segmentation, measure, thesis_cuts
 from stickiness.periods.result import Analysis
 
@@ -22,7 +22,7 @@ GRID = {
 
 def sensitivity(panel: pd.DataFrame, **options: Any) -> pd.DataFrame:
     """Results under the thesis's rules as γ, the KL threshold, λ and η move, one at a time."""
-    base, index = PeriodOptions.parse(options | {"rules": "thesis"}), index_series(panel)
+    base, index = Parameters.parse(options | {"rules": "thesis"}), index_series(panel)
     penalties, rows = [*GRID["period_penalty"][1], base.period_penalty], []
     cuts = dict(zip(penalties, thesis_cuts(index, base.max_periods, penalties), strict=True))
     for name, (symbol, values) in GRID.items():
@@ -56,7 +56,7 @@ def fill_test(thesis: Analysis, **options: Any) -> pd.DataFrame:
     opens = (index.rows["period"].diff() != 0).to_numpy(copy=True)
     opens[index.offsets[:-1]] = True
     cut = Segmentation(index, index.values("price"), opens, np.zeros(len(index), bool))
-    measured = measure(cut, PeriodOptions.parse(options | {"rules": "default"}))
+    measured = measure(cut, Parameters.parse(options | {"rules": "default"}))
     filled = periods["entropy_rate"].where(periods["n_modes"] == 0, 0) ** 2
     by_series = filled.groupby([periods[name] for name in key_columns(periods)], sort=False)
     norms = {

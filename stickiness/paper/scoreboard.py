@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stickiness.facts.changes import find_changes
+from stickiness.parameters import Parameters
 from stickiness.periods.statistics import ROUNDING
 from stickiness.regular.economies import KURTOSIS
+from stickiness.regular.facts.pairs import find_changes
 from stickiness.regular.methods import find_regular, regular_prices
-from stickiness.regular.options import MethodOptions
 from stickiness.regular.prices import index_prices
 from stickiness.regular.scores import WRONG, score_flags, scoreboard
 from stickiness.regular.simulate import simulate_prices
@@ -60,7 +60,7 @@ def simulated_scores(products: int, stores: int, seed: int) -> pd.DataFrame:
     truth, weeks = board["true_regular"].to_numpy(), np.bincount(case)
 
     def filtered(method: str, **setting: Any) -> np.ndarray:
-        settings = MethodOptions.parse({"regular_method": method, **setting})
+        settings = Parameters.parse({"regular_method": method, **setting})
         return find_regular(index, price, settings, None)["regular_price"]
 
     def wrong(regular: np.ndarray) -> np.ndarray:
@@ -71,7 +71,7 @@ def simulated_scores(products: int, stores: int, seed: int) -> pd.DataFrame:
         shares = {"wrong": wrong(regular), "frequency": changes / true_changes, "setting": setting}
         return pd.DataFrame(shares, pd.MultiIndex.from_tuples(panels))
 
-    joint = [regular_prices(panel)["regular_price"] for panel in panels.values()]
+    joint = [regular_prices(panel, "model")["regular_price"] for panel in panels.values()]
     scores = {"model": scored(np.concatenate(joint), np.nan)}
     for method, (name, values) in SETTINGS.items():
         tries = ((filtered(method, **{name: value}), value) for value in values)

@@ -1,3 +1,3 @@
-from .options import RULES as RULES
 from .pipeline import estimate as estimate
 from .result import Analysis as Analysis
+from .rules import RULES as RULES

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 
 from stickiness.errors import NoEffect, notice
-from stickiness.options import Options
 from stickiness.panel.calendars import Calendar
+from stickiness.parameters import Parameters
 
 
-def notice_unused(settings: Options, unused: Collection[str], choice: str) -> None:
+def notice_unused(settings: Parameters, unused: Collection[str], choice: str) -> None:
     """Name the `unused` options that are not at their defaults, and the `choice` at fault."""
     changed = [name for name in settings.model_dump(exclude_defaults=True) if name in unused]
     if changed:

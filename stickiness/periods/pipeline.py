@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
-from stickiness import keywords
-from stickiness.options import takes
+from stickiness import parameters as p
+from stickiness.checks import checked
 from stickiness.panel.series import SeriesIndex, index_series
+from stickiness.parameters import Parameters
 from stickiness.periods import entropy, modes
 from stickiness.periods.default import segmentation
 from stickiness.periods.notices import notice_coarse, notice_unused
-from stickiness.periods.options import PeriodOptions
 from stickiness.periods.result import Analysis
+from stickiness.periods.rules import IGNORED_BY
 from stickiness.periods.statistics import ROUNDING
 from stickiness.periods.thesis import annealing
 from stickiness.threads import in_chunks
@@ -62,20 +62,33 @@ class Modes:
     entropy_rate: np.ndarray
 
 
-@takes(PeriodOptions)
-def estimate(panel: pd.DataFrame, **options: Unpack[keywords.PeriodOptions]) -> Analysis:
+@checked
+def estimate(
+    panel: pd.DataFrame,
+    *,
+    rules: p.Rules = "default",
+    shortest_period: p.ShortestPeriod = 8,
+    break_penalty: p.BreakPenalty = 4.0,
+    price_tolerance: p.PriceTolerance = 0.01,
+    max_periods: p.MaxPeriods = 10,
+    period_penalty: p.PeriodPenalty = 0.15,
+    kl_threshold: p.KlThreshold = 1.2,
+    mode_radius: p.ModeRadius = 0.5,
+    mode_weight: p.ModeWeight = 0.1,
+    max_modes: p.MaxModes = 6,
+) -> Analysis:
     """Price-setting periods, modal prices and stickiness of every series in a panel.
 
-    The options are those of `PeriodOptions`. No series' results depend on another's.
+    The options are those of `Parameters`. No series' results depend on another's.
     """
-    settings = PeriodOptions.parse(options)
-    notice_unused(settings, settings.unused(), f"rules={settings.rules}")
+    settings = Parameters.among(locals())
+    notice_unused(settings, IGNORED_BY[rules], f"rules={settings.rules}")
     index = index_series(panel)
     notice_coarse(index.calendar)
     return measure(segment(index, settings), settings)
 
 
-def segment(index: SeriesIndex, settings: PeriodOptions) -> Segmentation:
+def segment(index: SeriesIndex, settings: Parameters) -> Segmentation:
     """Cut each series into price-setting periods."""
     if settings.rules == "thesis":
         return thesis_cuts(index, settings.max_periods, [settings.period_penalty])[0]
@@ -104,7 +117,7 @@ def _uncut(index: SeriesIndex, count: int) -> tuple[np.ndarray, np.ndarray]:
     return opens, np.zeros((count, len(index)), bool)
 
 
-def measure(cut: Segmentation, settings: PeriodOptions) -> Analysis:
+def measure(cut: Segmentation, settings: Parameters) -> Analysis:
     """Find the modes within given periods, and make the three tables."""
     found = _mixture_modes(cut, settings) if settings.rules == "thesis" else _modes(cut, settings)
     periods = _period_table(cut, found)
@@ -118,7 +131,7 @@ def measure(cut: Segmentation, settings: PeriodOptions) -> Analysis:
     return Analysis(series, periods, prices, cut.index.calendar, settings.rules)
 
 
-def _modes(cut: Segmentation, settings: PeriodOptions) -> Modes:
+def _modes(cut: Segmentation, settings: Parameters) -> Modes:
     """Prices that were charged, and an entropy rate measured in every period."""
     coin, noise, tolerance = np.empty((3, len(cut.index)))
     data = cut.price, cut.index.offsets, settings.price_tolerance
@@ -133,7 +146,7 @@ def _modes(cut: Segmentation, settings: PeriodOptions) -> Modes:
     return Modes(order, prices, reference, _divergences(cut, coin[cut.series]), rates)
 
 
-def _mixture_modes(cut: Segmentation, settings: PeriodOptions) -> Modes:
+def _mixture_modes(cut: Segmentation, settings: Parameters) -> Modes:
     """The thesis's KL gate, mixture and labels (§4.3), and its fill of entropy rates (§4.4.2)."""
     kl = _divergences(cut, np.full(len(cut), CENT))
     passed = kl > settings.kl_threshold
@@ -173,7 +186,7 @@ def _period_table(cut: Segmentation, found: Modes) -> pd.DataFrame:
 
 
 def _series_table(
-    cut: Segmentation, periods: pd.DataFrame, found: Modes, settings: PeriodOptions
+    cut: Segmentation, periods: pd.DataFrame, found: Modes, settings: Parameters
 ) -> pd.DataFrame:
     """Equation 4.14's norms, and ‖Δ‖₁ = Σ |change from one period to the next| (§4.4.2)."""
     rows, offsets, mean = cut.index.rows, cut.index.offsets, periods["mean_price"].to_numpy()
@@ -210,7 +223,7 @@ def _divergences(cut: Segmentation, coin: np.ndarray) -> np.ndarray:
     return kl
 
 
-def _blank_modes(cut: Segmentation, settings: PeriodOptions) -> tuple[np.ndarray, np.ndarray]:
+def _blank_modes(cut: Segmentation, settings: Parameters) -> tuple[np.ndarray, np.ndarray]:
     return np.full((len(cut), settings.max_modes), np.nan), np.zeros(len(cut.price), np.int64)
 
 

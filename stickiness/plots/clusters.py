@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from stickiness.facts.clusters import Comovement
+from stickiness.clusters import Comovement
 from stickiness.plots.basic import draw_heatmap, draw_histogram, shared_legend
 from stickiness.plots.theme import BLUE, GREY, INK, ORANGE, canvas, themed
 

@@ -8,15 +8,16 @@ from matplotlib.figure import Figure
 
 from stickiness.errors import InputError
 from stickiness.panel.series import index_series, series_name
+from stickiness.parameters import Parameters
 from stickiness.periods import estimate
-from stickiness.periods.options import RULES, PeriodOptions
+from stickiness.periods.rules import RULES
 from stickiness.plots.basic import shared_legend
 from stickiness.plots.periods import ORDERS, draw_series
 from stickiness.plots.regular import draw_regular
 from stickiness.plots.theme import canvas, png, themed
 from stickiness.regular.joint.learning import learn_rates
 from stickiness.regular.methods import published_window, regular_prices
-from stickiness.regular.options import LABELS, METHODS, MethodOptions, options_for
+from stickiness.regular.names import LABELS, METHODS, options_for
 
 # The useful part of each parameter's range, its step, and what moving it to the right does.
 SLIDERS = {
@@ -122,10 +123,10 @@ class Explorer:
 def _slider(name: str) -> widgets.Widget:
     low, high, step, _ = SLIDERS[name]
     kind = widgets.IntSlider if step == 1 else widgets.FloatSlider
-    slider = kind(getattr(PeriodOptions(), name, low), min=low, max=high, step=step)
+    slider = kind(getattr(Parameters(), name, low), min=low, max=high, step=step)
     slider.continuous_update = False
     slider.readout_format = f".{len(str(step).partition('.')[2])}f"  # the step's decimals
-    slider.tooltip = MethodOptions.model_fields[name].description
+    slider.tooltip = Parameters.model_fields[name].description
     return slider
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from stickiness.panel.series import SeriesIndex, require
-from stickiness.regular.options import LABELS
+from stickiness.parameters import Method
+from stickiness.regular.names import LABELS
 from stickiness.regular.prices import index_prices
 from stickiness.threads import in_chunks, kernel
 
@@ -18,7 +19,7 @@ CLEAR_DIP = 0.1  # a price that falls by this share, and comes straight back, is
 class Lead(NamedTuple):
     """A `method` for `regular_prices`, and the `reason` for it, as a sentence."""
 
-    method: str
+    method: Method
     reason: str
 
     def __repr__(self) -> str:

@@ -1,21 +1,23 @@
 """One entry point for every way to find regular prices."""
 
-from typing import Any, Unpack, get_args
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from stickiness import keywords
-from stickiness.errors import InputError, notice, unknown
-from stickiness.options import takes
+from stickiness import parameters as p
+from stickiness.checks import checked
+from stickiness.errors import InputError, notice
 from stickiness.panel.series import SeriesIndex
+from stickiness.parameters import Parameters
 from stickiness.periods.notices import notice_coarse, notice_unused
 from stickiness.periods.pipeline import measure, segment
 from stickiness.periods.statistics import ROUNDING
 from stickiness.regular import breaks, filters, labels
 from stickiness.regular.joint import model
 from stickiness.regular.joint.rates import Rates
-from stickiness.regular.options import LABEL_COLUMNS, WITH_A_WINDOW, Method, MethodOptions
+from stickiness.regular.names import LABEL_COLUMNS, WITH_A_WINDOW, ignored_by
+from stickiness.regular.paths import path_columns, path_count
 from stickiness.regular.prices import index_prices, quarter, quarters
 from stickiness.threads import in_chunks
 
@@ -23,40 +25,59 @@ FILTER_THRESHOLD = 0.02  # a filter cannot tell noise from a shallow sale
 ADDED = ["regular_price", "on_sale", "sale_probability", "change_probability"]
 
 
-@takes(MethodOptions)
+@checked
 def regular_prices(
     panel: pd.DataFrame,
-    method: str | None = None,
+    method: p.RegularMethod = None,
     *,
     rates: Rates | None = None,
-    **options: Unpack[keywords.MethodOptions],
+    seed: p.Seed = 0,
+    rules: p.Rules = "default",
+    shortest_period: p.ShortestPeriod = 8,
+    break_penalty: p.BreakPenalty = 4.0,
+    price_tolerance: p.PriceTolerance = 0.01,
+    max_periods: p.MaxPeriods = 10,
+    period_penalty: p.PeriodPenalty = 0.15,
+    kl_threshold: p.KlThreshold = 1.2,
+    mode_radius: p.ModeRadius = 0.5,
+    mode_weight: p.ModeWeight = 0.1,
+    max_modes: p.MaxModes = 6,
+    regular_method: p.RegularMethod = None,
+    regular_window: p.RegularWindow = None,
+    sale_threshold: p.SaleThreshold = None,
+    break_level: p.BreakLevel = 0.05,
 ) -> pd.DataFrame:
     """The panel's rows, in its order, with `regular_price` and `on_sale`.
 
-    `method` is another name for `regular_method`, and is the joint model if neither is given. For
-    a filter, a sale is a price over 2% below the regular one. For the model it is a lower price
-    that is more likely a sale than noise; the model also adds `sale_probability` and
-    `change_probability`, and learns its `rates` from the panel unless they are given. Only "flags"
-    and "stated" read the data's own labels.
+    `method` is another name for `regular_method`. With neither, it is the `lead_method`, as in the
+    report. For a filter, a sale is a price over 2% below the regular one. For the model it is a
+    lower price that is more likely a sale than noise. The model learns its `rates` from the panel
+    unless they are given. It adds `sale_probability` and `change_probability`, and in `path_1`,
+    `path_2`, … draws of the regular price, over which the facts average. To measure its one
+    likeliest path instead, use `best_path`. Only "flags" and "stated" read the data's own labels.
     """
-    named = options.get("regular_method")
-    if method not in (None, *get_args(Method)):
-        raise unknown("method", str(method), get_args(Method))
-    if method and named and method != named:
-        raise InputError(f"method is {method!r} but regular_method is {named!r}. Give only one.")
-    method = method or named or "model"
-    settings = MethodOptions.parse(options | {"regular_method": method})
-    rules = f" and rules={settings.rules}" if method == "periods" else ""
-    notice_unused(settings, settings.unused(), f"method={method}{rules}")
+    if method and regular_method and method != regular_method:
+        raise InputError(
+            f"method is {method!r} but regular_method is {regular_method!r}. Give only one."
+        )
+    method = method or regular_method or ("model" if rates else labels.lead_method(panel).method)
+    regular_method = method
+    settings = Parameters.among(locals())
+    choice = f"method={method} and rules={rules}" if method == "periods" else f"method={method}"
+    notice_unused(settings, ignored_by(method, rules), choice)
     notice_unused_rates(rates, method)
 
     index, price = index_prices(panel)
     if method not in LABEL_COLUMNS:
         notice_coarse(index.calendar)
-    found = find_regular(index, price, settings, rates)
+    found = find_regular(index, price, settings, rates, path_count(panel))
     back = slice(None) if index.order is None else np.argsort(index.order)
-    added = {n: pd.Series(found[n][back], panel.index, copy=False) for n in ADDED if n in found}
-    return panel.drop(columns=ADDED, errors="ignore").assign(**added)
+    added = {name: pd.Series(x[back], panel.index, copy=False) for name, x in found.items()}
+    regular = panel.drop(
+        columns=[*ADDED, "best_path", *path_columns(panel)], errors="ignore"
+    ).assign(**added)
+    regular.attrs["regular_method"] = method
+    return regular
 
 
 def notice_unused_rates(rates: Rates | None, method: str | None) -> None:
@@ -65,12 +86,12 @@ def notice_unused_rates(rates: Rates | None, method: str | None) -> None:
 
 
 def find_regular(
-    index: SeriesIndex, price: np.ndarray, settings: MethodOptions, rates: Rates | None
+    index: SeriesIndex, price: np.ndarray, settings: Parameters, rates: Rates | None, paths: int = 0
 ) -> dict[str, np.ndarray]:
     """The columns that `regular_prices` adds, in the index's order."""
     method, usual_threshold = str(settings.regular_method), 0.0
     if method == "model":
-        found = model.infer(index, price, rates)
+        found = model.infer(index, price, rates, paths, settings.seed)
     elif method == "stated":
         found = {"regular_price": labels.stated(index, price)}
     elif method == "flags":
@@ -83,7 +104,8 @@ def find_regular(
     found["on_sale"] = price < found["regular_price"] * (1 - threshold - 2 * ROUNDING)
     if method == "model":
         found["on_sale"] &= found["sale_probability"] > 0.5
-    return {name: found[name] for name in ADDED if name in found}
+    drawn = {name: x for name, x in found.items() if name not in ADDED}
+    return drawn | {name: found[name] for name in ADDED if name in found}
 
 
 def published_window(method: str, index: SeriesIndex) -> int:
@@ -91,9 +113,7 @@ def published_window(method: str, index: SeriesIndex) -> int:
     return index.calendar.steps(11, least=5) if method == "kehoe_midrigan" else quarter(index)
 
 
-def _filter(
-    method: str, index: SeriesIndex, price: np.ndarray, settings: MethodOptions
-) -> np.ndarray:
+def _filter(method: str, index: SeriesIndex, price: np.ndarray, settings: Parameters) -> np.ndarray:
     calendar, regular = index.calendar, price.copy()
 
     def run(kernel: Any, offsets: np.ndarray, *args: Any) -> np.ndarray:

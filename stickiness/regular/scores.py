@@ -2,41 +2,60 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from stickiness import keywords
+from stickiness import parameters as p
+from stickiness.checks import checked
 from stickiness.errors import NotEnoughData
-from stickiness.options import takes
 from stickiness.panel.series import index_series, require
+from stickiness.parameters import Parameters
 from stickiness.periods.statistics import ROUNDING
 from stickiness.regular.joint.learning import learn_rates
 from stickiness.regular.methods import regular_prices
-from stickiness.regular.options import METHODS, MethodOptions, options_for
+from stickiness.regular.names import METHODS, options_for
 
 WRONG = 0.02  # a regular price is wrong if it is off by more than this share
 FEWEST_PRODUCTS = 5  # for an interval
 CLUES = {"stores": "With other stores", "quantity": "With quantities", "cost": "With costs"}
 
 
-@takes(MethodOptions)
+@checked
 def scoreboard(
-    panel: pd.DataFrame, truth: str = "stated_regular", **options: Unpack[keywords.MethodOptions]
+    panel: pd.DataFrame,
+    truth: str = "stated_regular",
+    *,
+    rules: p.Rules = "default",
+    shortest_period: p.ShortestPeriod = 8,
+    break_penalty: p.BreakPenalty = 4.0,
+    price_tolerance: p.PriceTolerance = 0.01,
+    max_periods: p.MaxPeriods = 10,
+    period_penalty: p.PeriodPenalty = 0.15,
+    kl_threshold: p.KlThreshold = 1.2,
+    mode_radius: p.ModeRadius = 0.5,
+    mode_weight: p.ModeWeight = 0.1,
+    max_modes: p.MaxModes = 6,
+    regular_method: p.RegularMethod = None,
+    regular_window: p.RegularWindow = None,
+    sale_threshold: p.SaleThreshold = None,
+    break_level: p.BreakLevel = 0.05,
 ) -> pd.DataFrame:
     """Every method against the regular prices in the column `truth`, the best first.
 
     Each sees prices alone, but for "flags", which is there if the data have a `sale` column.
     `score_prices` describes the columns; gaps are from the joint model.
     """
+    options = Parameters.among(locals()).taken_by(scoreboard)
     require(panel, truth)
     prices = panel.drop(columns=["quantity", "cost"], errors="ignore")
     flagged = "sale" in panel and panel["sale"].any()
-    found = {
+    methods: list[p.Method] = [*METHODS, "flags"] if flagged else [*METHODS]
+    found: dict[str, pd.DataFrame] = {
         method: regular_prices(prices, method, **options_for(method, **options))
-        for method in ([*METHODS, "flags"] if flagged else METHODS)
+        for method in methods
     }
     found["posted"] = panel.assign(regular_price=panel["price"])
     return score_prices(found, truth).sort_values("wrong", kind="stable")

@@ -4,15 +4,16 @@ Nothing here is the joint model's own process: sales last a bounded time and wai
 regular changes may depend on age or on a hidden gap, noise is uniform and prices are in cents.
 """
 
-from typing import Literal, Unpack
+from types import SimpleNamespace as Design
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
-from stickiness import keywords
+from stickiness import parameters as p
+from stickiness.checks import checked
 from stickiness.errors import InputError
-from stickiness.options import Options, takes
 from stickiness.panel.calendars import Calendar
 from stickiness.regular.economies import Economy
 
@@ -28,51 +29,73 @@ SALES = {
 SHORTEST_STEP = 8  # weeks
 
 
-class Design(Options):
-    """The settings of `simulate_prices`. The defaults are those of the scoreboard."""
-
-    pricing: Literal["calvo", "taylor", "menu_cost", "rising", "steps"] = Field(
-        "calvo", description="When regular prices change. Rising ones go up, at random times."
-    )
-    sales: Literal["none", "few", "short", "long", "periodic", "most", "random"] = Field(
-        "short", description="The kind of sale."
-    )
-    products: int = Field(100, ge=1, description="Products, each with its own price level.")
-    stores: int = Field(1, ge=1, description="Stores of one chain.")
-    together: float = Field(1.0, ge=0, le=1, description="Share of stores that follow the chain.")
-    common: float = Field(
-        0.0, ge=0, le=1, description="Share of shocks that stores pricing alone have in common."
-    )
-    weeks: int = Field(180, ge=1, description="The length of each series.")
-    frequency: float = Field(0.03, ge=0.001, le=1, description="Regular changes a week.")
-    size: float = Field(0.08, gt=0, le=1, description="Mean absolute regular change, in logs.")
-    inflation: float = Field(0.0, ge=-1, le=2, description="A year, in logs.")
-    shallowest: float = Field(0.15, gt=0, lt=1, description="The smallest discount.")
-    deepest: float = Field(0.35, gt=0, lt=1, description="The largest discount.")
-    spikes: float = Field(0.01, ge=0, le=1, description="Share of weeks 5 to 25% above regular.")
-    noise: float = Field(0.01, ge=0, lt=1, description="The largest unit-value error.")
-    noisy: float = Field(0.1, ge=0, le=1, description="Share of weeks with such an error.")
-    gaps: float = Field(0.04, ge=0, lt=1, description="Share of weeks missing.")
-    undone: float = Field(0.0, ge=0, le=1, description="Share of changes that undo the last one.")
-    midweek: float = Field(0.0, ge=0, le=1, description="Share of weeks mixed with the one before.")
-    coupons: float = Field(0.0, ge=0, le=1, description="Share of weeks with 2.5% off on average.")
-    scatter: float = Field(0.0, ge=0, le=1, description="Normal noise in every week, in logs.")
-    cents: bool = Field(True, description="Whether prices are rounded to cents.")
-    periods: int = Field(4, ge=1, description="Steps: regular prices, of 8 weeks or more each.")
-    step_size: tuple[float, float] = Field((0.05, 0.15), description="Steps: range, in logs.")
-    sale_start: float = Field(0.12, ge=0, le=1, description="Random sales: the chance of a start.")
-    sale_continue: float = Field(0.45, ge=0, le=1, description="Random sales: that of going on.")
-    one_depth: bool = Field(False, description="Random sales: whether a series has one discount.")
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
-@takes(Design)
-def simulate_prices(*, seed: int = 0, **design: Unpack[keywords.Design]) -> pd.DataFrame:
+@checked
+def simulate_prices(
+    *,
+    seed: p.Seed = 0,
+    pricing: Literal["calvo", "taylor", "menu_cost", "rising", "steps"] = "calvo",
+    sales: Literal["none", "few", "short", "long", "periodic", "most", "random"] = "short",
+    products: PositiveInt = 100,
+    stores: PositiveInt = 1,
+    together: Share = 1.0,
+    common: Share = 0.0,
+    weeks: PositiveInt = 180,
+    frequency: Annotated[float, Field(ge=0.001, le=1)] = 0.03,
+    size: Annotated[float, Field(gt=0, le=1)] = 0.08,
+    inflation: Annotated[float, Field(ge=-1, le=2)] = 0.0,
+    shallowest: Annotated[float, Field(gt=0, lt=1)] = 0.15,
+    deepest: Annotated[float, Field(gt=0, lt=1)] = 0.35,
+    spikes: Share = 0.01,
+    noise: Annotated[float, Field(ge=0, lt=1)] = 0.01,
+    noisy: Share = 0.1,
+    gaps: Annotated[float, Field(ge=0, lt=1)] = 0.04,
+    undone: Share = 0.0,
+    midweek: Share = 0.0,
+    coupons: Share = 0.0,
+    scatter: Share = 0.0,
+    cents: bool = True,
+    periods: PositiveInt = 4,
+    step_size: tuple[float, float] = (0.05, 0.15),
+    sale_start: Share = 0.12,
+    sale_continue: Share = 0.45,
+    one_depth: bool = False,
+) -> pd.DataFrame:
     """A weekly panel with its truth in `true_regular` and `sale`.
 
     Stores that follow the chain share its regular changes and its sales. Each has its own price
-    level, spikes, noise and gaps. The other stores price alone.
+    level, spikes, noise and gaps. The other stores price alone. The defaults are the scoreboard's.
+
+        pricing       when regular prices change. Rising ones go up, at random times
+        sales         the kind of sale
+        products      products, each with its own price level
+        stores        stores of one chain
+        together      share of stores that follow the chain
+        common        share of shocks that stores pricing alone have in common
+        weeks         the length of each series
+        frequency     regular changes a week
+        size          mean absolute regular change, in logs
+        inflation     a year, in logs
+        shallowest    the smallest discount
+        deepest       the largest discount
+        spikes        share of weeks 5 to 25% above regular
+        noise         the largest unit-value error
+        noisy         share of weeks with such an error
+        gaps          share of weeks missing
+        undone        share of changes that undo the last one
+        midweek       share of weeks mixed with the one before
+        coupons       share of weeks with 2.5% off on average
+        scatter       normal noise in every week, in logs
+        cents         whether prices are rounded to cents
+        periods       steps: regular prices, of 8 weeks or more each
+        step_size     steps: range, in logs
+        sale_start    random sales: the chance of a start
+        sale_continue random sales: that of going on
+        one_depth     random sales: whether a series has one discount
     """
-    plan = Design.parse(design)
+    plan = Design(**locals())
     rng = np.random.default_rng(seed)
     product, store = np.divmod(np.arange(plan.products * plan.stores), plan.stores)
     leader = product * plan.stores + np.where(store < plan.together * plan.stores, 0, store)
@@ -104,6 +127,7 @@ def simulate_prices(*, seed: int = 0, **design: Unpack[keywords.Design]) -> pd.D
             "true_regular": regular[seen],
         }
     )
+    panel.attrs["source"] = "simulated data"
     return Calendar.named("week").mark(panel if plan.stores > 1 else panel.drop(columns="store"))
 
 
@@ -136,7 +160,11 @@ def _steps(plan: Design, count: int, rng: np.random.Generator) -> np.ndarray:
     cuts = np.sort(rng.integers(0, slack + 1, (count, plan.periods - 1)), axis=1)
     opens = np.zeros(shape, bool)
     np.put_along_axis(opens, cuts + SHORTEST_STEP * np.arange(1, plan.periods), True, axis=1)
-    return (opens * rng.uniform(*plan.step_size, shape) * rng.choice([-1, 1], shape)).cumsum(axis=1)
+    return (
+        opens
+        * rng.uniform(plan.step_size[0], plan.step_size[1], shape)
+        * rng.choice([-1, 1], shape)
+    ).cumsum(axis=1)
 
 
 def _as_paid(plan: Design, price: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -6,3 +6,5 @@ from .prose import literal as literal
 from .prose import number as number
 from .prose import sampled as sampled
 from .prose import so_many as so_many
+from .prose import stated as stated
+from .prose import verdict as verdict

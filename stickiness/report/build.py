@@ -8,11 +8,11 @@ from typing import Any
 from stickiness.files.output.publisher import publishing
 from stickiness.files.output.receipts import read_json, sha256
 from stickiness.files.output.scratch import scratch_folder
+from stickiness.parameters import Parameters
 from stickiness.report.contents import Book, Source
 from stickiness.report.edition import edition_of
 from stickiness.report.inputs import Inputs
 from stickiness.report.notebook import Executed
-from stickiness.report.parameters import Parameters
 from stickiness.report.render.quarto import find_quarto
 
 RECORD = "run.json"

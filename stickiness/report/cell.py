@@ -9,26 +9,12 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from stickiness.choice.options import ModelOptions
 from stickiness.errors import InputError, unknown
-from stickiness.facts.options import ChangeOptions
-from stickiness.files.options import FileOptions, ReadOptions
-from stickiness.files.trips.options import TripOptions
-from stickiness.panel.options import SampleOptions
-from stickiness.periods.options import PeriodOptions
-from stickiness.regular.options import RegularOptions
-from stickiness.report.parameters import FILE_PARAMETERS, Parameters
+from stickiness.parameters import Parameters, within
+from stickiness.report.parameters import FILE_PARAMETERS
 
-# Each dict, and the parameters in it. Chapters loop over `rules` and `regular_method`.
-GROUPS = {
-    "reading": list(ReadOptions.model_fields),
-    "selecting": list(SampleOptions.model_fields),
-    "dividing": [name for name in PeriodOptions.model_fields if name != "rules"],
-    "filtering": [name for name in RegularOptions.model_fields if name != "regular_method"],
-    "counting": list(ChangeOptions.model_fields),
-    "trip_reading": [*TripOptions.model_fields, *FileOptions.model_fields],
-    "fitting": list(ModelOptions.model_fields),
-}
+DICTS = "reading", "selecting", "dividing", "filtering", "counting", "trip_reading", "fitting"
+GROUPS = {name: within(name) for name in DICTS}
 HEADING = "# Parameters"  # a kernel is not told a cell's tags. papermill's cell starts so too
 COMPUTED = object()  # stands for a value that is not written out, such as a DataFrame
 

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from stickiness.files.sources import example_name
+from stickiness.parameters import Parameters
 from stickiness.report.contents import Book, Source
 from stickiness.report.notebook import cell_parameters, read_notebook, tagged
-from stickiness.report.parameters import Parameters
 
 TEACHING = ("exercise", "solution", "lesson")  # tags of the cells that a brief edition drops
 

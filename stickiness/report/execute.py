@@ -22,6 +22,7 @@ from papermill.translators import PythonTranslator
 from tqdm import tqdm
 
 from stickiness.errors import BuildError
+from stickiness.parameters import Parameters
 from stickiness.report.cell import filled, parameters_in
 from stickiness.report.contents import Source
 from stickiness.report.inputs import Inputs
@@ -33,7 +34,6 @@ from stickiness.report.notebook import (
     read_notebook,
     tagged,
 )
-from stickiness.report.parameters import Parameters
 from stickiness.report.preflight import check_chapter, check_data
 from stickiness.report.shared import needed
 

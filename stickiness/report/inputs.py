@@ -14,8 +14,9 @@ from stickiness.files import input_files
 from stickiness.files.anonymous import anonymise_parameters, fingerprint
 from stickiness.files.output.publisher import Privacy
 from stickiness.files.output.receipts import sha256
+from stickiness.parameters import Parameters
 from stickiness.report.contents import Book, Source
-from stickiness.report.parameters import FILE_PARAMETERS, Parameters
+from stickiness.report.parameters import FILE_PARAMETERS
 
 
 def digest(paths: Iterable[Path]) -> str:

@@ -1,70 +1,15 @@
-"""Every parameter, in the one namespace that files, the command line and notebooks share."""
+"""Parameters as users type them: in a file, or on the command line."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 import yaml
-from pydantic import Field
 
-from stickiness.choice.options import ChoiceOptions, ClawOptions, WelfareOptions
+from stickiness.checks import allowed
 from stickiness.errors import InputError
-from stickiness.facts.options import (
-    DrawOptions,
-    FactOptions,
-    MoneyOptions,
-    RidgeOptions,
-    TimeOptions,
-)
-from stickiness.files.archive.options import ArchiveOptions, BatchOptions
-from stickiness.files.options import ReadOptions
-from stickiness.options import Options, allowed
-from stickiness.panel.options import SampleOptions
-from stickiness.periods.options import PeriodOptions
-from stickiness.regular.options import RegularOptions
-
-
-class RunOptions(Options):
-    data: list[str] = Field(
-        ["orange-juice"], min_length=1, description="Price files, globs or an example's name."
-    )
-    seed: int = Field(0, ge=0, lt=2**31, description="Seed of every random draw.")
-    quick: bool = Field(False, description="Shorter chains and smaller simulations, for a class.")
-    edition: Literal["standard", "full", "brief"] = Field(
-        "standard",
-        description="brief: only results on your data. full: also simulated shoppers.",
-    )
-    max_series: int = Field(
-        2000, ge=2, le=10_000, description="Most series in a correlation, component or regression."
-    )
-
-
-class Parameters(
-    WelfareOptions,
-    ClawOptions,
-    ChoiceOptions,
-    MoneyOptions,
-    DrawOptions,
-    TimeOptions,
-    FactOptions,
-    RegularOptions,
-    RidgeOptions,
-    PeriodOptions,
-    SampleOptions,
-    ReadOptions,
-    RunOptions,
-):
-    """The parameters of the report."""
-
-
-class AnalyzeParameters(BatchOptions, ReadOptions):
-    """The parameters of `stickiness analyze`."""
-
-
-class AllParameters(ArchiveOptions, Parameters):
-    """What a parameter file may hold: one file serves every command."""
-
+from stickiness.parameters import Parameters
 
 FILE_PARAMETERS = ["data", "products", "stores", "trips"]
 
@@ -73,7 +18,7 @@ def reference() -> str:
     """Every parameter of either command, as a Markdown list."""
     return "\n".join(
         f"- `{name}` = `{json.dumps(field.default)}` ({allowed(field)}). {field.description}"
-        for name, field in AllParameters.model_fields.items()
+        for name, field in Parameters.model_fields.items()
     )
 
 
@@ -115,15 +60,21 @@ def split_pair(pair: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
+def _parts(kind: Any) -> list[Any]:
+    """A type, and all that it is made of. What a mapping holds is never typed as one value."""
+    inside = () if get_origin(kind) is Mapping else get_args(kind)
+    return [kind, *(each for part in inside for each in _parts(part))]
+
+
 def _shaped(name: str, value: Any) -> Any:
     """Typed text as None or a list, where the parameter takes one."""
-    if name not in AllParameters.model_fields or not isinstance(value, str):
+    if name not in Parameters.model_fields or not isinstance(value, str):
         return value
-    kind = AllParameters.model_fields[name].annotation
-    kinds = [kind, *get_args(kind)]
+    kind = Parameters.model_fields[name].annotation
+    kinds = _parts(kind)
     if type(None) in kinds and value.lower() in ("", "none", "null", "~"):
         return None
-    if any(get_origin(each) in (list, tuple) for each in kinds):
+    if any(get_origin(each) in (list, Sequence) for each in kinds):
         if name in FILE_PARAMETERS:
             return [value]
         return [item.strip(" '\"") for item in value.strip("[]").split(",") if item.strip()]

@@ -6,8 +6,8 @@ from typing import Any
 
 import stickiness as st
 from stickiness.errors import InputError
+from stickiness.parameters import Parameters
 from stickiness.report.cell import GROUPS, check_values, filled, parameters_in
-from stickiness.report.parameters import Parameters
 from stickiness.report.shared import once
 
 # What a chapter must take along with its files, or it would read them wrongly or leak their names.

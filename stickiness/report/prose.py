@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from stickiness.panel.series import key_columns
+from stickiness.results import Estimate
 
 # What can start markup in Pandoc's Markdown or Quarto's shortcodes. Dashes and dots only do so in
 # runs, and a list marker only at the start of a line.
@@ -22,6 +23,8 @@ def literal(text: object) -> str:
 
 def number(value: Any, spec: str | None = None) -> str:
     """A value as plain text. Without `spec`, a fraction keeps three significant digits."""
+    if isinstance(value, Estimate):
+        return number(value.estimate, spec or value.spec)
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return "–"
     if isinstance(value, bool | np.bool_):
@@ -34,6 +37,17 @@ def number(value: Any, spec: str | None = None) -> str:
         whole = isinstance(value, Integral) or 100 <= abs(float(value)) < 1e12
         spec = ",.0f" if whole else ".3g"
     return re.sub(r"^-(?=[0.,]*%?$)", "", format(value, spec)).replace("-", "−").replace("inf", "∞")
+
+
+def stated(found: Estimate, spec: str | None = None) -> str:
+    """'5.4% (4.6% to 6.3%)', from what `Result.pick` gives."""
+    value, low, high = (number(x, spec or found.spec) for x in found[:3])
+    return f"{value} ({low} to {high})" if found.low < found.high else value
+
+
+def verdict(found: Estimate, above: str, below: str, unclear: str, null: float = 0) -> str:
+    """The words that an interval supports."""
+    return above if found.low > null else below if found.high < null else unclear
 
 
 def count(amount: float, noun: str, plural: str | None = None) -> str:

@@ -9,6 +9,7 @@ import warnings
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,8 @@ from stickiness.plots.theme import png
 from stickiness.report.cell import check_cell
 from stickiness.report.prose import literal
 from stickiness.report.readable import References
-from stickiness.report.tables import Formats, latex_table, markdown_table
+from stickiness.report.tables import Formats, labelled, latex_table, markdown_table
+from stickiness.results import About, Result
 
 type Credit = str | pd.DataFrame  # Markdown, or the panel from `read_prices` behind an exhibit
 WITHHELD = "It would show a single series, and the report is anonymised."
@@ -85,24 +87,29 @@ def keep(**results: Any) -> None:
 
 def figure(
     label: str,
-    figure: Figure,
-    caption: str,
-    alt: str,
+    figure: Result | Figure,
+    caption: str = "",
+    alt: str = "",
     *,
     source: Credit = "",
     single_series: bool = False,
     thesis: str = "",
     numbers: pd.DataFrame | None = None,
 ) -> None:
-    """Show a figure, which prose can cite as `@fig-LABEL`.
+    """Show a result's figure, or any other, which prose can cite as `@fig-LABEL`.
 
-    `source` is credited in the caption. If it is an anonymised panel, an exhibit of a
-    `single_series` is withheld. `thesis` lists the thesis's figures that it answers: "3.3, 3.4".
-    `numbers`, such as the estimates and intervals that it draws, are saved as its CSV.
+    A result brings its own caption, source, words for the blind and CSV. `caption` replaces its
+    title, but never its notes on method. `thesis` lists the thesis's figures that it answers:
+    "3.3, 3.4". The other arguments say the same of a plain figure: `source` is credited, an exhibit
+    of a `single_series` is withheld if that is an anonymised panel, and `numbers` are its CSV.
     """
-    if single_series and _anonymised(source):
+    about = _about(figure, source, single_series)
+    if about.single_series and about.anonymised:
         return _left_out(WITHHELD)
-    caption = _credited(caption, source)
+    if isinstance(figure, Result):
+        numbers = None if about.single_series else labelled(figure)[1]  # no input row is published
+        figure = figure.figure()
+    caption, alt = _captioned(caption, about, source), alt or about.alt
     facts = {"kind": "figure", "label": label, "caption": caption, "alt": alt, "thesis": thesis}
     if numbers is not None:
         facts["csv"] = csv_text(_flat(numbers))
@@ -114,7 +121,7 @@ def figure(
 def table(
     label: str,
     frame: pd.DataFrame,
-    caption: str,
+    caption: str = "",
     formats: Formats = None,
     *,
     source: Credit = "",
@@ -122,17 +129,21 @@ def table(
     thesis: str = "",
     numbers: pd.DataFrame | None = None,
 ) -> None:
-    """Show a table, which prose can cite as `@tbl-LABEL`. The keywords are those of `figure`.
+    """Show a result, or any frame, which prose can cite as `@tbl-LABEL`. See `figure`.
 
-    `formats` is one format, such as ".1%", or one a column. The table's CSV keeps every digit.
+    For a plain frame, `formats` is one format, such as ".1%", or one a column. The table's CSV has
+    the page's labels, and every digit.
     """
-    if single_series and _anonymised(source):
+    about = _about(frame, source, single_series)
+    if about.single_series and about.anonymised:
         return _left_out(WITHHELD)
     if frame.empty:
         return _left_out("Its table would have no rows.")
+    if isinstance(frame, Result) and formats is None:
+        frame, numbers = labelled(frame)
     frame = _flat(frame)
     saved = frame if numbers is None else _flat(numbers)
-    caption = _credited(caption, source)
+    caption = _captioned(caption, about, source)
     _markdown(f"**Table “{label}”.** {_readable(caption)}", kind="caption")
     facts = {"label": label, "caption": caption, "thesis": thesis}
     facts |= {"csv": csv_text(saved), "latex": latex_table(frame, formats)}
@@ -155,15 +166,23 @@ def _flat(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def _anonymised(source: Credit) -> bool:
-    if isinstance(source, str) or "anonymised" not in source.attrs:
+def _about(exhibit: object, source: Credit, single_series: bool) -> About:
+    """What a result says of itself, or else what the caller says of a plain exhibit."""
+    about = exhibit.about if isinstance(exhibit, Result) else About()
+    if isinstance(source, pd.DataFrame):
+        credit = source.attrs.get("source", "your data")
+        about = replace(about, source=credit, anonymised=source.attrs.get("anonymised", False))
+    if single_series and "anonymised" not in getattr(source, "attrs", {}):
         raise InputError("With single_series, give source=panel, as read_prices returned it.")
-    return source.attrs["anonymised"]
+    return replace(about, single_series=about.single_series or single_series)
 
 
-def _credited(caption: str, source: Credit) -> str:
-    credit = source if isinstance(source, str) else literal(source.attrs.get("source", "your data"))
-    return f"{caption} Source: {credit.rstrip('.')}." if credit else caption
+def _captioned(caption: str, about: About, source: Credit) -> str:
+    """The caller's words are Markdown, and a result's are plain text."""
+    own = replace(about, title="" if caption else about.title).caption
+    credit = source if isinstance(source, str) and source else literal(about.source)
+    parts = [caption, literal(own), credit and f"Source: {credit.rstrip('.')}."]
+    return " ".join(filter(None, parts))
 
 
 def _readable(markdown: str) -> str:

@@ -12,12 +12,13 @@ from stickiness.errors import InputError
 from stickiness.files.export import write_csv
 from stickiness.files.output.publisher import publishing
 from stickiness.files.output.scratch import scratch_folder
+from stickiness.parameters import Parameters
 from stickiness.plots.sweep import sweep_panels
 from stickiness.plots.theme import png
 from stickiness.report.contents import Book, Source
 from stickiness.report.execute import Runner
 from stickiness.report.inputs import Inputs
-from stickiness.report.parameters import Parameters, gather, split_pair
+from stickiness.report.parameters import gather, split_pair
 from stickiness.report.tables import latex_table
 
 MOST_POINTS = 200

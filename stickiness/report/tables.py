@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
-from stickiness.report.prose import literal, number
+from stickiness.report.prose import literal, number, stated
+from stickiness.results import Estimate, Result, ends
 
 Formats = Mapping[str, str] | str | None  # one format for all columns, or one a column
 # Digits that fit in the 345 points of a line of LaTeX's article class, in each size of type.
 LINE = {"normalsize": 66, "small": 72, "footnotesize": 78, "scriptsize": 84}
 PADDING = 2  # of a column, in digits
+_WORDED = r"([−+]?[\d.,∞]+%?|–)( \(.* to .*\))?"
 _SIGNS = {ord("−"): "$-$", ord("|"): r"\textbar{}", ord('"'): r'\texttt{"}'}
 _SIGNS |= {  # subscripts and superscripts, which pylatexenc lacks
     ord(sign): rf"\text{script}script{{{normalize('NFKC', sign).replace('−', '$-$')}}}"
@@ -23,6 +25,43 @@ _ENCODER = UnicodeToLatexEncoder(
     conversion_rules=[UnicodeToLatexConversionRule(RULE_DICT, _SIGNS), "defaults"],
     unknown_char_warning=False,
 )
+
+
+def labelled(result: Result) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A result as the page has it: its cells in words, and the numbers behind them.
+
+    Both have the reader's labels. In the second, each end of an interval has a column of its own.
+    """
+    about, plain = result.about, pd.DataFrame(result)
+    rows = list(plain.index.to_frame().itertuples(index=False))
+    cells = {}
+    for name in result.measures:
+        values = plain.reindex(columns=[name, *ends(name)])
+        usual = _common_format(plain[name]) if plain[name].dtype.kind == "f" else None
+        specs = (about.spec(name, *row) or usual for row in rows)
+        found = map(Estimate, *(values.iloc[:, i] for i in range(3)), specs)
+        cells[name] = pd.Series(list(found), plain.index, object)
+    table = pd.DataFrame(cells)
+    if about.across and about.across in table.index.names:
+        table = _pivoted(table, about.across)
+
+    names = [about.label(name) for name in table.index.names]
+    table = table.rename(index=about.label, columns=about.label).rename_axis(names)
+    numbers = {}
+    for name, column in table.items():
+        numbers[name] = [cell.estimate for cell in column]
+        if any(pd.notna(cell.low) for cell in column):
+            numbers[f"{name} (low)"] = [cell.low for cell in column]
+            numbers[f"{name} (high)"] = [cell.high for cell in column]
+    return table.map(stated), pd.DataFrame(numbers, table.index)
+
+
+def _pivoted(cells: pd.DataFrame, across: str) -> pd.DataFrame:
+    """A column for each value of a level. Several measures become rows."""
+    long = cells.iloc[:, 0] if cells.shape[1] == 1 and cells.index.nlevels > 1 else cells.stack()
+    parts = {x: long.xs(x, level=across) for x in long.index.unique(across)}
+    table = pd.concat(parts, axis=1, sort=False)
+    return table.map(lambda cell: cell if isinstance(cell, Estimate) else Estimate(np.nan))
 
 
 def markdown_table(frame: pd.DataFrame, formats: Formats = None) -> str:
@@ -86,7 +125,11 @@ def _latex(text: str) -> str:
 
 
 def _numeric(frame: pd.DataFrame) -> list[bool]:
-    return [dtype.kind in "iuf" for dtype in frame.dtypes]
+    """Which columns hold numbers, or numbers that are already in words."""
+    return [
+        values.dtype.kind in "iuf" or bool(values.astype(str).str.fullmatch(_WORDED).all())
+        for _, values in frame.items()
+    ]
 
 
 def _columns(frame: pd.DataFrame, formats: Formats) -> list[list[str]]:

@@ -4,8 +4,8 @@ import pytest
 
 from stickiness import InputError, Notice, choice
 from stickiness.choice.model.terms import roles
-from stickiness.choice.options import ModelOptions
-from stickiness.files.trips.geography import arc_distance
+from stickiness.choice.trips.geography import arc_distance
+from stickiness.parameters import Parameters
 
 
 @pytest.fixture(scope="module")
@@ -176,7 +176,7 @@ def test_two_years_of_homescan_panelists_give_indicators(lines):
     trips = choice.read_trips([lines, panelists])
     traits = trips.groupby("household")[["non_white", "middle_income", "high_income"]].first()
     assert traits.to_numpy().tolist() == [[0, 1, 0], [1, 0, 1]]
-    assert roles(trips, ModelOptions()) == ([], list(traits), ["Projection_Factor"])
+    assert roles(trips, Parameters()) == ([], list(traits), ["Projection_Factor"])
     assert trips.attrs["notes"] == ["Later years of households' traits, left out: 2."]
 
 

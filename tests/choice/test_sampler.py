@@ -13,9 +13,9 @@ from stickiness.choice.model import arithmetic
 from stickiness.choice.model.design import Design
 from stickiness.choice.model.likelihood import Likelihood
 from stickiness.choice.model.lookup import draw_counts
+from stickiness.choice.model.options import FitOptions
 from stickiness.choice.model.prior import Base
 from stickiness.choice.model.shares import shares
-from stickiness.choice.options import FitOptions
 from stickiness.choice.sampler import explore, mixture
 from stickiness.choice.sampler.chain import Chain
 from stickiness.choice.sampler.convergence import diagnose

@@ -4,7 +4,7 @@ import pytest
 
 import stickiness as st
 from stickiness import InputError
-from stickiness.facts.clusters import comovement, correlations, stickiness_clusters
+from stickiness.clusters import comovement, correlations, stickiness_clusters
 from stickiness.facts.components import draw_series
 from stickiness.facts.describe import series_summary
 from stickiness.panel import Calendar
@@ -17,7 +17,7 @@ def as_panel(wide):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_correlations_match_pandas_across_gaps(seed, monkeypatch):
-    monkeypatch.setattr("stickiness.facts.clusters.BLOCK", 4)
+    monkeypatch.setattr("stickiness.clusters.BLOCK", 4)
     rng = np.random.default_rng(seed)
     wide = np.where(rng.random((9, 14)) < 0.4, np.nan, rng.lognormal(size=(9, 14)))
     expected = pd.DataFrame(wide.T).corr(min_periods=4)

@@ -5,8 +5,8 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge
 
 import stickiness as st
-from stickiness.facts.costs import lagged_ridge, pass_through
-from stickiness.facts.sums.bootstrap import WildBootstrap
+from stickiness.costs import lagged_ridge, pass_through
+from stickiness.sums.bootstrap import WildBootstrap
 
 RIDGE = {"max_lag": 2, "train_share": 0.8, "ridge_penalty": 3.0, "variance_share": 0.9}
 

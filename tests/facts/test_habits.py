@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 import stickiness as st
-from stickiness.facts.seasons import monthly_dips
 from stickiness.regular import (
     price_endings,
     seasonal_products,
@@ -11,6 +10,7 @@ from stickiness.regular import (
     synchronisation,
     uniform_pricing,
 )
+from stickiness.regular.facts.seasons import monthly_dips
 from tests.facts.panels import plain_pairs, series
 
 

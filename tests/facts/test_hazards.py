@@ -65,7 +65,7 @@ def test_the_gap_hazard_matches_plain_pandas(against):
 
 @pytest.mark.parametrize("pricing", ["calvo", "menu_cost"])
 def test_from_posted_prices_with_sales_calvo_is_flat_and_a_menu_cost_is_a_v(pricing):
-    regular = st.regular_prices(simulate_prices(pricing=pricing, **RIVALS))
+    regular = st.regular_prices(simulate_prices(pricing=pricing, **RIVALS), "model")
     table = gap_hazard(regular, "regular_price")
     assert table["gap"].is_monotonic_increasing
     rates = table["hazard"].to_numpy()

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import stickiness as st
-from stickiness.facts.indices import BILATERAL, FORMULAS, MULTILATERAL
+from stickiness.indices import BILATERAL, FORMULAS, MULTILATERAL
 
 
 def random_panel(seed, products=12, weeks=6):
@@ -41,7 +41,7 @@ def test_direct_and_chained_indices_match_the_textbook_on_an_unbalanced_panel(fo
 
 @pytest.mark.parametrize(("formula", "link"), MULTILATERAL.items())
 def test_geks_is_the_geometric_mean_of_bilateral_paths(formula, link, monkeypatch):
-    monkeypatch.setattr("stickiness.facts.indices.BLOCK", 24)
+    monkeypatch.setattr("stickiness.indices.BLOCK", 24)
     panel, weeks = random_panel(2), range(1, 7)
     links = np.array([[bilateral(panel, link, s, t) for t in weeks] for s in weeks])
     expected = [np.prod(links[0] * links[:, t]) ** (1 / 6) for t in range(6)]

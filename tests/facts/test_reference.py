@@ -16,7 +16,7 @@ def test_reference_prices_against_reference_costs():
 
 def test_the_second_mode_is_the_sale():
     panel = series([2, 2, 2, 1.5] * 20)
-    table = reference.sales_by_mode(st.analyze(panel).prices, st.regular_prices(panel))
+    table = reference.sales_by_mode(st.analyze(panel).prices, st.regular_prices(panel, "model"))
     assert table["A sale"].to_dict() == {"1": 0, "2": 1}
 
 

@@ -1,8 +1,9 @@
 import numpy as np
 import pandas as pd
 
-from stickiness.files.anonymous import anonymise_parameters, anonymise_prices, anonymise_trips
-from stickiness.report.parameters import Parameters
+from stickiness.choice import anonymise_trips
+from stickiness.files.anonymous import anonymise_parameters, anonymise_prices
+from stickiness.parameters import Parameters
 
 
 def trips(seed):

@@ -65,7 +65,7 @@ def test_read_table(save):
 
 def test_finding_files_loads_nothing_heavy():
     code = (
-        "import sys, stickiness.files.options, stickiness.files.archive.options;"
+        "import sys, stickiness.parameters;"
         "stickiness.files.input_files('complete-journey');"
         "sys.exit(bool({'pandas', 'numpy', 'duckdb'} & set(sys.modules)))"
     )

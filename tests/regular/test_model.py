@@ -36,14 +36,14 @@ def shelf(price, calendar="week"):
 @pytest.mark.parametrize("weeks", [12, 100])
 @pytest.mark.parametrize("rate", [1.002, 1.01, 1.05, 0.99])
 def test_a_price_that_moves_one_way_every_week_is_regular_and_never_on_sale(rate, weeks):
-    found = st.regular_prices(shelf((100 * rate ** np.arange(weeks)).round(2)))
+    found = st.regular_prices(shelf((100 * rate ** np.arange(weeks)).round(2)), "model")
     assert found["regular_price"].equals(found["price"]) and not found["on_sale"].any()
 
 
 @pytest.mark.parametrize("frequency", [0.3, 0.6, 1])
 def test_prices_that_only_rise_keep_their_frequency(frequency):
     design = {"sales": "none", "size": 0.01, "frequency": frequency, **scoreboard.SHELF}
-    found = st.regular_prices(simulate_prices(pricing="rising", products=10, **design))
+    found = st.regular_prices(simulate_prices(pricing="rising", products=10, **design), "model")
     scores = st.regular.score_prices({"model": found}, "true_regular").loc["model"]
     assert found["on_sale"].mean() < 0.01 and scores["changes"] == pytest.approx(1, abs=0.05)
 
@@ -73,7 +73,9 @@ def test_a_long_dip_is_far_more_doubtful_at_a_seller_whose_sales_are_short():
 
 
 def test_noise_is_not_followed_to_its_top():
-    found = st.regular_prices(simulate_prices(products=15, sales="none", scatter=0.025, seed=8))
+    found = st.regular_prices(
+        simulate_prices(products=15, sales="none", scatter=0.025, seed=8), "model"
+    )
     assert abs(np.log(found["regular_price"] / found["true_regular"]).mean()) < 0.005
     assert found["on_sale"].mean() < 0.03
 
@@ -109,7 +111,7 @@ def test_no_series_is_impossible(calendar):
     shapes = [[1e-4] * 9 + [1e6], [2.0], [2.0] * 3000 + [1.0] * 3000, rng.lognormal(0, 3, 80)]
     shapes += [rng.choice([1, 1, 1.01, 2, 3, 4.5], rng.integers(2, 60)) for _ in range(40)]
     panel = pd.concat(shelf(x, calendar).assign(product=str(n)) for n, x in enumerate(shapes))
-    found = st.regular_prices(panel.sample(frac=0.8, random_state=0))
+    found = st.regular_prices(panel.sample(frac=0.8, random_state=0), "model")
     assert found[["sale_probability", "change_probability"]].stack().between(0, 1).all()
     assert found.groupby("product").apply(lambda x: x.regular_price.isin(x.price).all()).all()
 
@@ -140,7 +142,7 @@ def test_it_learns_the_rates_of_the_simulation():
 
 def test_its_probabilities_add_up_to_what_happened():
     panel = simulate_prices(products=200, gaps=0, seed=2)
-    found = st.regular_prices(panel)
+    found = st.regular_prices(panel, "model")
     changed = panel.groupby("product")["true_regular"].diff().abs() > 0
     assert found["change_probability"].mean() == pytest.approx(changed.mean(), rel=0.1)
     assert found["sale_probability"].mean() == pytest.approx(panel["sale"].mean(), rel=0.02)
@@ -154,7 +156,7 @@ def test_it_works_on_a_single_series(sales):
 
 
 def test_it_works_when_no_price_ever_repeats():
-    found = st.regular_prices(simulate_prices(products=30, noisy=1, noise=0.015, seed=3))
+    found = st.regular_prices(simulate_prices(products=30, noisy=1, noise=0.015, seed=3), "model")
     assert wrong(found) < 0.03 and (found["on_sale"] == found["sale"]).mean() > 0.98
 
 
@@ -171,9 +173,9 @@ def test_a_clue_points_the_right_way(clue):
 
 def test_the_thread_count_does_not_matter():
     panel, most = simulate_prices(products=20, stores=4, seed=5), numba.get_num_threads()
-    found = st.regular_prices(panel)
+    found = st.regular_prices(panel, "model")
     numba.set_num_threads(1)
     try:
-        assert st.regular_prices(panel).equals(found)
+        assert st.regular_prices(panel, "model").equals(found)
     finally:
         numba.set_num_threads(most)

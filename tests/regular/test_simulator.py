@@ -1,9 +1,10 @@
 """The simulator's settings."""
 
+import inspect
+
 import pytest
 
 from stickiness.regular import simulate_prices
-from stickiness.regular.simulate import Design
 
 SMALL = {"products": 3, "weeks": 60, "frequency": 0.1}
 CHANGED = {
@@ -25,7 +26,9 @@ NEEDS = {
 }
 
 
-@pytest.mark.parametrize("name", Design.model_fields)
+@pytest.mark.parametrize(
+    "name", sorted(inspect.signature(simulate_prices).parameters.keys() - {"seed"})
+)
 def test_each_setting_changes_the_prices(name):
     design = SMALL | NEEDS.get(name, {})
     other = simulate_prices(**design | {name: CHANGED.get(name, 0.3)})

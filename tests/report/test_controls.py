@@ -4,7 +4,7 @@ import pytest
 
 import stickiness as st
 from stickiness.plots.explorer import Explorer
-from stickiness.regular.options import WITH_A_WINDOW
+from stickiness.regular.names import WITH_A_WINDOW
 
 
 @pytest.fixture(scope="module")

@@ -9,10 +9,10 @@ import papermill
 import pytest
 
 from stickiness.cli import main
+from stickiness.parameters import Parameters
 from stickiness.report.cell import GROUPS, HEADING, parameters_in
 from stickiness.report.contents import our_book
 from stickiness.report.notebook import cell_parameters, read_notebook, tagged
-from stickiness.report.parameters import Parameters
 from stickiness.report.preflight import check_chapter
 
 DOCS = Path(__file__).parents[2] / "docs"

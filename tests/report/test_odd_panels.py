@@ -12,13 +12,13 @@ from nbformat import from_dict
 import stickiness as st
 from stickiness.facts import money
 from stickiness.paper import recovery, scoreboard
+from stickiness.parameters import Parameters
 from stickiness.regular import simulate_prices
 from stickiness.report import shared, show
 from stickiness.report.contents import our_book
 from stickiness.report.edition import edition_of
 from stickiness.report.inputs import Inputs
 from stickiness.report.notebook import Executed, cell_parameters, read_notebook, tagged
-from stickiness.report.parameters import Parameters
 from stickiness.report.render.front import Paper
 
 

@@ -9,10 +9,10 @@ import pytest
 from stickiness import Notice
 from stickiness.cli import main
 from stickiness.errors import BuildError
+from stickiness.parameters import Parameters
 from stickiness.report.contents import open_book, our_book
 from stickiness.report.edition import edition_of
 from stickiness.report.inputs import Inputs
-from stickiness.report.parameters import Parameters
 from stickiness.report.render.front import Paper
 from stickiness.report.render.references import Mender
 

@@ -5,12 +5,12 @@ import pytest
 
 from stickiness.book import BOOK
 from stickiness.cli import main
-from stickiness.options import Options
-from stickiness.report.parameters import AllParameters, gather, reference
+from stickiness.parameters import Parameters
+from stickiness.report.parameters import gather, reference
 
 
 def parse(*pairs, file=None):
-    return AllParameters.parse(gather(file, pairs))
+    return Parameters.parse(gather(file, pairs))
 
 
 @pytest.mark.parametrize(
@@ -57,10 +57,7 @@ def test_a_name_set_twice_in_a_file_is_refused(tmp_path, capsys):
 
 
 def test_each_parameter_is_declared_once_with_its_meaning():
-    groups = [group for group in AllParameters.__mro__ if issubclass(group, Options)]
-    names = [name for group in groups for name in group.__annotations__ if name != "model_config"]
-    assert sorted(names) == sorted(AllParameters.model_fields)
-    assert all(field.description for field in AllParameters.model_fields.values())
+    assert all(field.description for field in Parameters.model_fields.values())
 
 
 def test_the_docs_list_the_parameters_as_they_are():

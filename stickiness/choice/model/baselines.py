@@ -1,7 +1,7 @@
 """The usual models of counts, fitted by statsmodels, as rivals."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,14 +9,14 @@ from scipy import optimize, stats
 from statsmodels.genmod import families
 from statsmodels.genmod.generalized_linear_model import GLM
 
-from stickiness import keywords
+from stickiness import parameters as p
+from stickiness.checks import checked
 from stickiness.choice.model.design import Design, Rows
-from stickiness.choice.options import ModelOptions
+from stickiness.choice.trips.reading import read_trips
 from stickiness.errors import notice
 from stickiness.files.sources import Source
-from stickiness.files.trips.reading import read_trips
-from stickiness.options import takes
 from stickiness.panel.trips import check_estimable
+from stickiness.parameters import Parameters
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -37,14 +37,32 @@ class Baseline:
         return f"Dispersion {self.dispersion:.3g}\n{self.coefficients.round(3).to_string()}"
 
 
-@takes(ModelOptions)
-def fit_baselines(trips: Source, **options: Unpack[keywords.ModelOptions]) -> dict[str, Baseline]:
+@checked
+def fit_baselines(
+    trips: Source,
+    *,
+    likelihood: p.Likelihood = "joint",
+    flexible: p.Flexible = (),
+    covariates: p.Covariates = None,
+    demographics: p.Demographics = None,
+    chains: p.Chains = 4,
+    warmup: p.Warmup = 120,
+    draws: p.Draws = 300,
+    max_draws: p.MaxDraws = 5000,
+    household_draws: p.HouseholdDraws = 100,
+    prior_sd: p.PriorSd = 10,
+    class_mean_sd: p.ClassMeanSd = 3,
+    class_sd: p.ClassSd = 0.5,
+    store_sd: p.StoreSd = 1,
+    alpha_shape: p.AlphaShape = 2,
+    alpha_rate: p.AlphaRate = 2,
+) -> dict[str, Baseline]:
     """Poisson and negative binomial regressions on the model's terms, by maximum likelihood.
 
     Neither tells one household from another with the same traits. So a third adds the log of the
     household's mean trips to that store in its other months.
     """
-    settings, panel = ModelOptions.parse(options), read_trips(trips)
+    settings, panel = Parameters.among(locals()), read_trips(trips)
     check_estimable(panel)
     design = Design(panel, settings, counts=True)
     if design.left_out:

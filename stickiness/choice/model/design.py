@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from stickiness.choice.model.terms import coded, roles
-from stickiness.choice.options import ModelOptions
 from stickiness.errors import InputError, unknown
 from stickiness.panel.trips import period_of, refuse
+from stickiness.parameters import Parameters
 
 MOST_CELLS = 20_000_000  # households × coefficients²: a chain holds several such arrays
 
@@ -50,7 +50,7 @@ class Design:
     and whose demographics act through price alone.
     """
 
-    def __init__(self, trips: pd.DataFrame, options: ModelOptions, counts: bool) -> None:
+    def __init__(self, trips: pd.DataFrame, options: Parameters, counts: bool) -> None:
         self.counts = counts
         self.households = pd.Index(trips["household"].unique())
         self.stores = pd.Index(sorted(trips["store"].unique()))

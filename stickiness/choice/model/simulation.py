@@ -9,10 +9,10 @@ import pandas as pd
 from stickiness.choice.model.design import Design
 from stickiness.choice.model.lookup import draw_counts
 from stickiness.choice.model.shares import shares
-from stickiness.choice.options import ModelOptions
 from stickiness.choice.posterior.fitted import State
+from stickiness.choice.trips.geography import nearest_outlets
 from stickiness.errors import InputError
-from stickiness.files.trips.geography import nearest_outlets
+from stickiness.parameters import Parameters
 
 # The weights of their basket's 15 categories, from bread to yoghurt.
 BASKET = np.array([804, 405, 533, 960, 741, 450, 528, 323, 663, 1437, 339, 387, 1724, 326, 379])
@@ -78,7 +78,7 @@ def simulate(
     trips["household"] = (trips["household"] + 1).astype(str).str.zfill(len(str(households)))
     trips.attrs["unit"] = "month"
     early = trips["time"].rank(method="dense") <= months
-    design = Design(trips[early].assign(trips=1), ModelOptions.parse({}), counts=True)
+    design = Design(trips[early].assign(trips=1), Parameters.parse({}), counts=True)
 
     modes, weights = (MODES, WEIGHTS) if multimodal else (MODES[1:2], np.ones(1))
     spread = WITHIN if multimodal else 2 * WITHIN

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from stickiness.choice.options import ModelOptions
 from stickiness.errors import InputError, unknown
 from stickiness.panel.trips import KNOWN, numbers, refuse
+from stickiness.parameters import Parameters
 
 MOST_LEVELS = 12  # of a trait given as text
 
@@ -17,7 +17,7 @@ class Roles(NamedTuple):
     unused: list[str]  # columns that the user did not ask for, or against
 
 
-def roles(trips: pd.DataFrame, options: ModelOptions) -> Roles:
+def roles(trips: pd.DataFrame, options: Parameters) -> Roles:
     """The columns that are named, or safe.
 
     One that varies within a household may be an outcome, such as units bought, and a number may be

@@ -12,8 +12,8 @@ from stickiness.choice.model.lookup import log_probabilities, probabilities
 from stickiness.choice.posterior.fitted import Fit
 from stickiness.choice.posterior.summaries import flagged
 from stickiness.choice.sampler.convergence import diagnose
+from stickiness.choice.trips.reading import read_trips
 from stickiness.errors import InputError, NotEnoughData
-from stickiness.files.trips.reading import read_trips
 from stickiness.panel.trips import period_of
 
 Models = Mapping[str, Fit | Baseline]

@@ -11,8 +11,8 @@ import pandas as pd
 import xarray as xr
 
 from stickiness.choice.model.design import Design, Rows
+from stickiness.choice.model.options import FitOptions
 from stickiness.choice.model.shares import shares
-from stickiness.choice.options import FitOptions
 from stickiness.choice.posterior.summaries import diagnosed, flagged, smooth_density, summarise
 from stickiness.choice.sampler.convergence import has_converged, worst
 from stickiness.choice.sampler.sampling import SHARE_BLOCK

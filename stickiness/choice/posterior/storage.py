@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from stickiness.choice.options import FitOptions
+from stickiness.choice.model.options import FitOptions
 from stickiness.choice.posterior.fitted import Fit
 from stickiness.choice.sampler.sampling import designs_for
+from stickiness.choice.trips.dating import with_unit
 from stickiness.errors import InputError
-from stickiness.files.trips.dating import with_unit
 from stickiness.panel.trips import KNOWN
 
 FORMAT = 2
@@ -25,7 +25,10 @@ def save(fit: Fit, path: str | os.PathLike[str]) -> None:
     tree, target = fit.draws.copy(), Path(path).expanduser()
     panel = np.frombuffer(fit.trips.to_parquet(), np.uint8)
     tree["panel"] = xr.Dataset({"parquet": ("byte", panel)})
-    tree.attrs = {"stickiness_format": FORMAT, "options": fit.options.model_dump_json()}
+    tree.attrs = {
+        "stickiness_format": FORMAT,
+        "options": fit.options.model_dump_json(exclude_unset=True),
+    }
     try:
         with TemporaryDirectory(dir=target.parent) as folder:  # a failure leaves an old file whole
             tree.to_netcdf(Path(folder, "fit.nc"), engine="h5netcdf")

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from stickiness.choice.model.arithmetic import exp, fast_kernel, log, span
-from stickiness.choice.options import WelfareOptions
 from stickiness.choice.posterior.fitted import State
 from stickiness.choice.posterior.prediction import (
     EVERYONE,
@@ -24,6 +23,7 @@ from stickiness.choice.posterior.prediction import (
 )
 from stickiness.choice.posterior.summaries import flagged, ordered_index, summarise
 from stickiness.errors import InputError
+from stickiness.parameters import Parameters
 
 ALL_STORES = "All stores"
 BY_STORE = ["trips", "trips_change", "share", "share_change"]
@@ -86,7 +86,7 @@ def compensating_variation(
     every store, or it needs over ten times its spending. `unsolved` is their share, and the cost is
     the mean over the rest. `percent` is the cost per 100 spent.
     """
-    rises = list(dict.fromkeys(WelfareOptions.parse({"rises": np.ravel(rises).tolist()}).rises))
+    rises = list(dict.fromkeys(Parameters.parse({"rises": np.ravel(rises).tolist()}).rises))
     design, members = model.design, groups(model.design)
     raisers = [name for name in np.ravel(store).tolist() if name != ""] or [busiest(model.trips)]
     scenarios = [scenario(design, dict.fromkeys(raisers, rise)) for rise in rises]

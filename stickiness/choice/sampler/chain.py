@@ -18,7 +18,7 @@ import numpy as np
 
 from stickiness.choice.model.design import Design
 from stickiness.choice.model.likelihood import Likelihood, Point
-from stickiness.choice.options import FitOptions
+from stickiness.choice.model.options import FitOptions
 from stickiness.choice.sampler.margins import Curve, Margin
 from stickiness.choice.sampler.newton import NewtonStep, Survey
 from stickiness.choice.sampler.regroup import regroup

@@ -8,11 +8,11 @@ import pandas as pd
 from scipy import stats
 
 from stickiness.choice.model.prior import Base
-from stickiness.choice.options import ClawOptions
 from stickiness.choice.posterior.summaries import peaks
 from stickiness.choice.sampler.mixture import Mixture
 from stickiness.choice.sampler.sampling import RANKS
 from stickiness.choice.sampler.start import scattered_labels
+from stickiness.parameters import Parameters
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -52,7 +52,7 @@ class Claw:
 
 def claw(alpha: float = 1.0, size: int = 1000, steps: int = 10_000, seed: int = 0) -> Claw:
     """Estimate the claw from a sample, with α fixed. The first fifth of the steps are discarded."""
-    ClawOptions.parse({"claw_alphas": [alpha], "claw_size": size, "claw_steps": steps})
+    Parameters.parse({"claw_alphas": [alpha], "claw_size": size, "claw_steps": steps})
     rng = np.random.default_rng(seed)
     parts = rng.choice(len(WEIGHTS), size, p=WEIGHTS)
     points = rng.normal(MEANS[parts], SPREADS[parts])[:, None]

@@ -12,8 +12,8 @@ from tqdm.auto import tqdm
 
 from stickiness.choice.model.design import Design
 from stickiness.choice.model.likelihood import Likelihood
+from stickiness.choice.model.options import FitOptions
 from stickiness.choice.model.shares import shares
-from stickiness.choice.options import FitOptions
 from stickiness.choice.sampler.chain import Chain
 from stickiness.choice.sampler.convergence import has_converged
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from stickiness.choice.model.design import Design
 from stickiness.choice.model.likelihood import Likelihood, Point
+from stickiness.choice.model.options import FitOptions
 from stickiness.choice.model.prior import Base
-from stickiness.choice.options import FitOptions
 from stickiness.choice.sampler.mixture import Mixture
 from stickiness.choice.sampler.stacks import inverse_root, solve, times
 

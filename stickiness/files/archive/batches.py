@@ -8,16 +8,14 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from stickiness.analysis import AnalysisOptions, analyze
+from stickiness.analysis import Parameters, analyze
 from stickiness.errors import InputError
 from stickiness.files.archive.facts import Survey, survey
-from stickiness.files.archive.options import BatchOptions
 from stickiness.files.prices.combine import Recipe, combine
 from stickiness.files.prices.pooling import pool
 from stickiness.files.prices.settling.catalogue import Catalogue
 from stickiness.files.sql import Database, fresh, parquet, quoted, workspace
 from stickiness.panel.accounts import Entry
-from stickiness.panel.options import SampleOptions
 from stickiness.panel.sample import covered, draw_products
 from stickiness.panel.slips import without_slips
 
@@ -73,18 +71,18 @@ def _load(folder: Path, series: pd.DataFrame, recipe: Recipe, gigabytes: float) 
         return without_slips(combine(db, parquet(folder.iterdir()), series, recipe))
 
 
-def training_rows(batch: Batch, selection: SampleOptions, rows: int) -> pd.DataFrame:
+def training_rows(batch: Batch, selection: Parameters, rows: int) -> pd.DataFrame:
     """The batch's share of the rows from which the joint model learns its rates."""
     return draw_products(covered(batch(), selection), rows)
 
 
-def analyze_batch(batch: Batch, settings: BatchOptions, rates: Learned, scratch: Path) -> Parts:
+def analyze_batch(batch: Batch, settings: Parameters, rates: Learned, scratch: Path) -> Parts:
     """Write a batch's tables under new names, so that a second try cannot spoil the first."""
     panel = batch()
-    sample = covered(panel, SampleOptions(**settings.of(SampleOptions)))
+    sample = covered(panel, settings)
     files = {} if sample.empty else {name: fresh(scratch) for name in TABLES}
     if files:
-        result = analyze(sample, rates=rates.from_sample, **settings.of(AnalysisOptions))
+        result = analyze(sample, rates=rates.from_sample, **settings.taken_by(analyze))
         for name, path in files.items():
             getattr(result, name).to_parquet(path, index=False)
     surveyed = survey(

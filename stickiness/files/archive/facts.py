@@ -11,17 +11,17 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from stickiness.facts.changes.frequency import facts_table, tally_facts
-from stickiness.facts.changes.kurtosis import category_scales, size_moments
-from stickiness.facts.changes.pairs import Changes, logs
-from stickiness.facts.sums.cells import MOST_CLUSTERS, Cells, add, row_labels, usual_period
-from stickiness.files.archive.options import BatchOptions
 from stickiness.files.archive.workers import Run
 from stickiness.files.sql import fresh
 from stickiness.panel.calendars import Calendar
 from stickiness.panel.series import index_series
+from stickiness.parameters import Parameters
+from stickiness.regular.facts.frequency import facts_table, tally_facts
+from stickiness.regular.facts.kurtosis import category_scales, size_moments
+from stickiness.regular.facts.pairs import Changes, logs
 from stickiness.regular.methods import find_regular
 from stickiness.regular.prices import snapped_prices
+from stickiness.sums.cells import MOST_CLUSTERS, Cells, add, row_labels, usual_period
 
 Grouping = tuple[tuple[str, ...], str | None]  # `by` and `every`, as in price_facts
 
@@ -36,7 +36,7 @@ class Survey(NamedTuple):
     has_category: bool
 
 
-def survey(panel: pd.DataFrame, settings: BatchOptions, rates: Any, scratch: Path) -> Survey:
+def survey(panel: pd.DataFrame, settings: Parameters, rates: Any, scratch: Path) -> Survey:
     index = index_series(panel)
     row_labels(index, settings.by, settings.every, rows=slice(0))  # refuse a bad one early
     prices = {"price": index.values("price")}
@@ -55,7 +55,7 @@ def survey(panel: pd.DataFrame, settings: BatchOptions, rates: Any, scratch: Pat
     return Survey(path, moments, products, index.times[[0, -1]], "category" in kept)
 
 
-def gather(surveys: Sequence[Survey], settings: BatchOptions, unit: str, run: Run) -> pd.DataFrame:
+def gather(surveys: Sequence[Survey], settings: Parameters, unit: str, run: Run) -> pd.DataFrame:
     """`price_facts` with intervals, for each `column` of prices and each `grouping` of the rows."""
     scales = {
         column: category_scales(add(x.moments[column] for x in surveys), settings.kurtosis_trim)
@@ -84,7 +84,7 @@ def gather(surveys: Sequence[Survey], settings: BatchOptions, unit: str, run: Ru
 
 
 def _groupings(
-    surveys: Sequence[Survey], settings: BatchOptions, calendar: Calendar
+    surveys: Sequence[Survey], settings: Parameters, calendar: Calendar
 ) -> list[Grouping]:
     """Everything together, by group and over time, and by both if both were asked for."""
     span = calendar.span(surveys[0].ends.append([each.ends for each in surveys]))
@@ -98,7 +98,7 @@ def _groupings(
 
 def _tally(
     prices: Path,
-    settings: BatchOptions,
+    settings: Parameters,
     scales: dict[str, pd.DataFrame],
     groupings: list[Grouping],
     many_products: bool,

@@ -4,11 +4,12 @@ import os
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import pandas as pd
 
-from stickiness import keywords
+from stickiness import parameters as p
+from stickiness.checks import checked
 from stickiness.files.archive.batches import (
     TABLES,
     Batch,
@@ -19,23 +20,16 @@ from stickiness.files.archive.batches import (
 )
 from stickiness.files.archive.facts import gather
 from stickiness.files.archive.join import join
-from stickiness.files.archive.options import BatchOptions
 from stickiness.files.archive.workers import Run, workers
-from stickiness.files.options import ReadOptions
 from stickiness.files.output.publisher import Privacy, publishing
 from stickiness.files.prices.read import read_prices
 from stickiness.files.prices.settling.catalogue import catalogue
 from stickiness.files.prices.summing.cells import summarise
 from stickiness.files.sources import Source, example_name, input_files, items
 from stickiness.files.sql import fresh, workspace
-from stickiness.options import takes
 from stickiness.panel.accounts import balanced, described
-from stickiness.panel.options import SampleOptions
 from stickiness.panel.sample import draw_products, none_covered
-
-
-class FileAnalysisOptions(BatchOptions, ReadOptions):
-    """The parameters of `analyze_files`."""
+from stickiness.parameters import Parameters
 
 
 @dataclass(frozen=True)
@@ -53,16 +47,58 @@ class Written:
         return "\n".join([*lines, "", *(f"Wrote {path}" for path in self.files.values())])
 
 
-@takes(FileAnalysisOptions)
+@checked
 def analyze_files(
-    sources: Source, out: str | os.PathLike, **options: Unpack[keywords.FileAnalysisOptions]
+    sources: Source,
+    out: str | os.PathLike,
+    *,
+    date_order: p.DateOrder = "auto",
+    decimal: p.Decimal = "auto",
+    encoding: p.Encoding = "auto",
+    columns: p.Columns = {},  # noqa: B006
+    keep: p.Keep = (),
+    ignore: p.Ignore = (),
+    products: p.Products = None,
+    stores: p.Stores = None,
+    frequency: p.Frequency = "auto",
+    week_start: p.WeekStart = "auto",
+    observed: p.Observed = "auto",
+    clashes: p.Clashes = "refuse",
+    anonymise: p.Anonymise = False,
+    pool_stores: p.PoolStores = False,
+    min_coverage: p.MinCoverage = 0.8,
+    min_prices: p.MinPrices = 2,
+    rules: p.Rules = "default",
+    shortest_period: p.ShortestPeriod = 8,
+    break_penalty: p.BreakPenalty = 4.0,
+    price_tolerance: p.PriceTolerance = 0.01,
+    max_periods: p.MaxPeriods = 10,
+    period_penalty: p.PeriodPenalty = 0.15,
+    kl_threshold: p.KlThreshold = 1.2,
+    mode_radius: p.ModeRadius = 0.5,
+    mode_weight: p.ModeWeight = 0.1,
+    max_modes: p.MaxModes = 6,
+    regular_method: p.RegularMethod = None,
+    regular_window: p.RegularWindow = None,
+    sale_threshold: p.SaleThreshold = None,
+    break_level: p.BreakLevel = 0.05,
+    weight_by_revenue: p.WeightByRevenue = False,
+    weights: p.Weights = None,
+    least_change: p.LeastChange = 0.0,
+    across_gaps: p.AcrossGaps = False,
+    kurtosis_trim: p.KurtosisTrim = "scaled",
+    every: p.Every = None,
+    memory: p.Memory = 4.0,
+    format: p.Format = "csv",
+    scheduler: p.Scheduler = None,
+    by: p.By = (),
 ) -> Written:
     """Write the tables of `analyze(read_prices(sources))` into `out`, within `memory` gigabytes.
 
     A fourth table has the `price_facts` of all the series. Sums and batches wait on disk, in a
     hidden folder within `out`.
     """
-    settings, out = FileAnalysisOptions.parse(options), Path(out).expanduser()
+    settings, out = Parameters.among(locals()), Path(out).expanduser()
     files = {name: out / f"{name}.{settings.format}" for name in [*TABLES, "facts"]}
     names = [file.name for file in files.values()]
     inputs = input_files([*items(sources), *filter(None, [settings.products, settings.stores])])
@@ -88,11 +124,12 @@ def analyze_files(
 
 
 def _read(
-    sources: Source, settings: FileAnalysisOptions, scratch: Path, run: Run
+    sources: Source, settings: Parameters, scratch: Path, run: Run
 ) -> tuple[list[Batch], dict[str, Any]]:
     """The batches, and the attrs of the whole with the ledger up to where theirs begin."""
     if example_name(sources) or isinstance(sources, pd.DataFrame):
-        panel = read_prices(sources, **settings.of(ReadOptions))
+        unpooled = settings.model_copy(update={"pool_stores": False})
+        panel = read_prices(sources, **unpooled.taken_by(read_prices))
         return [partial(pd.DataFrame.copy, panel)], panel.attrs | {
             "ledger": panel.attrs["ledger"][:1]
         }
@@ -108,18 +145,18 @@ def _read(
     return batches, found.recipe.attrs | {"closed": found.recipe.calendar.closed}
 
 
-def _learn(batches: list[Batch], settings: FileAnalysisOptions, run: Run) -> Learned:
+def _learn(batches: list[Batch], settings: Parameters, run: Run) -> Learned:
     """The joint model's rates, from the very rows that it would draw from the whole panel."""
     if settings.regular_method != "model" or len(batches) == 1:  # one batch is the whole panel
         return Learned()
     from stickiness.regular import TRAINING_ROWS, learn_rates
 
-    def learn(selection: SampleOptions) -> Any:
+    def learn(selection: Parameters) -> Any:
         drawn, task = None, partial(training_rows, selection=selection, rows=TRAINING_ROWS)
         for share in run("Learning", task, batches):
             drawn = draw_products(pd.concat([drawn, share]), TRAINING_ROWS)
             drawn.attrs = {x: share.attrs[x] for x in ("unit", "closed")}
         return None if drawn is None or drawn.empty else learn_rates(drawn)
 
-    everything = SampleOptions(pool_stores=settings.pool_stores, min_coverage=0, min_prices=1)
-    return Learned(learn(SampleOptions(**settings.of(SampleOptions))), learn(everything))
+    everything = Parameters(pool_stores=settings.pool_stores, min_coverage=0, min_prices=1)
+    return Learned(learn(settings), learn(everything))

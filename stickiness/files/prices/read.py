@@ -1,40 +1,50 @@
 """Read price data into a panel."""
 
-from typing import Unpack
-
 import pandas as pd
 
-from stickiness import keywords
+from stickiness import parameters as p
+from stickiness.checks import checked
 from stickiness.errors import InputError
-from stickiness.files.options import ReadOptions
 from stickiness.files.prices.combine import combine
 from stickiness.files.prices.pooling import pool
 from stickiness.files.prices.settling.catalogue import catalogue
 from stickiness.files.prices.summing.cells import summarise
 from stickiness.files.sources import EXAMPLES, Item, Source, example_name, input_files, items
 from stickiness.files.sql import GIGABYTES, workspace
-from stickiness.options import takes
 from stickiness.panel.accounts import entries, shrunk
 from stickiness.panel.calendars import Calendar, calendar_of
-from stickiness.panel.options import PoolOptions
 from stickiness.panel.slips import without_slips
+from stickiness.parameters import Parameters
 
 MAX_PRICES = 50_000_000  # in a panel held in memory
 PROVENANCE = ["source", "layout", "columns", "ignored"]
 
 
-class PriceOptions(PoolOptions, ReadOptions):
-    """The parameters of `read_prices`."""
-
-
-@takes(PriceOptions)
-def read_prices(source: Source, **options: Unpack[keywords.PriceOptions]) -> pd.DataFrame:
+@checked
+def read_prices(
+    source: Source,
+    *,
+    date_order: p.DateOrder = "auto",
+    decimal: p.Decimal = "auto",
+    encoding: p.Encoding = "auto",
+    columns: p.Columns = {},  # noqa: B006
+    keep: p.Keep = (),
+    ignore: p.Ignore = (),
+    products: p.Products = None,
+    stores: p.Stores = None,
+    frequency: p.Frequency = "auto",
+    week_start: p.WeekStart = "auto",
+    observed: p.Observed = "auto",
+    clashes: p.Clashes = "refuse",
+    anonymise: p.Anonymise = False,
+    pool_stores: p.PoolStores = False,
+) -> pd.DataFrame:
     """A panel with one row for each series and time, from paths, a glob or a DataFrame.
 
     "orange-juice" and "complete-journey" name the examples. `ledger(panel)` accounts for every
     row, and `reading(panel)` says which layout, calendar and columns were used.
     """
-    settings = PriceOptions.parse(options)
+    settings = Parameters.among(locals())
     example = example_name(source)
     if example == "complete-journey":
         panel = _complete_journey(settings)
@@ -48,7 +58,7 @@ def read_prices(source: Source, **options: Unpack[keywords.PriceOptions]) -> pd.
     return pool(panel) if settings.pool_stores else panel
 
 
-def _read(inputs: list[Item], settings: ReadOptions) -> pd.DataFrame:
+def _read(inputs: list[Item], settings: Parameters) -> pd.DataFrame:
     with workspace() as (db, scratch):
         summed = [summarise(i, inputs, settings, scratch, GIGABYTES) for i in range(len(inputs))]
         found = catalogue(db, sum(summed, []), inputs, settings, GIGABYTES)
@@ -60,7 +70,7 @@ def _read(inputs: list[Item], settings: ReadOptions) -> pd.DataFrame:
         return combine(db, found.cells, found.series, found.recipe)
 
 
-def _read_again(panel: pd.DataFrame, settings: ReadOptions) -> pd.DataFrame:
+def _read_again(panel: pd.DataFrame, settings: Parameters) -> pd.DataFrame:
     """A panel that we returned keeps its calendar, further columns, credit and ledger."""
     calendar = calendar_of(panel) if settings.frequency == "auto" else None
     kept = [name for name in panel.attrs.get("kept", []) if name in panel]
@@ -73,10 +83,10 @@ def _read_again(panel: pd.DataFrame, settings: ReadOptions) -> pd.DataFrame:
     return calendar.mark(again) if calendar and calendar.unit == new["unit"] else again
 
 
-def _complete_journey(settings: ReadOptions) -> pd.DataFrame:
+def _complete_journey(settings: Parameters) -> pd.DataFrame:
     """Pooled over stores, in its whole weeks, for the products that sell in every one."""
     transactions, products = input_files("complete-journey")
-    own = ReadOptions(columns={"store": ""}, products=str(products), keep=settings.keep)
+    own = Parameters(columns={"store": ""}, products=str(products), keep=settings.keep)
     everything = _read([transactions], own)
     weeks = everything[everything["time"].between(2, 52)]
     weeks = shrunk(everything, weeks, "dropped", "first and last weeks")
@@ -84,5 +94,5 @@ def _complete_journey(settings: ReadOptions) -> pd.DataFrame:
     panel = shrunk(weeks, always.reset_index(drop=True), "dropped", "not sold in every week")
     panel["time"] = pd.Timestamp("2017-01-02") + pd.to_timedelta(7 * (panel["time"] - 2), "D")
     panel = Calendar.named("week").mark(panel)
-    is_plain = settings.of(ReadOptions) == ReadOptions().model_dump()
+    is_plain = not settings.model_dump(exclude_defaults=True, exclude={"pool_stores"})
     return panel if is_plain else _read_again(panel, settings)

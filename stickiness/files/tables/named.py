@@ -1,13 +1,11 @@
 """Any table, read by the names of its columns, with the same care as prices."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Unpack
 
 import pandas as pd
 
-from stickiness import keywords
+from stickiness import parameters as p
 from stickiness.errors import InputError
-from stickiness.files.options import FileOptions
 from stickiness.files.sources import Source, items
 from stickiness.files.sql import Database, fetch, workspace
 from stickiness.files.tables.cycles import BadTime
@@ -16,10 +14,9 @@ from stickiness.files.tables.formats import Opener, Table
 from stickiness.files.tables.headers import counted_by, listing, position
 from stickiness.files.tables.scan import refuse_time, scan
 from stickiness.files.tables.spellings import TOTAL, code
-from stickiness.options import takes
+from stickiness.parameters import Parameters
 
 
-@takes(FileOptions)
 def read_table(
     source: Source,
     columns: Mapping[str, str | Sequence[str]],
@@ -30,7 +27,9 @@ def read_table(
     one_of: Collection[str] = (),
     rest: bool = False,
     derived: Callable[[list[str]], Mapping[str, str]] = lambda header: {},
-    **options: Unpack[keywords.FileOptions],
+    date_order: p.DateOrder = "auto",
+    decimal: p.Decimal = "auto",
+    encoding: p.Encoding = "auto",
 ) -> pd.DataFrame:
     """Read files or frames into one frame. `columns` maps our names to the spellings accepted.
 
@@ -40,7 +39,7 @@ def read_table(
     numbers, or else as text. Blanks are missing values, and blank rows and totals are skipped.
     `derived` gives the formulas that a header's layout has for some columns.
     """
-    settings = FileOptions.parse(options)
+    settings = Parameters(date_order=date_order, decimal=decimal, encoding=encoding)
 
     def find(header: list[str], label: str = "") -> dict[str, int]:
         found, given = {}, derived(header)

@@ -7,7 +7,10 @@ results depend on another's, so an archive can be analysed in batches.
 
 import numpy as np
 import pandas as pd
+from pydantic import PositiveInt
 
+from stickiness import parameters as p
+from stickiness.checks import checked
 from stickiness.errors import InputError
 from stickiness.panel.series import SeriesIndex
 from stickiness.periods.notices import notice_coarse
@@ -19,43 +22,45 @@ from stickiness.regular.joint.runs import Stretches, find_stretches
 from stickiness.regular.prices import index_prices
 
 
-def infer(index: SeriesIndex, price: np.ndarray, rates: Rates | None) -> dict[str, np.ndarray]:
-    """Each row's `regular_price`, `sale_probability` and `change_probability`."""
+def infer(
+    index: SeriesIndex, price: np.ndarray, rates: Rates | None, draws: int = 0, seed: int = 0
+) -> dict[str, np.ndarray]:
+    """Each row's `regular_price`, `sale_probability`, `change_probability`, `path_1` and so on."""
     if not index.calendar.shows_sales:
         changed = (np.diff(price, prepend=0) != 0) & (np.diff(index.series, prepend=-1) == 0)
         regular, sale, change = price, np.zeros(len(price)), changed.astype(float)
+        drawn = [price] * draws
     else:
         found, rates = _first_pass(index, price, rates)
-        reading = read(found, rates, best=True)
+        reading = read(found, rates, best=True, draws=draws, seed=seed)
         regular = _prices(found, price, reading.best)
         sale, change = found.on_every_row(reading.sale), found.on_first_rows(reading.change)
-    return {"regular_price": regular, "sale_probability": sale, "change_probability": change}
+        drawn = [_prices(found, price, levels) for levels in reading.drawn]
+    paths = {f"path_{number}": path for number, path in enumerate(drawn, 1)}
+    if draws:
+        paths["best_path"] = regular
+    return paths | {
+        "regular_price": regular,
+        "sale_probability": sale,
+        "change_probability": change,
+    }
 
 
+@checked
 def draw_paths(
-    panel: pd.DataFrame, draws: int = 20, seed: int = 0, *, rates: Rates | None = None
+    panel: pd.DataFrame, draws: PositiveInt = 20, seed: p.Seed = 0, *, rates: Rates | None = None
 ) -> pd.DataFrame:
     """Paths of the regular price, drawn from the joint model's posterior: a column for each.
 
     The one best path hides short spells, and the doubt about what was a sale. Pass these to
     `price_facts`, `hazard` or `gap_hazard` as `paths=`. The rows are the panel's, in its order.
     """
-    for name, value, least in (("draws", draws, 1), ("seed", seed, 0)):
-        if not isinstance(value, int | np.integer) or value < least:
-            raise InputError(f"{name} must be a whole number, at least {least}; got {value!r}.")
     index, price = index_prices(panel)
     notice_coarse(index.calendar)
-    paths = np.empty((draws, len(price)))
-    rows = slice(None) if index.order is None else index.order
-    if index.calendar.shows_sales:
-        found, rates = _first_pass(index, price, rates)
-        for path, levels in zip(
-            paths, read(found, rates, draws=draws, seed=seed).drawn, strict=True
-        ):
-            path[rows] = _prices(found, price, levels)
-    else:
-        paths[:, rows] = price
-    return pd.DataFrame(paths.T, panel.index, pd.RangeIndex(1, draws + 1, name="path"), copy=False)
+    found = infer(index, price, rates, draws, seed)
+    back = slice(None) if index.order is None else np.argsort(index.order)
+    paths = {number: found[f"path_{number}"][back] for number in range(1, draws + 1)}
+    return pd.DataFrame(paths, panel.index).rename_axis(columns="path")
 
 
 def _first_pass(

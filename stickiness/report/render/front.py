@@ -12,10 +12,10 @@ import jinja2
 
 from stickiness.errors import BuildError
 from stickiness.paper.estimates import stated
+from stickiness.parameters import Parameters
 from stickiness.report.contents import Book, Source
 from stickiness.report.inputs import Inputs
 from stickiness.report.notebook import Executed, exhibit_label, facts
-from stickiness.report.parameters import Parameters
 from stickiness.report.prose import count, listing, literal, number
 from stickiness.report.render import references
 from stickiness.report.render.pages import page

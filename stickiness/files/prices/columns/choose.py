@@ -2,19 +2,20 @@
 
 import pandas as pd
 
-from stickiness.errors import InputError
-from stickiness.files.options import ReadOptions
+from stickiness.errors import InputError, unknown
 from stickiness.files.prices.columns.fits import fits, holds_dates
 from stickiness.files.prices.columns.headings import date_in_name, undated
 from stickiness.files.prices.layouts import (
     KEYS,
     KINDS,
     LABELS,
+    PANEL_COLUMNS,
     SPELLINGS,
     TIMES,
     layout_of,
 )
 from stickiness.files.tables.headers import FIELD, counted_by, joined, listing, own_name, position
+from stickiness.parameters import Parameters
 
 FILE = "file"  # stands for the name of the file or sheet, unless a column has that name
 
@@ -26,8 +27,9 @@ class Choice:
     """
 
     def __init__(
-        self, header: list[str], label: str, settings: ReadOptions, top: pd.DataFrame | None = None
+        self, header: list[str], label: str, settings: Parameters, top: pd.DataFrame | None = None
     ) -> None:
+        _check_names(settings)
         self.header, self.label, self.settings, self.top = header, label, settings, top
         self.layout = layout_of(header)
         self.named = {"time" if x == "date" else x: y for x, y in settings.columns.items()}
@@ -136,6 +138,16 @@ class Choice:
                 f"found no column for {wanted} among {listing(self.header)}. "
                 f"Name it with --column {missing[0]}=NAME (in Python, columns=).{alone}"
             )
+
+
+def _check_names(settings: Parameters) -> None:
+    for ours, theirs in settings.columns.items():
+        if ours not in (known := [*SPELLINGS, "date"]):
+            raise unknown("column", ours, known)
+        if not isinstance(theirs, str) and len(theirs) > 1 and ours not in KEYS:
+            raise InputError(f"Only product and store may have several columns, not {ours}.")
+    if taken := [name for name in settings.keep if name in PANEL_COLUMNS]:
+        raise InputError(f"keep cannot take {taken[0]!r}, which is a column of ours. Rename it.")
 
 
 def key_parts(theirs: str | list[str], header: list[str] | None = None) -> list[str]:

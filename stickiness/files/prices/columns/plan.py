@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import pandas as pd
 
 from stickiness.errors import InputError
-from stickiness.files.options import ReadOptions
 from stickiness.files.prices.columns.choose import Choice
 from stickiness.files.prices.columns.clock import join_time, times_of_day
 from stickiness.files.prices.columns.further import keep, watch
 from stickiness.files.prices.columns.headings import date_columns, long_header
 from stickiness.files.prices.layouts import SPELLINGS
 from stickiness.files.tables.headers import FIELD, plain, position
+from stickiness.parameters import Parameters
 
 
 @dataclass(frozen=True)
@@ -29,17 +29,17 @@ class Plan:
     unit: str | None  # the calendar that it states, if it was once a panel
 
 
-def is_wide(header: list[str], settings: ReadOptions) -> bool:
+def is_wide(header: list[str], settings: Parameters) -> bool:
     """Whether prices stand in a column for each date."""
     prices = [*SPELLINGS["price"].split(), str(settings.columns.get("price", ""))]
     return bool(date_columns(header)) and position(header, prices) is None
 
 
-def check_header(header: list[str], label: str, settings: ReadOptions) -> None:
+def check_header(header: list[str], label: str, settings: Parameters) -> None:
     Choice(long_header(header) if is_wide(header, settings) else header, label, settings)
 
 
-def plan(header: list[str], label: str, settings: ReadOptions, top: pd.DataFrame) -> Plan:
+def plan(header: list[str], label: str, settings: Parameters, top: pd.DataFrame) -> Plan:
     """The plan for a table with this header and these `top` rows."""
     try:
         choice = Choice(header, label, settings, top if len(top) else None)

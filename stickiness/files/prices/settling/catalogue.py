@@ -8,7 +8,6 @@ import pandas as pd
 
 from stickiness.errors import InputError
 from stickiness.files.anonymous import anonymise_prices
-from stickiness.files.options import ReadOptions
 from stickiness.files.prices.combine import Recipe
 from stickiness.files.prices.settling.dated import Dated, date_cells
 from stickiness.files.prices.settling.evidence import examine
@@ -21,6 +20,7 @@ from stickiness.files.prices.times.schedule import Schedule, schedule
 from stickiness.files.prices.times.strays import drop_extra_days
 from stickiness.files.sources import Item
 from stickiness.files.sql import Database, fetch
+from stickiness.parameters import Parameters
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def catalogue(
     db: Database,
     summed: Sequence[Cells],
     inputs: Sequence[Item],
-    settings: ReadOptions,
+    settings: Parameters,
     gigabytes: float,
 ) -> Catalogue:
     """Settle what needs all the files: the dates, the calendar, the series and their order."""
@@ -70,7 +70,7 @@ def catalogue(
     return Catalogue(_numbered_cells(db, dated.keys, counts, is_log), series, recipe)
 
 
-def _series(db: Database, dated: Dated, settings: ReadOptions) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _series(db: Database, dated: Dated, settings: Parameters) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The series in order, whose `numbers` become a table; and facts that only their owner has."""
     keys, found = dated.keys, fetch(db, f"SELECT * EXCLUDE fault FROM tally WHERE fault = {VALID}")
     _check_codes(found[keys], dated.label)
@@ -95,7 +95,7 @@ def _numbered_cells(db: Database, keys: Sequence[str], counts: str, is_log: bool
         WHERE {counts} {last})"""
 
 
-def _attrs(dated: Dated, found: Schedule, settings: ReadOptions) -> dict[str, Any]:
+def _attrs(dated: Dated, found: Schedule, settings: Parameters) -> dict[str, Any]:
     return {
         "layout": " and ".join(dict.fromkeys(part.plan.layout for part in dated.parts)),
         "columns": {ours: ", ".join(names) for ours, names in dated.columns.items() if names},

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import pandas as pd
 
 from stickiness.errors import InputError
-from stickiness.files.options import ReadOptions
 from stickiness.files.prices.layouts import KEYS, VERSIONS
 from stickiness.files.prices.summing.cells import Cells, locate
 from stickiness.files.prices.summing.faults import STRAY, VALID
@@ -16,6 +15,7 @@ from stickiness.files.sources import Item
 from stickiness.files.sql import Database, parquet
 from stickiness.files.tables.cycles import BadTime
 from stickiness.files.tables.dates import read_times
+from stickiness.parameters import Parameters
 
 MAX_STAMPS = 100_000  # different spellings of dates
 
@@ -48,7 +48,7 @@ class Dated:
 
 
 def date_cells(
-    db: Database, summed: Sequence[Cells], inputs: Sequence[Item], settings: ReadOptions
+    db: Database, summed: Sequence[Cells], inputs: Sequence[Item], settings: Parameters
 ) -> Dated:
     """Read the stamps, all together since one can settle another, and define the views."""
     parts = [part for part in summed if part.plan.layout != VERSIONS]
@@ -73,7 +73,7 @@ def date_cells(
 
 
 def _days(
-    stamps: list[str], parts: Sequence[Cells], inputs: Sequence[Item], settings: ReadOptions
+    stamps: list[str], parts: Sequence[Cells], inputs: Sequence[Item], settings: Parameters
 ) -> pd.Series:
     if len(stamps) > MAX_STAMPS:
         raise InputError(

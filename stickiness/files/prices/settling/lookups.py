@@ -6,12 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from stickiness.errors import InputError, notice
-from stickiness.files.options import FileOptions, ReadOptions
 from stickiness.files.prices.columns.choose import key_parts
 from stickiness.files.prices.layouts import LABELS, SPELLINGS
 from stickiness.files.tables.headers import plain
 from stickiness.files.tables.named import read_table
 from stickiness.files.tables.spellings import BETWEEN
+from stickiness.parameters import Parameters
 
 UNKNOWN = "(none)"
 MORE_SPELLINGS = {
@@ -23,7 +23,7 @@ MORE_SPELLINGS = {
 
 
 def label_series(
-    series: pd.DataFrame, used: Mapping[str, list[str]], kept: Sequence[str], settings: ReadOptions
+    series: pd.DataFrame, used: Mapping[str, list[str]], kept: Sequence[str], settings: Parameters
 ) -> pd.DataFrame:
     """Fill in each series' labels and its `kept` columns. A lookup file wins over the data.
 
@@ -53,7 +53,7 @@ def label_series(
 
 
 def _read_lookup(
-    path: str, key: str, used: Mapping[str, list[str]], kept: Sequence[str], settings: ReadOptions
+    path: str, key: str, used: Mapping[str, list[str]], kept: Sequence[str], settings: Parameters
 ) -> pd.DataFrame:
     """The file's labels, in order of their version, beside the columns `part 0`, … of its key."""
     columns, required = {}, ["part 0"]
@@ -76,7 +76,7 @@ def _read_lookup(
         numbers=["version"],
         optional=columns.keys() - required,
         one_of=labels,
-        **settings.of(FileOptions),
+        **settings.taken_by(read_table),
     )
     if "parent" in table and "chain" in table:  # NielsenIQ leaves some retailer codes blank
         table["chain"] = table["chain"].fillna(table["parent"])

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NoReturn
 
 from stickiness.errors import InputError
-from stickiness.files.options import ReadOptions
 from stickiness.files.prices.columns.choose import FILE
 from stickiness.files.prices.columns.headings import lengthened, undated
 from stickiness.files.prices.columns.plan import Plan, check_header, is_wide, plan
@@ -24,6 +23,7 @@ from stickiness.files.tables.cycles import BadTime
 from stickiness.files.tables.formats import Opener, Table
 from stickiness.files.tables.headers import FIELD
 from stickiness.files.tables.scan import refuse_time, scan, top_rows
+from stickiness.parameters import Parameters
 
 HUGE = "1e100"
 
@@ -41,7 +41,7 @@ class Cells:
 
 
 def summarise(
-    number: int, inputs: Sequence[Item], settings: ReadOptions, scratch: Path, gigabytes: float
+    number: int, inputs: Sequence[Item], settings: Parameters, scratch: Path, gigabytes: float
 ) -> list[Cells]:
     """Sum the tables in `inputs[number]`. Homescan purchases find their trips among the others."""
     found = []
@@ -67,7 +67,7 @@ def summarise(
     return [x for x in found if x.plan.columns.get("time") != [FILE]] or found
 
 
-def locate(fault: BadTime, cells: Cells, inputs: Sequence[Item], settings: ReadOptions) -> NoReturn:
+def locate(fault: BadTime, cells: Cells, inputs: Sequence[Item], settings: Parameters) -> NoReturn:
     """Go back to the input for the row of a date that cannot be read."""
     with _opener(settings, cells.path.parent, 1) as opener:
         for table, _ in _planned(opener, settings, inputs[cells.item], _label(cells.item, inputs)):
@@ -78,7 +78,7 @@ def locate(fault: BadTime, cells: Cells, inputs: Sequence[Item], settings: ReadO
 
 
 @contextmanager
-def _opener(settings: ReadOptions, scratch: Path, gigabytes: float) -> Iterator[Opener]:
+def _opener(settings: Parameters, scratch: Path, gigabytes: float) -> Iterator[Opener]:
     with workspace(scratch, gigabytes) as (db, folder):
         yield Opener(db, folder, partial(check_header, settings=settings), settings.encoding)
 
@@ -93,7 +93,7 @@ def _label(number: int, inputs: Sequence[Item]) -> str:
 
 
 def _planned(
-    opener: Opener, settings: ReadOptions, item: Item, label: str = ""
+    opener: Opener, settings: Parameters, item: Item, label: str = ""
 ) -> Iterator[tuple[Table, Plan]]:
     for table in opener.tables(item, label):
         if is_wide(table.header, settings):
@@ -102,7 +102,7 @@ def _planned(
 
 
 def _write(
-    db: Database, plan: Plan, settings: ReadOptions, origin: str, path: Path, rows: str
+    db: Database, plan: Plan, settings: Parameters, origin: str, path: Path, rows: str
 ) -> Gathering:
     """Write the sums of `rows`, and say how their days were gathered."""
     if "time" not in plan.formulas:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from stickiness.files.options import ReadOptions
 from stickiness.files.prices.summing.faults import VALID
 from stickiness.files.prices.times.weeks import change_day, ordinal_of
 from stickiness.files.sql import Database, fetch, some_series
 from stickiness.panel.calendars import DAYS, MONTHS
+from stickiness.parameters import Parameters
 
 LARGE = 1_000_000  # rows
 MOST_ROWS = 32_000_000  # to look at for the day on which prices change
@@ -23,7 +23,7 @@ class Gathering(NamedTuple):
 
 
 def gathering(
-    db: Database, lines: str, keys: Sequence[str], till: bool, settings: ReadOptions
+    db: Database, lines: str, keys: Sequence[str], till: bool, settings: Parameters
 ) -> Gathering:
     """A cell keeps its first day, so data that turn out to be weekly lose nothing."""
     unit = "week" if settings.frequency == "auto" and till else settings.frequency

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from stickiness.errors import InputError
-from stickiness.files.options import ReadOptions
 from stickiness.files.prices.times.logs import refuse_log
 from stickiness.files.prices.times.steps import Dates, Grid, own_step
 from stickiness.files.prices.times.weeks import change_day, ordinal_of, weekday_of
 from stickiness.panel.calendars import DAYS, MONTHS, Calendar
+from stickiness.parameters import Parameters
 
 MAX_TIMES = 20_000  # steps from the first time to the last
 MOST_STRAYS = 0.25  # of the prices
@@ -38,7 +38,7 @@ class Schedule:
     astray: list[str] = field(default_factory=list)  # stamps off the day that most rows keep to
 
 
-def schedule(days: pd.Series, evidence: Evidence, settings: ReadOptions) -> Schedule:
+def schedule(days: pd.Series, evidence: Evidence, settings: Parameters) -> Schedule:
     """The calendar for `days`, which gives each stamp's date or number."""
     numbered = days.dtype.kind == "i"
     found = (_numbered if numbered else _dated)(days, evidence, settings)
@@ -52,7 +52,7 @@ def schedule(days: pd.Series, evidence: Evidence, settings: ReadOptions) -> Sche
     return found
 
 
-def _dated(days: pd.Series, evidence: Evidence, settings: ReadOptions) -> Schedule:
+def _dated(days: pd.Series, evidence: Evidence, settings: Parameters) -> Schedule:
     dates, index = Dates(evidence.seen), pd.Index(days)
     grid = _own_grid(dates, evidence, settings)
     unit = evidence.unit if settings.frequency == "auto" else settings.frequency
@@ -75,7 +75,7 @@ def _dated(days: pd.Series, evidence: Evidence, settings: ReadOptions) -> Schedu
     return Schedule(wanted, pd.Series(grid.time(index), days.index), week_start, astray)
 
 
-def _own_grid(dates: Dates, evidence: Evidence, settings: ReadOptions) -> Grid:
+def _own_grid(dates: Dates, evidence: Evidence, settings: Parameters) -> Grid:
     """The grid that the dates keep to, unless they are a log or keep to two."""
     if evidence.gathered_from is not None:
         return Grid(DAILY)
@@ -93,7 +93,7 @@ def _own_grid(dates: Dates, evidence: Evidence, settings: ReadOptions) -> Grid:
     return own.grid
 
 
-def _week_start(dates: Dates, evidence: Evidence, settings: ReadOptions) -> int:
+def _week_start(dates: Dates, evidence: Evidence, settings: Parameters) -> int:
     if settings.week_start != "auto":
         return ordinal_of(settings.week_start)
     if evidence.gathered_from is not None:
@@ -103,7 +103,7 @@ def _week_start(dates: Dates, evidence: Evidence, settings: ReadOptions) -> int:
     return change_day(evidence.seen)
 
 
-def _numbered(numbers: pd.Series, evidence: Evidence, settings: ReadOptions) -> Schedule:
+def _numbered(numbers: pd.Series, evidence: Evidence, settings: Parameters) -> Schedule:
     """Numbers count what their column says, or else what the user says, or else weeks."""
     if _may_be_log(evidence, settings):
         refuse_log(evidence.seen, None, evidence.sells, evidence.label)
@@ -129,5 +129,5 @@ def _numbered(numbers: pd.Series, evidence: Evidence, settings: ReadOptions) -> 
     return Schedule(wanted, (numbers - first) // within + 1, week_start)
 
 
-def _may_be_log(evidence: Evidence, settings: ReadOptions) -> bool:
+def _may_be_log(evidence: Evidence, settings: Parameters) -> bool:
     return settings.observed == "auto" and not evidence.till and not evidence.unit

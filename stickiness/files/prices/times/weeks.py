@@ -5,9 +5,9 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from stickiness.files.options import Weekday
 from stickiness.files.prices.times.steps import MONDAY
 from stickiness.panel.calendars import Calendar
+from stickiness.parameters import Weekday
 
 WEEKDAYS: tuple[str, ...] = get_args(Weekday)
 FULL_CHANGE = 0.1  # in logs. Smaller ones count for less, since many are noise in unit values

@@ -1,0 +1,147 @@
+"""How costs and prices predict each other, and how fast a cost change reaches the price."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import solve
+
+from stickiness import parameters as p
+from stickiness.checks import checked
+from stickiness.errors import NotEnoughData
+from stickiness.facts.components import fill_gaps, principal_components, z_scores
+from stickiness.panel.series import index_series, require
+from stickiness.parameters import Parameters
+from stickiness.regular.facts.pairs import Changes, logs, numbers, run_lengths
+from stickiness.sums.bootstrap import WildBootstrap
+from stickiness.sums.cells import clusters
+
+
+@checked
+def lagged_ridge(
+    panel: pd.DataFrame,
+    *,
+    max_lag: p.MaxLag = 6,
+    train_share: p.TrainShare = 0.8,
+    ridge_penalty: p.RidgePenalty = 1.0,
+    variance_share: p.VarianceShare = 0.95,
+) -> pd.DataFrame:
+    """Errors from predicting all prices with all costs and their lags, and the reverse.
+
+    W minimises ‖W X − Y‖² + ridge_penalty ‖W‖², where X stacks the predictors at lags 0 to k
+    (Hua 2017, §4.5). Z-scores, components and W all come from the training times. The errors are
+    mean squares, in z-scores, over the values that were seen. Two rivals use the target's own past
+    alone: `no_change` repeats its last value, and `own_lag` shrinks that by one fitted factor.
+    """
+    settings, index = Parameters.among(locals()), index_series(panel)
+    train = int(settings.train_share * index.open.sum())
+    scores = {name: z_scores(index.matrix(name), train) for name in ("price", "cost")}
+    usable = np.isfinite(scores["price"]).any(axis=1) & np.isfinite(scores["cost"]).any(axis=1)
+    if not all(np.isfinite(z[usable, train:]).any() for z in scores.values()):
+        raise NotEnoughData("No series has prices and costs that vary in training and go on after.")
+    full = {name: fill_gaps(z[usable]) for name, z in scores.items()}
+    reduced = {}
+    for name, matrix in full.items():
+        loadings = principal_components(matrix[:, :train], settings.variance_share)[0]
+        reduced[name] = loadings @ (loadings.T @ matrix)  # the components, in the series' own axes
+
+    rows, lags = [], min(settings.max_lag, train - 1) + 1
+    bases = {"principal components": reduced, "all series": full}
+    for (target, source), basis in product([("price", "cost"), ("cost", "price")], bases):
+        seen = scores[target][usable]
+        rivals = _own_past_errors(seen, full[target], train)
+        x, y = bases[basis][source], bases[basis][target][:, :train]
+        fits = _primal_fits if len(x) * lags < train else _dual_fits
+        for lag, fitted in enumerate(fits(x, y, lags, settings.ridge_penalty)):
+            squares = (fitted - seen) ** 2
+            errors = np.nanmean(squares[:, :train]), np.nanmean(squares[:, train:])
+            rows.append((target, basis, lag, *errors, *rivals))
+    columns = ["target", "basis", "lags", "train", "test", "no_change", "own_lag"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _primal_fits(x: np.ndarray, y: np.ndarray, lags: int, penalty: float) -> Iterator[np.ndarray]:
+    """Fitted values with each number of lags, by solving for W: for few series and many times."""
+    stacked = np.vstack([np.pad(x, ((0, 0), (lag, 0)))[:, : x.shape[1]] for lag in range(lags)])
+    known = stacked[:, : y.shape[1]]
+    system, moments = known @ known.T + penalty * np.eye(len(known)), known @ y.T
+    for used in len(x) * np.arange(1, lags + 1):
+        yield solve(system[:used, :used], moments[:used], assume_a="sym").T @ stacked[:used]
+
+
+def _dual_fits(x: np.ndarray, y: np.ndarray, lags: int, penalty: float) -> Iterator[np.ndarray]:
+    """The same from XᵀX alone, for many series. One more lag adds a shifted copy of the first."""
+    train, gram = y.shape[1], x.T @ x
+    kernel = np.zeros_like(gram)
+    for lag in range(lags):
+        kernel[lag:, lag:] += gram[: len(gram) - lag, : len(gram) - lag]
+        system = kernel[:train, :train] + penalty * np.eye(train)
+        yield solve(system, y.T, assume_a="sym").T @ kernel[:train]
+
+
+def _own_past_errors(seen: np.ndarray, filled: np.ndarray, train: int) -> list[float]:
+    """Test errors of repeating the last value, and of an AR(1) that all series share."""
+    before, after = filled[:, : train - 1], filled[:, 1:train]
+    slope = (before * after).sum() / (before**2).sum()
+    last = filled[:, train - 1 : -1]
+    return [np.nanmean((seen[:, train:] - factor * last) ** 2) for factor in (1, slope)]
+
+
+@checked
+def pass_through(
+    panel: pd.DataFrame,
+    column: str = "price",
+    *,
+    seed: p.Seed = 0,
+    level: float = 0.95,
+    max_lag: p.MaxLag = 6,
+    fact_draws: p.FactDraws = 500,
+) -> pd.DataFrame:
+    """The elasticity of the price in `column` to cost: its `effect` at each lag, and the `total`.
+
+        Δ log pₜ = a + Σₖ βₖ Δ log cₜ₋ₖ + eₜ,   k = 0 … max_lag
+
+    It is fitted by least squares on times whose lags were all seen. The intervals come from a wild
+    cluster bootstrap by product, and are missing with fewer than five products. It is an
+    association: a supplier's discount and the shop's sale are often agreed together.
+    """
+    settings, index = Parameters.among(locals()), index_series(panel)
+    lags = np.arange(settings.max_lag + 1)
+    cost, price = (Changes(index, logs(numbers(index, name))) for name in ("cost", column))
+    rows = np.flatnonzero(price.paired & (run_lengths(cost.paired) >= len(lags)))
+    x = np.column_stack([*(cost.size[rows - lag] for lag in lags), np.ones(len(rows))])
+    if len(rows) <= x.shape[1] or np.linalg.matrix_rank(x.T @ x) < x.shape[1]:
+        raise NotEnoughData(f"Costs change too seldom to estimate {lags[-1]} lags. Lower max_lag.")
+    series = index.series[rows]
+    fit = WildBootstrap(x, price.size[rows], clusters(index)[series], seed, settings.fact_draws)
+    at_lag, up_to_lag = np.eye(len(lags), x.shape[1]), np.tri(len(lags), x.shape[1])
+    table = pd.DataFrame({"lag": lags})
+    for name, weights in {"effect": at_lag, "total": up_to_lag}.items():
+        table[name] = weights @ fit.coefficients
+        table[[f"{name}_low", f"{name}_high"]] = [fit.interval(row, level) for row in weights]
+    products = index.keys["product"].take(pd.unique(series)).nunique()
+    return table.assign(changes=len(rows), products=products)
+
+
+@checked
+def split_pass_through(
+    regular: pd.DataFrame,
+    *,
+    seed: p.Seed = 0,
+    max_lag: p.MaxLag = 6,
+    fact_draws: p.FactDraws = 500,
+) -> pd.DataFrame:
+    """`pass_through` to the `posted` price, and its two parts: `regular` prices and `sales`.
+
+    `regular` comes from `regular_prices`. The log posted price is the log regular price plus the
+    log of their ratio, so the parts add up exactly.
+    """
+    require(regular, "regular_price")
+    rows = regular.assign(ratio=regular["price"] / regular["regular_price"])
+    parts = {"posted": "price", "regular": "regular_price", "sales": "ratio"}
+    fits = {
+        part: pass_through(rows, name, seed=seed, max_lag=max_lag, fact_draws=fact_draws)
+        for part, name in parts.items()
+    }
+    return pd.concat({part: fit.set_index("lag") for part, fit in fits.items()}, names=["part"])

@@ -1,0 +1,212 @@
+"""The hazard, or chance that a price changes: by its age, and by how far out of line it is."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from stickiness import parameters as p
+from stickiness.checks import checked
+from stickiness.errors import InputError, NotEnoughData, unknown
+from stickiness.parameters import Parameters
+from stickiness.regular.facts.pairs import Changes, along_paths, logs
+from stickiness.sums.cells import By, Cells, row_labels
+from stickiness.sums.jackknife import Scale, Statistic, positive, share, signed, summarise
+
+Bins = int | Sequence[float]  # a number of bins with equally many prices, or the cuts between them
+
+
+@checked
+def hazard(
+    panel: pd.DataFrame,
+    column: str = "price",
+    by: By = None,
+    *,
+    bins: Bins | None = None,
+    frequency_groups: int = 1,
+    relative: bool = False,
+    intervals: bool = False,
+    paths: pd.DataFrame | None = None,
+    weight_by_revenue: p.WeightByRevenue = False,
+    weights: p.Weights = None,
+    least_change: p.LeastChange = 0.0,
+    across_gaps: p.AcrossGaps = False,
+) -> pd.DataFrame:
+    """By a price's `age`: how many were `at_risk` of changing, and the share that did, `hazard`.
+
+    A spell counts from the change that starts it, so one already under way at a series' start or
+    after a gap is dropped. One that runs into a gap or the end is censored there.
+
+    `bins` pools ages: into that many bins with equally many prices, or at the ages listed. A bin
+    goes by its first age, and has a `mean_age`. Pooling unlike series tilts the hazard down, so
+    `frequency_groups` sorts spells into that many groups, from the stickiest, by their series'
+    frequency of change before they began. Its later changes would put the answer in the question.
+
+    `relative` adds a column of that name: the hazard over its group's mean at all ages.
+    `by`, `intervals` and `paths` are as in `price_facts`.
+    """
+    index, drawn = along_paths(panel, column, paths, Parameters.among(locals()))
+    tallies = []
+    cuts: dict[str, np.ndarray] = {}  # every path takes those of the first
+    for found in drawn:
+        rows, began = spells(found)
+        age = index.step[rows] - index.step[began]
+        labels = {"age": age}
+        if bins is not None:
+            starts = np.append(1, np.ceil(cuts.setdefault("age", _cuts(age, bins)))).astype(int)
+            labels["age"] = starts[np.digitize(age, cuts["age"])]
+        if frequency_groups != 1:
+            past = _mean_so_far(found, np.where(found.paired, found.changed, np.nan))[began]
+            edges = cuts.setdefault("past", _cuts(past, frequency_groups))
+            labels = {"frequency_group": 1 + np.searchsorted(edges, past)} | labels
+        cells = Cells(row_labels(index, by, rows=rows, **labels))
+        tallies.append(cells.tally(risk_terms(found, rows) | {"age": age}))
+    _need_some(tallies, "No price is followed from the change that set it.")
+
+    def rates(sums: pd.DataFrame) -> pd.DataFrame:
+        table = sums[["at_risk"]].assign(hazard=sums["ended"] / sums["weight"])
+        return table if bins is None else table.assign(mean_age=sums["age"] / sums["at_risk"])
+
+    return _table(tallies, rates, {"hazard": share}, relative, intervals)
+
+
+@checked
+def gap_hazard(
+    panel: pd.DataFrame,
+    column: str = "price",
+    by: By = None,
+    *,
+    against: Literal["rivals", "cost"] = "rivals",
+    bins: Bins = 9,
+    relative: bool = False,
+    intervals: bool = False,
+    paths: pd.DataFrame | None = None,
+    weight_by_revenue: p.WeightByRevenue = False,
+    weights: p.Weights = None,
+    least_change: p.LeastChange = 0.0,
+    across_gaps: p.AcrossGaps = False,
+) -> pd.DataFrame:
+    """The `hazard` of a change, by the price's `gap` one step before: one row a bin, in order.
+
+    The gap is log price less the mean log price of the product's other sellers (Campbell and Eden
+    2007), or less log cost, and less the series' usual gap. It is positive where the price is
+    high. The hazard is flat under Calvo pricing and a V under menu costs. Give regular prices,
+    since a sale makes a wide gap that is sure to close.
+
+    The usual gap is the mean so far. A mean over the whole series would know of later changes,
+    and would bend even Calvo's hazard into a V.
+
+    `hazard_up` and `hazard_down` split the hazard, and `change` is the mean signed change of the
+    prices that move. `bins` is a number of bins with equally many prices `at_risk`, or the gaps
+    between them. The other arguments are as in `hazard`.
+    """
+    if against not in ("rivals", "cost"):
+        raise unknown("comparison", against, ["rivals", "cost"])
+    index, drawn = along_paths(panel, column, paths, Parameters.among(locals()))
+    tallies = []
+    cuts: dict[str, np.ndarray] = {}  # every path takes those of the first
+    for found in drawn:
+        guide = _rivals(found) if against == "rivals" else logs(index.values("cost"))
+        distance = found.log_price - guide
+        gaps = (distance - _mean_so_far(found, distance)).round(9)
+        rows = np.flatnonzero(found.paired & np.isfinite(np.roll(gaps, 1)))
+        gap, terms = gaps[rows - 1], risk_terms(found, rows)
+        number = 1 + np.digitize(gap, cuts.setdefault("gap", _cuts(gap, bins)))
+        size, ended = found.size[rows], terms["ended"]
+        terms |= {"gap": gap, "up": ended * (size > 0), "change": ended * size}
+        tallies.append(Cells(row_labels(index, by, rows=rows, bin=number)).tally(terms))
+    if against == "rivals":
+        _need_some(tallies, 'No product has two sellers at one time. Try against="cost".')
+    _need_some(tallies, "No price with a cost is followed by another.")
+
+    scales = dict.fromkeys(["hazard", "hazard_up", "hazard_down"], share)
+    return _table(tallies, _gap_rates, {**scales, "change": signed}, relative, intervals)
+
+
+def spells(found: Changes) -> tuple[np.ndarray, np.ndarray]:
+    """The rows at which a price of known age may change, and the row at which each was set."""
+    row = np.arange(len(found.paired))
+    began = np.maximum.accumulate(row * (found.changed | ~found.paired))[:-1]
+    at_risk = found.paired[1:] & found.changed[began]
+    return row[1:][at_risk], began[at_risk]
+
+
+def risk_terms(found: Changes, rows: np.ndarray) -> dict[str, Any]:
+    weight = found.weight[rows]
+    return {"at_risk": None, "weight": weight, "ended": weight * found.changed[rows]}
+
+
+def _gap_rates(sums: pd.DataFrame) -> pd.DataFrame:
+    rates = {
+        "gap": sums["gap"] / sums["at_risk"],
+        "at_risk": sums["at_risk"],
+        "hazard": sums["ended"] / sums["weight"],
+        "hazard_up": sums["up"] / sums["weight"],
+        "hazard_down": (sums["ended"] - sums["up"]) / sums["weight"],
+        "change": sums["change"] / sums["ended"],
+    }
+    return pd.DataFrame(rates)
+
+
+def _rivals(found: Changes) -> np.ndarray:
+    """The mean log price of each row's product at that time, in the other stores."""
+    index, known = found.index, np.isfinite(found.log_price)
+    product = pd.factorize(index.keys["product"], use_na_sentinel=False)[0][index.series]
+    market = pd.factorize(product * len(index.times) + index.step)[0]
+    own = np.nan_to_num(found.log_price)
+    others = np.bincount(market, known)[market] - known
+    return (np.bincount(market, own)[market] - own) / np.where(others > 0, others, np.nan)
+
+
+def _mean_so_far(found: Changes, values: np.ndarray) -> np.ndarray:
+    """Each row's mean of its series' values up to it and including it, where they are known."""
+    parts = pd.DataFrame({"sum": np.nan_to_num(values), "count": np.isfinite(values)})
+    running = parts.groupby(found.index.series).cumsum()
+    return (running["sum"] / running["count"]).to_numpy()
+
+
+def _cuts(values: np.ndarray, bins: Bins) -> np.ndarray:
+    if not isinstance(bins, int | np.integer):
+        return np.unique(np.asarray(bins, float))
+    if bins < 1:
+        raise InputError(f"A number of bins or groups must be at least 1; got {bins}.")
+    if len(values) == 0:
+        return values
+    quantiles = np.quantile(values, np.arange(1, bins) / bins, method="higher")
+    cuts, repeats = np.unique(quantiles.astype(float), return_counts=True)
+    # A value that fills a bin by itself, as a gap of zero does in a chain, is given one.
+    return np.union1d(cuts, np.nextafter(cuts[repeats > 1], np.inf))
+
+
+def _need_some(tallies: list[pd.DataFrame], otherwise: str) -> None:
+    if all(tally.empty for tally in tallies):
+        raise NotEnoughData(otherwise)
+
+
+def _table(
+    tallies: list[pd.DataFrame],
+    rates: Statistic,
+    scales: Mapping[str, Scale],
+    relative: bool,
+    intervals: bool,
+) -> pd.DataFrame:
+    table = summarise(tallies, rates, scales if intervals else None)
+    if relative:
+        wider = [_with_all_bins(tally) for tally in tallies]
+        scale = {"relative": positive} if intervals else None
+        table = table.join(summarise(wider, _relative, scale))
+    return table.astype({"at_risk": int}) if len(tallies) == 1 else table  # else a mean over paths
+
+
+def _with_all_bins(tally: pd.DataFrame) -> pd.DataFrame:
+    """Every cluster in every bin, beside its sums over all bins. The bin is the last grouping."""
+    *groups, bins, cluster = tally.index.names
+    own = tally[["weight", "ended"]].unstack(bins, fill_value=0).stack(bins).swaplevel()
+    totals = own.groupby(level=[*groups, cluster], dropna=False).transform("sum")
+    return pd.concat([own, totals.add_prefix("all_")], axis=1)
+
+
+def _relative(sums: pd.DataFrame) -> pd.DataFrame:
+    mean = sums["all_ended"] / sums["all_weight"]
+    return (sums["ended"] / sums["weight"] / mean).to_frame("relative")

@@ -1,0 +1,61 @@
+"""Patterns that come back each year."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from stickiness.errors import NotEnoughData
+from stickiness.panel.calendars import Calendar
+from stickiness.panel.series import index_series
+from stickiness.regular.facts.pairs import logs, numbers
+from stickiness.sums.cells import period_starts
+
+FEWEST_REPEATS = 8  # changes that can be set beside those of a year before
+FALSE_DISCOVERIES = 0.05
+
+
+def seasonal_products(panel: pd.DataFrame, column: str = "price") -> pd.DataFrame:
+    """For each product, whether its price moves each month as it did a year before.
+
+    `correlation` is between the monthly changes in its mean log price and the same changes a year
+    earlier, over that many `repeats`. A product is `seasonal` if the correlation is positive
+    beyond chance, at a false discovery rate of 5% (Benjamini and Hochberg).
+
+    `column` may be any price, such as the periods' `reference_price`, or `quantity`. Numbered times
+    go by four weeks, and a step longer than a month by itself.
+    """
+    from scipy.stats import false_discovery_control  # slow to import
+
+    index = index_series(panel)
+    month = Calendar.named("month" if isinstance(index.times, pd.DatetimeIndex) else "four_weeks")
+    period = min(month, index.calendar, key=lambda each: each.per_year)
+    number, starts = pd.factorize(period_starts(index.times, index.calendar, period.unit))
+    year = round(period.per_year)
+
+    values = pd.Series(logs(numbers(index, column)))
+    levels = values.groupby([index.series, number[index.step]]).mean().unstack(0)
+    changes = levels.reindex(range(len(starts))).diff().T.groupby(index.keys["product"]).mean().T
+    before = changes.shift(year)
+    repeats = (changes + before).count()
+    tested = (repeats >= FEWEST_REPEATS) & (year > 1)
+    if not tested.any():
+        raise NotEnoughData("No product is followed far enough into a second year to see seasons.")
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        correlation = changes.loc[:, tested].corrwith(before.loc[:, tested])
+        # Fisher's z. Changes of a price that keeps coming back have 1.5 times its usual variance.
+        z = np.arctanh(correlation) * np.sqrt((repeats[tested] - 3) / 1.5)
+    chance = false_discovery_control(ndtr(-z.fillna(-np.inf)))
+    table = pd.DataFrame({"repeats": repeats[tested], "correlation": correlation})
+    return table.assign(seasonal=chance < FALSE_DISCOVERIES)
+
+
+def monthly_dips(index: pd.Series) -> pd.DataFrame:
+    """Years × months: an index's mean log in each month, less the mean of its two neighbours'."""
+    if not isinstance(index.index, pd.DatetimeIndex):
+        raise NotEnoughData("The data have no dates, so they have no January.")
+    level = np.log(index).resample("MS").mean()
+    dips = (level - (level.shift(1) + level.shift(-1)) / 2).dropna()
+    if 1 not in dips.index.month:
+        raise NotEnoughData("The data have no January with a month on each side.")
+    return dips.groupby([dips.index.year, dips.index.month]).mean().unstack()

@@ -1,0 +1,170 @@
+"""A frame of results that knows what it measured.
+
+Tables, figures, captions, sentences and CSV files all come from it, so none can disagree with
+another. An interval is a pair of columns: `low` and `high` beside `estimate`, or `x_low` and
+`x_high` beside any other `x`.
+"""
+
+import html
+import pkgutil
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from stickiness.errors import NotEnoughData
+from stickiness.panel.calendars import Calendar, stated_unit
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# For the name of a column or an index level, or a value in the index: the words that a reader sees,
+# and perhaps a format, as in ("Frequency, a {unit}", ".1%").
+type Labels = Mapping[Any, str | tuple[str, str]]
+
+
+class Estimate(NamedTuple):
+    """One number, with its 95% interval if it has one, and the format that suits it."""
+
+    estimate: float
+    low: float = np.nan
+    high: float = np.nan
+    spec: str | None = None
+
+
+@dataclass(frozen=True)
+class About:
+    """What a result measured, and how to show it. All of its text is plain, and not Markdown."""
+
+    title: str = ""  # a sentence
+    notes: tuple[str, ...] = ()  # more of them: by which method, with which weights
+    labels: Labels = field(default_factory=dict)
+    unit: str = ""  # the calendar's step, as a noun
+    source: str = ""
+    anonymised: bool = False
+    single_series: bool = False  # if so, an anonymised report withholds it
+    across: str | None = None  # the level of the index that runs across a table
+    draw: "str | Callable[[Result], Figure] | None" = None  # "facts.hazard" lies in plots/
+    alt: str = ""  # the figure in words
+    details: Mapping[str, Any] = field(default_factory=dict)  # what its sentences need besides
+
+    def label(self, name: Any) -> Any:
+        """What a reader sees in place of `name`."""
+        entry = self.labels.get(name, name)
+        return self._filled(entry[0] if isinstance(entry, tuple) else entry, name in self.labels)
+
+    def spec(self, *names: Any) -> str | None:
+        """The format of the first of these names that has one."""
+        entries = (self.labels.get(name) for name in names)
+        return next((entry[1] for entry in entries if isinstance(entry, tuple)), None)
+
+    @property
+    def caption(self) -> str:
+        return self._filled(" ".join([self.title, *self.notes]).strip())
+
+    def _filled(self, text: Any, is_ours: bool = True) -> Any:
+        if not is_ours:
+            return text
+        return text.replace("{unit}", self.unit).replace("{Unit}", self.unit.capitalize())
+
+
+class Result(pd.DataFrame):
+    """A pandas frame with an `about`, which any selection of its rows or columns keeps."""
+
+    _metadata = ["about"]
+    about = About()
+
+    @property
+    def _constructor(self) -> type["Result"]:
+        return Result
+
+    @property
+    def measures(self) -> list[Any]:
+        """The columns that are not the ends of intervals."""
+        every_end = {end for name in self.columns for end in ends(name)}
+        return [name for name in self.columns if name not in every_end]
+
+    def only(self, *names: Any) -> Self:
+        """These measures with their intervals, or else the rows of these names, in this order."""
+        if set(names) & set(self.columns):
+            return self[[x for name in names for x in (name, *ends(name)) if x in self]]
+        rows = [row for name in names for row in np.flatnonzero(self._named(name))]
+        return self.iloc[rows]
+
+    def pick(self, *names: Any) -> Estimate:
+        """One number, named in any order by its column and its row, where there are several."""
+        columns = [name for name in names if name in self.columns] or self.measures[:1]
+        found = np.ones(len(self), bool)
+        for name in set(names) - set(columns):
+            found &= self._named(name)
+        if found.sum() > 1:
+            raise KeyError(f"{names} names {found.sum()} rows.")
+        row = self[found].reindex(columns=[columns[0], *ends(columns[0])])
+        if row.iloc[:, 0].isna().all():
+            raise NotEnoughData(f"These data cannot give {self._spelt(names)}.")
+        estimate, low, high = row.iloc[0]
+        return Estimate(
+            estimate, low, high, self.about.spec(*columns, *row.index.to_frame().iloc[0])
+        )
+
+    def figure(self) -> "Figure":
+        """The result's own picture. Nothing that draws is loaded before this."""
+        draw = self.about.draw
+        if draw is None:
+            raise NotEnoughData("This result has no figure of its own. Try .plot().")
+        if isinstance(draw, str):
+            return pkgutil.resolve_name(f"stickiness.plots.{draw}")(self)
+        return draw(self)
+
+    def but(self, **changes: Any) -> "Result":
+        """The same numbers, with these fields of `about` changed."""
+        result = self.copy(deep=False)
+        result.about = replace(self.about, **changes)
+        return result
+
+    def _named(self, name: Any) -> np.ndarray:
+        """Which rows have `name` at some level of the index."""
+        levels = (self.index.get_level_values(i) for i in range(self.index.nlevels))
+        return np.any([level == name for level in levels], axis=0)
+
+    def _spelt(self, names: tuple[Any, ...]) -> str:
+        return ": ".join(repr(str(self.about.label(name))) for name in names)
+
+    def __repr__(self) -> str:
+        return f"{self.about.caption}\n{super().__repr__()}".removeprefix("\n")
+
+    def _repr_html_(self) -> str | None:
+        table = super()._repr_html_()  # type: ignore[misc]
+        return table and f"<p>{html.escape(self.about.caption)}</p>{table}"
+
+
+def described(
+    frame: pd.DataFrame, source: pd.DataFrame | str, title: str, labels: Labels, **more: Any
+) -> Result:
+    """`frame` as a result. `more` are fields of `About`.
+
+    The `source` gives its credit, unit of time and privacy. It is the panel that was measured, or
+    another result, or words such as "simulated data".
+    """
+    known: dict[str, Any]
+    if isinstance(source, Result):
+        known = {x: getattr(source.about, x) for x in ("unit", "source", "anonymised", "notes")}
+    elif isinstance(source, str):
+        known = {"source": source}
+    else:
+        unit = stated_unit(source)
+        known = {
+            "unit": Calendar.named(unit).noun if unit else "step",
+            "source": source.attrs.get("source", "your data"),
+            "anonymised": source.attrs.get("anonymised", False),
+        }
+    result = Result(frame)
+    result.about = About(title, labels=labels, **known | more)
+    return result
+
+
+def ends(name: Hashable) -> tuple[str, str]:
+    """The columns that hold the interval of a measure."""
+    return ("low", "high") if name == "estimate" else (f"{name}_low", f"{name}_high")
