@@ -26,7 +26,7 @@ from stickiness.report.cell import check_cell
 from stickiness.report.prose import literal
 from stickiness.report.readable import References
 from stickiness.report.tables import Formats, labelled, latex_table, markdown_table
-from stickiness.results import About, Result
+from stickiness.results import About, Estimate, Result
 
 type Credit = str | pd.DataFrame  # Markdown, or the panel from `read_prices` behind an exhibit
 WITHHELD = "It would show a single series, and the report is anonymised."
@@ -80,8 +80,9 @@ def answer(markdown: str, headline: Mapping[str, float] | None = None) -> None:
 def keep(**results: Any) -> None:
     """Hand results to the front page and the conclusion, which see them as `paper.found.NAME`.
 
-    Each is Markdown, a number, or a row with `estimate`, `low` and `high`. Nothing is shown.
+    Each is Markdown, a number, or an estimate with its interval. Nothing is shown.
     """
+    results = {name: x._asdict() if isinstance(x, Estimate) else x for name, x in results.items()}
     _markdown("", kind="kept", results=json.loads(pd.Series(results, dtype=object).to_json()))
 
 
