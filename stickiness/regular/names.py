@@ -2,8 +2,11 @@
 
 from typing import Any, get_args
 
+import pandas as pd
+
 from stickiness.parameters import Method, Parameters, within
 from stickiness.periods.rules import IGNORED_BY
+from stickiness.regular.paths import paths_of
 
 LABEL_COLUMNS = {"stated": "stated_regular", "flags": "sale"}  # what these two methods read
 METHODS: tuple[Method, ...] = tuple(name for name in get_args(Method) if name not in LABEL_COLUMNS)
@@ -22,6 +25,22 @@ LABELS = {
     "flags": "Sale flags",
     "stated": "Stated prices",
 }
+
+
+def method_note(panel: pd.DataFrame, averaged: bool = True) -> str:
+    """A caption's sentence on where the panel's `regular_price` came from.
+
+    A result that is not `averaged` over the paths, where there are any, measures the best one.
+    """
+    method = panel.attrs.get("regular_method")
+    paths = paths_of(panel, "regular_price")
+    if paths is not None:  # the columns outlive a merge, which drops the method's name
+        which = f"{paths.shape[1]} paths drawn from" if averaged else "the best path of"
+        labels = ", given the data's labels" if method == "labelled" else ""
+        return f"Regular prices: {which} the joint model{labels}."
+    if method is None or "best_path" in panel:
+        return "Regular prices: the column regular_price, as given."
+    return f"Regular prices: {LABELS[method]}."
 
 
 def ignored_by(method: str | None, rules: str) -> set[str]:
