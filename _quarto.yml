@@ -32,6 +32,7 @@ book:
     - E_thesis.qmd
     - F_indices.qmd
     - G_primer.qmd
+    - H_scoreboards.qmd
     - notation.qmd
     - run.qmd
 

@@ -160,6 +160,8 @@ def described(
             "source": source.attrs.get("source", "your data"),
             "anonymised": source.attrs.get("anonymised", False),
         }
+        if "sample" in source.attrs:  # from draw_series
+            more["notes"] = (*more.get("notes", ()), source.attrs["sample"])
     result = Result(frame)
     result.about = About(title, labels=labels, **known | more)
     return result

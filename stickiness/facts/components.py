@@ -2,15 +2,22 @@
 
 import numpy as np
 import pandas as pd
+from pydantic import PositiveInt
 
+from stickiness import parameters as p
+from stickiness.checks import checked
 from stickiness.panel.series import index_series
 
 
-def draw_series(panel: pd.DataFrame, most: int = 2000, seed: int = 0) -> pd.DataFrame:
-    """The rows of at most `most` series, drawn at random."""
+@checked
+def draw_series(panel: pd.DataFrame, most: PositiveInt = 2000, seed: p.Seed = 0) -> pd.DataFrame:
+    """The rows of at most `most` series, drawn at random. Results from a sample say so."""
     index = index_series(panel)
     kept = np.random.default_rng(seed).permutation(len(index)) < most
-    return index.rows[kept[index.series]]
+    drawn = index.rows[kept[index.series]]
+    if not kept.all():
+        drawn.attrs["sample"] = f"A seeded sample of {most:,} series."
+    return drawn
 
 
 def z_scores(wide: np.ndarray, train: int | None = None) -> np.ndarray:

@@ -1,12 +1,15 @@
 """Series and periods to show, picked by rule and never by eye."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
+from stickiness.errors import NotEnoughData
 from stickiness.panel.series import index_series, key_columns, series_name
 from stickiness.periods.result import Analysis
+from stickiness.regular import LABELS, price_facts
+from stickiness.results import Result, described
 
 
 def at_quantiles(table: pd.DataFrame, column: str, quantiles: Iterable[float]) -> pd.DataFrame:
@@ -25,6 +28,27 @@ def median_series(panel: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame | No
         return None
     long = moving[moving["pairs"] >= moving["pairs"].median()]
     return panel.merge(at_quantiles(long, "frequency", [0.5])[key_columns(panel)])
+
+
+def under_each_method(found: Mapping[str, pd.DataFrame]) -> Result:
+    """The moving series with the median frequency of change, from `every_method`."""
+    panel = found["model"]
+    moving = price_facts(panel, by="series").query("frequency > 0").reset_index()
+    if moving.empty:
+        raise NotEnoughData("No price ever changes.")
+    key = at_quantiles(moving, "frequency", [0.5])[key_columns(panel)]
+    panels = {LABELS[method]: rows.merge(key) for method, rows in found.items()}
+    name = series_name(panels[LABELS["model"]].iloc[0])
+    title = f"Every method on the series with the median frequency of change: {name}."
+    alt = "Panels of one price series, each with a method's regular price and sales."
+    return _gallery(panels, panel, title, alt).but(draw="regular.methods")
+
+
+def under_the_model(found: Mapping[str, pd.DataFrame]) -> Result:
+    """The joint model's probabilities, for the series of `under_each_method`."""
+    rows = under_each_method(found).xs(LABELS["model"])
+    alt = "A price series above its probabilities of a sale and of a regular change."
+    return rows.but(title="The joint model on one series.", draw="regular.probabilities", alt=alt)
 
 
 def series_panels(fit: Analysis, series: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -67,3 +91,13 @@ def hard_cases(thesis: Analysis, default: Analysis) -> pd.DataFrame:
     for case, merit in list(merits.items())[: len(index)]:
         picked[case] = merit.drop(list(picked.values())).idxmax()
     return thesis.series.loc[list(picked.values())].set_axis(list(picked))
+
+
+def _gallery(
+    panels: Mapping[str, pd.DataFrame], source: pd.DataFrame, title: str, alt: str
+) -> Result:
+    """Some rows for each panel of a figure, under its heading."""
+    if not panels:
+        raise NotEnoughData("No series or period fits this exhibit.")
+    rows = pd.concat(panels, names=["panel"])
+    return described(rows, source, title, {}, draw="periods.gallery", alt=alt, single_series=True)

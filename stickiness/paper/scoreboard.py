@@ -1,5 +1,6 @@
-"""Score every method against simulated truth."""
+"""Score every method against simulated truth, and against a retailer's flags."""
 
+from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
@@ -10,10 +11,15 @@ from stickiness.parameters import Parameters
 from stickiness.periods.statistics import ROUNDING
 from stickiness.regular.economies import KURTOSIS
 from stickiness.regular.facts.pairs import find_changes
+from stickiness.regular.joint.learning import learn_rates
+from stickiness.regular.labels import lead_method
 from stickiness.regular.methods import find_regular, regular_prices
+from stickiness.regular.names import LABELS
 from stickiness.regular.prices import index_prices
-from stickiness.regular.scores import WRONG, score_flags, scoreboard
+from stickiness.regular.scores import SCORES, WRONG, score_flags, scoreboard
 from stickiness.regular.simulate import simulate_prices
+from stickiness.report.prose import listing
+from stickiness.results import Result, described
 
 KINDS = ["none", "short", "long", "periodic", "most"]  # of sale, on the scoreboard
 SHELF = {"spikes": 0, "noisy": 0}
@@ -79,22 +85,87 @@ def simulated_scores(products: int, stores: int, seed: int) -> pd.DataFrame:
     return pd.concat(scores, names=["method", "pricing", "sales"])
 
 
-def world_scores(products: int, seed: int) -> pd.DataFrame:
+def by_kind_of_sale(products: int, seed: int) -> Result:
+    """`simulated_scores` of independent series, with a row a method and the best first."""
+    scores = simulated_scores(products, 1, seed)
+    table = scores["wrong"].groupby(["method", "sales"]).mean().unstack()[KINDS]
+    table = table.join(scores.groupby("method").mean()).sort_values("wrong")
+    winners = scores["wrong"].unstack("method").idxmin(axis=1)
+    labels = {kind: (kind.capitalize(), ".1%") for kind in KINDS}
+    labels |= {"wrong": ("All", ".1%"), "frequency": ("Changes", ".2f")}
+    labels |= {"setting": ("Setting", ".3g")}
+    title = (
+        f"Wrong weeks by kind of sale, with {products} series in each of {len(winners)} cases. "
+        "Changes is the frequency of regular changes over the true one."
+    )
+    details = {"winners": winners, "hardest": table[KINDS].mean().idxmax()}
+    return described(table, "simulated data", title, {**SCORES, **labels}, details=details)
+
+
+def world_scores(products: int, seed: int) -> Result:
     """The `scoreboard` in each of the `WORLDS`, with every method at its defaults."""
     boards = {}
     for name, design in WORLDS.items():
         panel = simulate_prices(products=products, seed=seed, **design).drop(columns="sale")
         boards[name] = scoreboard(panel, "true_regular")
-    return pd.concat(boards, names=["world"])
+    title = f"Wrong weeks in harder worlds, of {products} series each."
+    return described(pd.concat(boards, names=["world"]), panel, title, SCORES, across="world")
 
 
-def calibration(found: pd.DataFrame) -> pd.DataFrame:
+def rivals(worlds: Result) -> str:
+    """Where `world_scores` tell the joint model from the best other method."""
+    best = worlds.drop("model", level="method").groupby("world", sort=False).head(1)
+    names = [f"*{world}* ({LABELS[method]})" for world, method in best.index]
+    ahead = [name for name, gap in zip(names, best["gap"], strict=True) if gap < 0]
+    if ahead:
+        return f"Another method beats the joint model in {listing(ahead)}."
+    return "No method beats the joint model in any of them."
+
+
+def calibration(found: pd.DataFrame) -> Result:
     """In five bands of `sale_probability`: the rows, their mean probability and share of sales."""
     edges = np.linspace(0, 1, 6)
     names = [f"{low:.0%} to {low + 0.2:.0%}" for low in edges[:-1]]
     band = pd.cut(found["sale_probability"], edges, labels=names, include_lowest=True)
     columns = {"rows": ("sale", "size"), "stated": ("sale_probability", "mean")}
-    return found.groupby(band).agg(**columns, actual=("sale", "mean"))
+    table = found.groupby(band.astype(str).rename("Band")).agg(**columns, actual=("sale", "mean"))
+    title = "The joint model's probabilities of a sale, against how often there was one."
+    labels: Any = {"rows": "{Unit}s", "stated": ("Stated", ".1%"), "actual": ("Were sales", ".1%")}
+    return described(table, found, title, labels)
+
+
+def learned_rates(panel: pd.DataFrame) -> Result:
+    """What the joint model learns from a panel."""
+    rates = learn_rates(panel).summary().rename_axis("rate").to_frame("percent")
+    labels: Any = {"rate": "What the model learned, a {unit}", "percent": ("Per cent", ".1f")}
+    return described(rates, panel, "The joint model's rates.", labels)
+
+
+def best_filter(scores: Result) -> str:
+    """The first method of a sorted table that is a fixed rule on prices alone."""
+    return next(method for method in scores.index if method in SETTINGS)
+
+
+def why_it_leads(regular: pd.DataFrame) -> str:
+    """Which method gave these regular prices, and whether the data or the run chose it."""
+    method, lead = regular.attrs["regular_method"], lead_method(regular)
+    choice = "So" if method == lead.method else "But this run sets `regular_method`, so"
+    return (
+        f"{lead.reason} {choice} we lead with the method that the exhibits call "
+        f"*{LABELS[method]}*. It takes {regular['on_sale'].mean():.0%} of prices for sales."
+    )
+
+
+def agreement(found: Mapping[str, pd.DataFrame]) -> float:
+    """The share of prices on which the results of `every_method` all agree to within 2%."""
+    levels = np.array([rows["regular_price"] for rows in found.values()])
+    return (levels.max(axis=0) <= (1 + WRONG) * levels.min(axis=0)).mean()
+
+
+def against_flags(found: Mapping[str, pd.DataFrame]) -> Result:
+    """`score_flags` of `every_method`, the best first, with each filter at its best threshold."""
+    tuned = {name: x if name == "model" else best_threshold(x) for name, x in found.items()}
+    return score_flags(tuned).sort_values("matthews", ascending=False)
 
 
 def best_threshold(found: pd.DataFrame) -> pd.DataFrame:

@@ -17,6 +17,15 @@ from stickiness.plots.theme import DIVERGING, INK, canvas, label, themed
 DASHES = ["-", "--", "-.", ":"]  # lines differ in more than colour
 
 
+def grid(count: int, across: int, height: float, **shared: Any) -> tuple[Figure, list[Axes]]:
+    """So many panels, in rows of at most `across` that are each `height` inches high."""
+    rows = -(-count // across)
+    figure, axes = canvas(rows, -(-count // rows), 0.7 + height * rows, squeeze=False, **shared)
+    for ax in axes.flat[count:]:
+        ax.remove()
+    return figure, list(axes.flat[:count])
+
+
 def draw_histogram(ax: Axes, data: Any, xlabel: str, ylabel: str, log: bool = False) -> None:
     """A histogram of an array, or of each group on common bins. Whole numbers get a bar each."""
     groups: Any = data if isinstance(data, Mapping | pd.DataFrame) else {"": data}

@@ -1,15 +1,14 @@
 """Figures of regular prices."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from stickiness.plots.basic import shared_legend
+from stickiness.plots.basic import grid, shared_legend
 from stickiness.plots.facts import draw_intervals
 from stickiness.plots.periods import PRICE, draw_path
 from stickiness.plots.theme import BLUE, INK, PURPLE, canvas, themed
+from stickiness.results import Result
 
 
 def draw_regular(ax: Axes, rows: pd.DataFrame, unit: str) -> None:
@@ -21,12 +20,13 @@ def draw_regular(ax: Axes, rows: pd.DataFrame, unit: str) -> None:
 
 
 @themed
-def methods(panels: Mapping[str, pd.DataFrame], unit: str) -> Figure:
-    """One series under nine methods."""
-    figure, axes = canvas(3, 3, height=5.2, sharex=True, sharey=True)
-    for ax, (title, rows) in zip(axes.flat, panels.items(), strict=True):
-        draw_regular(ax, rows, unit)
-        ax.set(title=title, ylabel="")
+def methods(result: Result) -> Figure:
+    """One series under each method."""
+    names = result.index.unique("panel")
+    figure, axes = grid(len(names), 3, 1.5, sharex=True, sharey=True)
+    for ax, name in zip(axes, names, strict=True):
+        draw_regular(ax, result.loc[name], result.about.unit)
+        ax.set(title=name, ylabel="")
         ax.label_outer()
     figure.supylabel(PRICE, fontsize="medium")
     shared_legend(figure)
@@ -46,9 +46,10 @@ def lasting(durations: pd.DataFrame, rows: pd.DataFrame | None, unit: str) -> Fi
 
 
 @themed
-def probabilities(rows: pd.DataFrame, unit: str) -> Figure:
+def probabilities(rows: Result) -> Figure:
     """One series under the joint model, above its probabilities of a sale and of a change."""
     figure, (top, *below) = canvas(3, height=4, sharex=True, height_ratios=[3, 1, 1])
+    unit = rows.about.unit
     draw_regular(top, rows, unit)
     for ax, name, colour in zip(below, ["sale", "change"], [PURPLE, INK], strict=True):
         draw_path(ax, rows, unit, f"{name}_probability", color=colour, linewidth=1)

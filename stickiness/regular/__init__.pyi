@@ -22,6 +22,7 @@ from .names import LABELS as LABELS
 from .names import METHODS as METHODS
 from .names import options_for as options_for
 from .scores import clue_by_clue as clue_by_clue
+from .scores import every_method as every_method
 from .scores import score_flags as score_flags
 from .scores import score_prices as score_prices
 from .scores import scoreboard as scoreboard

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 from scipy.special import stdtrit
 
 from stickiness import parameters as p
@@ -16,11 +17,46 @@ from stickiness.parameters import Parameters
 from stickiness.periods.statistics import ROUNDING
 from stickiness.regular.joint.learning import learn_rates
 from stickiness.regular.methods import regular_prices
-from stickiness.regular.names import METHODS, options_for
+from stickiness.regular.names import LABELS, METHODS, options_for
+from stickiness.results import Labels, Result, described
 
+Found = Annotated[Mapping[Any, pd.DataFrame], Field(min_length=1)]  # results by name
 WRONG = 0.02  # a regular price is wrong if it is off by more than this share
 FEWEST_PRODUCTS = 5  # for an interval
 CLUES = {"stores": "With other stores", "quantity": "With quantities", "cost": "With costs"}
+SCORES: Labels = {
+    **LABELS,
+    "method": "Method",
+    "wrong": ("Wrong", ".1%"),
+    "too_high": ("Too high", ".1%"),
+    "changes": ("Changes", ".2f"),
+    "f1": ("F1", ".3f"),
+    "matthews": ("Matthews", ".3f"),
+}
+
+
+@checked
+def every_method(
+    panel: pd.DataFrame,
+    *,
+    rules: p.Rules = "default",
+    shortest_period: p.ShortestPeriod = 8,
+    break_penalty: p.BreakPenalty = 4.0,
+    price_tolerance: p.PriceTolerance = 0.01,
+    max_periods: p.MaxPeriods = 10,
+    period_penalty: p.PeriodPenalty = 0.15,
+    kl_threshold: p.KlThreshold = 1.2,
+    mode_radius: p.ModeRadius = 0.5,
+    mode_weight: p.ModeWeight = 0.1,
+    max_modes: p.MaxModes = 6,
+    regular_window: p.RegularWindow = None,
+    sale_threshold: p.SaleThreshold = None,
+    break_level: p.BreakLevel = 0.05,
+) -> dict[str, pd.DataFrame]:
+    """`regular_prices` by each method that reads prices alone, with the options that it takes."""
+    options = Parameters.among(locals()).taken_by(every_method)
+    prices = panel.drop(columns=["quantity", "cost"], errors="ignore")
+    return {name: regular_prices(prices, name, **options_for(name, **options)) for name in METHODS}
 
 
 @checked
@@ -42,26 +78,23 @@ def scoreboard(
     regular_window: p.RegularWindow = None,
     sale_threshold: p.SaleThreshold = None,
     break_level: p.BreakLevel = 0.05,
-) -> pd.DataFrame:
+) -> Result:
     """Every method against the regular prices in the column `truth`, the best first.
 
     Each sees prices alone, but for "flags", which is there if the data have a `sale` column.
     `score_prices` describes the columns; gaps are from the joint model.
     """
-    options = Parameters.among(locals()).taken_by(scoreboard)
+    options = Parameters.among(locals()).taken_by(every_method)
     require(panel, truth)
-    prices = panel.drop(columns=["quantity", "cost"], errors="ignore")
-    flagged = "sale" in panel and panel["sale"].any()
-    methods: list[p.Method] = [*METHODS, "flags"] if flagged else [*METHODS]
-    found: dict[str, pd.DataFrame] = {
-        method: regular_prices(prices, method, **options_for(method, **options))
-        for method in methods
-    }
+    found = every_method(panel, **options)
+    if "sale" in panel and panel["sale"].any():
+        found["flags"] = regular_prices(panel, "flags", sale_threshold=sale_threshold)
     found["posted"] = panel.assign(regular_price=panel["price"])
     return score_prices(found, truth).sort_values("wrong", kind="stable")
 
 
-def score_prices(found: Mapping[str, pd.DataFrame], truth: str = "stated_regular") -> pd.DataFrame:
+@checked
+def score_prices(found: Found, truth: str = "stated_regular") -> Result:
     """Results of `regular_prices` on one panel, against its column `truth`. A blank is the price.
 
     `wrong` is the share of rows off by over 2%, and `too_high` the share over 2% too high.
@@ -90,10 +123,18 @@ def score_prices(found: Mapping[str, pd.DataFrame], truth: str = "stated_regular
             "too_high": (error > WRONG).mean(),
             "changes": changes(regular) / changes(true) if changes(true) else np.nan,
         }
-    return _with_gaps(rows, sums, lambda wrong, every: wrong / every)
+    table = _with_gaps(rows, sums, lambda wrong, every: wrong / every)
+    meaning = (
+        f"A price is wrong if it is off by more than {WRONG:.0%}, and changes is the number of "
+        "regular changes over the true number."
+    )
+    notes = meaning, _gap_note("share of wrong prices", found)
+    title = f"Each method against the regular prices in the column {truth}."
+    return described(table, first, title, {**SCORES, "gap": ("Gap", ".1%")}, notes=notes)
 
 
-def score_flags(found: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+@checked
+def score_flags(found: Found) -> Result:
     """Results of `regular_prices` on one panel: how well `on_sale` agrees with its `sale` column.
 
     `gap` is Matthews's correlation less that of the first result, with its 95% interval.
@@ -114,9 +155,12 @@ def score_flags(found: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
             "f1": 2 * both / (flags + calls),
             "matthews": _matthews(both, flags, calls, every),
         }
-    return _with_gaps(rows, sums, _matthews)
+    table, labels = _with_gaps(rows, sums, _matthews), {**SCORES, "gap": ("Gap", ".3f")}
+    notes = (_gap_note("correlation", found),)
+    return described(table, result, "Agreement with the promotion flags.", labels, notes=notes)
 
 
+@checked
 def clue_by_clue(panel: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """The joint model on each series' own prices, with each clue that the data have, and with all.
 
@@ -133,6 +177,14 @@ def clue_by_clue(panel: pd.DataFrame) -> dict[str, pd.DataFrame]:
         title: regular_prices(panel, rates=replace(rates, without=frozenset(CLUES) - set(clues)))
         for title, clues in variants.items()
     }
+
+
+def _gap_note(score: str, found: Found) -> str:
+    first = next(iter(found))
+    return (
+        f"The gap is the {score} less that of “{LABELS.get(first, first)}”, with a 95% interval "
+        "that leaves out one product at a time."
+    )
 
 
 def _matthews(both: Any, flags: Any, calls: Any, every: Any) -> Any:
