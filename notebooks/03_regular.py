@@ -30,6 +30,12 @@ panel = st.read_prices(data, pool_stores=pool_stores, **reading)
 drawn = st.facts.draw_series(st.panel.select_series(panel, **selecting), max_series, seed)
 found = st.regular.every_method(drawn, rules=rules, **dividing, **filtering)
 
+# %% [markdown]
+# A period (@sec-periods) says around which level a price moves over a long span. The *regular
+# price* says, at each time, what the seller would charge if there were no sale. So a period's
+# reference price is one estimate of the regular price, and we score it here beside the others. It
+# is a coarse one, since small changes start no new period. From here on we count regular changes.
+
 # %% [markdown] tags=["lesson"]
 # ## Two filters, by hand
 #
@@ -99,7 +105,7 @@ show.text(
 #
 # A filter applies one rule to all data. Our model instead learns what a sale looks like in the data
 # at hand. We call it *joint* because it finds regular prices and sales together. It is a hidden
-# Markov model (@sec-primer) whose unseen state has two parts: a regular price $r_t$, and a passing
+# Markov model (@sec-hmm) whose unseen state has two parts: a regular price $r_t$, and a passing
 # state $s_t$, which is *regular*, *sale* or *spike*, a high price for one step. The log price is
 #
 # $$\log p_t = \log r_t + e_t, \qquad e_t \sim f_{s_t}.$$ {#eq-joint}
@@ -141,8 +147,27 @@ show.text(
 # whether quantity surges; and whether cost moves. Each may at most double or halve the odds of a
 # sale or a change. The model reads no labels.
 
+# %% [markdown] tags=["lesson"]
+# **One path by hand.** A price of 3.00 falls to 2.40 for a week, and comes back. Invent the rates:
+# a sale starts with chance 0.15 and ends with 0.5, $h$ is always 0.05, this discount has
+# $f = 0.1$, and a regular change of this size has $g = 0.05$. Each week of a path is a product of
+# the three terms of @eq-joint-likelihood, for the passing state, the regular price and $e_t$.
+
+# %% tags=["lesson"]
+sale = (0.15 * 0.95 * 0.1) * (0.5 * 0.95 * 1)  # a sale starts, and then ends
+cut = (0.85 * 0.05 * 0.05 * 1) ** 2  # no sale starts, and the regular price changes twice
+show.text(
+    "As a sale, the two weeks have a weight of (0.15 × 0.95 × 0.1) × (0.5 × 0.95 × 1) = "
+    f"{sale:.4f}. As a regular cut and its reversal, they have (0.85 × 0.05 × 0.05 × 1)² = "
+    f"{cut:.7f}. Between these two paths, the sale has a probability of {sale / (sale + cut):.1%}. "
+    "But each further week at 2.40 multiplies the sale's weight by 0.5 × 0.95 and the cut's by "
+    "0.85 × 0.95, so a dip that lasts long enough is read as a cut."
+)
+
 # %%
 show.table("rates", scoreboard.learned_rates(drawn))
+with show.if_possible():
+    show.text(scoreboard.over_all_steps(found["model"]))
 with show.if_possible():
     show.figure(
         "joint-model",
@@ -165,11 +190,18 @@ scores = st.regular.score_prices(tries, "true_regular")  # answer
 show.table("parts", scores, "The joint model without its lengths of sales, or its memory.")
 
 # %% [markdown]
-# ## Against the seller's own regular prices
+# ## Against sellers' own regular prices
 #
 # Some sellers state the regular price, as a crossed-out price or a base price. That is the best
 # test there is. A price is *wrong* if it is off by more than 2%. Every method but the flags sees
 # prices alone.
+#
+# *Quoted from our benchmarks, and not computed in this run.* We ran the test on daily web prices
+# from six Toronto chains, which Jacob Filipp's Project Hammer collected. At Voila, whose labels are
+# clean, the joint model gets 1.2% of days wrong on products that played no part in its design, and
+# the best filter 3.9%. The gap rests on few series: its 95% interval runs from 0.0 to 5.2 points.
+# Over all six chains the figures are 7.6% and 8.6%. @sec-scoreboards scores every method on
+# simulated prices, whose truth is known.
 
 # %%
 if "stated_regular" in drawn:
@@ -183,14 +215,6 @@ if "stated_regular" in drawn:
             f"{number(board.pick(best, 'wrong'))}.",
             {"Wrong against stated prices, joint model": ours.estimate},
         )
-
-# %% [markdown] tags=["lesson"]
-# Our benchmarks run this test on daily web prices from six Toronto chains, which Jacob Filipp's
-# Project Hammer collected, and we quote them here. At Voila, whose labels are clean, the joint
-# model gets 1.2% of days wrong on products that played no part in its design, and the best filter
-# 3.9%. The gap rests on few series: its 95% interval runs from 0.0 to 5.2 points. Over all six
-# chains the figures are 7.6% and 8.6%. @sec-scoreboards scores every method on simulated prices,
-# whose truth is known.
 
 # %% [markdown]
 # ## Against the retailer's flags

@@ -24,7 +24,7 @@ show.answer(
 )
 
 # %% [markdown]
-# ## Hidden Markov models
+# ## Hidden Markov models {#sec-hmm}
 #
 # A shop is in one of two states, *regular* or *on sale*, and we cannot see which. Each week it
 # moves from state $j$ to state $k$ with probability $A_{jk}$. The price that we record is the
@@ -80,7 +80,7 @@ show.text(
 # and averages weighted by them. The model of @sec-periods adds one rule: a state, once left, never
 # returns.
 #
-# ## Dirichlet processes
+# ## Dirichlet processes {#sec-dirichlet}
 #
 # A mixture sorts observations into groups, and usually needs to be told how many. A Dirichlet
 # process does not. Picture shoppers who arrive one at a time. Shopper $n + 1$ joins a group of size
@@ -124,7 +124,7 @@ show.text(f"These 500 shoppers form {few} groups at α = 1, and {many} at α = 1
 # That is the prior. Give each group a mean and a variance of its own, and the data decide how many
 # are used. The groups are prices in @sec-modes, and households' tastes in @sec-stores.
 #
-# ### Variational inference
+# ### Variational inference {#sec-variational}
 #
 # The posterior has no formula, since it sums over every way to sort the observations into groups.
 # @sec-stores draws from it by simulation, which is exact in the long run, and slow. With thousands
@@ -161,7 +161,7 @@ show.text(
 )
 
 # %% [markdown]
-# ## Principal components
+# ## Principal components {#sec-components}
 #
 # Hundreds of series may be driven by a few common forces, such as a harvest or a season. To find
 # them, put the series' z-scores in the rows of a matrix $Z$. Its singular value decomposition,

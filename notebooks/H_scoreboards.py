@@ -49,6 +49,8 @@ show.answer(
 # Real sellers are less tidy. One has few sales, and often undoes a regular change. Another reports
 # weekly takings over units, which mix two prices when one changes in mid-week and which coupons
 # pull down. Others change regular prices all the time. Here every method is at its defaults.
+# A score is a count of wrong weeks, so two methods can tie though they err in different weeks. We
+# judge each gap by a 95% interval that leaves out one series at a time.
 
 # %%
 worlds = scoreboard.world_scores(5 if quick else 40, seed)

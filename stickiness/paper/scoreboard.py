@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stickiness.errors import NotEnoughData
 from stickiness.parameters import Parameters
 from stickiness.periods.statistics import ROUNDING
 from stickiness.regular.economies import KURTOSIS
+from stickiness.regular.facts.frequency import price_facts
 from stickiness.regular.facts.pairs import find_changes
 from stickiness.regular.joint.learning import learn_rates
 from stickiness.regular.labels import lead_method
@@ -18,7 +20,7 @@ from stickiness.regular.names import LABELS
 from stickiness.regular.prices import index_prices
 from stickiness.regular.scores import SCORES, WRONG, score_flags, scoreboard
 from stickiness.regular.simulate import simulate_prices
-from stickiness.report.prose import listing
+from stickiness.report.prose import listing, number, verdict
 from stickiness.results import Result, described
 
 KINDS = ["none", "short", "long", "periodic", "most"]  # of sale, on the scoreboard
@@ -115,11 +117,15 @@ def world_scores(products: int, seed: int) -> Result:
 def rivals(worlds: Result) -> str:
     """Where `world_scores` tell the joint model from the best other method."""
     best = worlds.drop("model", level="method").groupby("world", sort=False).head(1)
-    names = [f"*{world}* ({LABELS[method]})" for world, method in best.index]
-    ahead = [name for name, gap in zip(names, best["gap"], strict=True) if gap < 0]
-    if ahead:
-        return f"Another method beats the joint model in {listing(ahead)}."
-    return "No method beats the joint model in any of them."
+    verdicts: dict[str, list[str]] = {}
+    for world, method in best.index:
+        gap = best.pick(world, "gap")
+        words = verdict(gap, "leads", "trails", "cannot be told from")
+        verdicts.setdefault(words, []).append(f"*{world}* ({LABELS[method]})")
+    return " ".join(
+        f"The joint model {words} the best other method in {listing(names)}."
+        for words, names in verdicts.items()
+    )
 
 
 def calibration(found: pd.DataFrame) -> Result:
@@ -139,6 +145,19 @@ def learned_rates(panel: pd.DataFrame) -> Result:
     rates = learn_rates(panel).summary().rename_axis("rate").to_frame("percent")
     labels: Any = {"rate": "What the model learned, a {unit}", "percent": ("Per cent", ".1f")}
     return described(rates, panel, "The joint model's rates.", labels)
+
+
+def over_all_steps(model: pd.DataFrame) -> str:
+    """Why the model's rate of change outside sales is not its frequency of regular changes."""
+    facts = price_facts(model, "regular_price")
+    if facts["frequency"].isna().all():
+        raise NotEnoughData("No series has two prices in a row.")
+    return (
+        "The first row is not the frequency of regular changes (@sec-facts), since it holds only "
+        f"outside sales. The model takes {model['on_sale'].mean():.0%} of prices for sales, and "
+        "learns other chances of a change within them and as they end. Over all steps, its regular "
+        f"price changes in {number(facts['frequency'].item(), '.1%')}."
+    )
 
 
 def best_filter(scores: Result) -> str:
