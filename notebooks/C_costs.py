@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 import stickiness as st
-from stickiness.paper.estimates import stated
-from stickiness.plots import costs as plots
-from stickiness.plots.facts import Curves, band, bands
-from stickiness.report import compare, count, number, sampled, show
+from stickiness.paper import costs
+from stickiness.plots.costs import ridge_design
+from stickiness.report import count, number, show, stated
 
 show.setup()
 
@@ -19,6 +18,7 @@ show.setup()
 # Parameters
 data = "orange-juice"  # or a path, a list of paths or a DataFrame
 reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}}
+pool_stores = False
 selecting = {}  # keywords of st.panel.select_series, such as {"min_coverage": 0.9}
 max_lag = 6
 fact_draws = 500
@@ -29,12 +29,8 @@ max_series = 2000
 seed = 0
 
 # %%
-panel = st.read_prices(data, **reading)
-sample = st.panel.select_series(panel, **selecting)
-everything = st.panel.select_series(panel, **selecting | {"min_coverage": 0, "min_prices": 1})
-drawn = st.facts.draw_series(sample, max_series, seed)
-calendar = st.panel.calendar_of(panel)
-unit, times = calendar.noun, calendar.span(pd.Index(panel["time"]))
+panel = st.read_prices(data, pool_stores=pool_stores, **reading)
+drawn = st.facts.draw_series(st.panel.select_series(panel, **selecting), max_series, seed)
 
 # %% [markdown]
 # ## Pass-through
@@ -56,15 +52,21 @@ cost_change = np.array([0, 0.10, 0, 0, -0.05, 0.02, 0, 0])
 lagged = np.column_stack([cost_change[1:], cost_change[:-1]])
 price_change = lagged @ [0.6, 0.3]
 by_hand = np.linalg.lstsq(lagged, price_change)[0]
-toy = pd.DataFrame(
-    100 * np.vstack([lagged.T, price_change]),
-    pd.Index(["Cost change (%)", "Last step's (%)", "Price change (%)"], name="Step"),
-    range(1, len(lagged) + 1),
-)
-show.table("lag", toy, "An invented shop.", ".1f")
+toy = pd.DataFrame(lagged, columns=["Cost change", "Last step's"]).assign(Price=price_change)
+show.table("lag", toy, "Changes in an invented shop, one step a row.", ".1%")
 show.text(
-    f"Regressing the last row on the other two gives {by_hand[0]:.2f} and {by_hand[1]:.2f}, for a "
-    f"total of {by_hand.sum():.2f}."
+    f"Regressing the last column on the other two gives {by_hand[0]:.2f} and {by_hand[1]:.2f}, "
+    f"for a total of {by_hand.sum():.2f}."
+)
+
+# %% [markdown] tags=["exercise"]
+# **1.** Leave out the lagged cost, and call the estimate `alone`. Why is it not the total?
+
+# %% tags=["solution"]
+alone = np.linalg.lstsq(lagged[:, :1], price_change)[0][0]  # answer
+show.text(
+    f"It is {alone:.2f}. Cost changes are nearly uncorrelated with their own lags, so the "
+    "regression finds little more than the immediate response."
 )
 
 # %% [markdown]
@@ -78,33 +80,19 @@ show.text(
 # files, it is the average cost of stock in hand and shares any error in the price.
 
 # %%
-passed = None
-with show.if_possible():
-    passed = st.costs.pass_through(everything, max_lag=max_lag, fact_draws=fact_draws, seed=seed)
-
-# %%
-if passed is not None:
-    first, last = passed.iloc[0], passed.iloc[-1]
-    total = band(passed, "total", "lag")
-    axes = f"{unit.capitalize()}s since the change in cost", "Total pass-through"
-    show.figure(
-        "pass-through",
-        bands(Curves({"Total": total}, *axes, percent=False)),
-        f"Pass-through to posted prices, with its 95% interval, from {last['changes']:,.0f} "
-        f"pairs of prices of {count(last['products'], 'product')}.",
-        alt="A line and its interval of total pass-through against the lag.",
-        source=panel,
-        numbers=passed,
-    )
+with show.if_possible("These data cannot give pass-through."):
+    passed = st.costs.pass_through(panel, max_lag=max_lag, fact_draws=fact_draws, seed=seed)
+    show.figure("pass-through", passed)
+    unit, last = passed.about.unit, passed["lag"].max()
     show.text(
         "A sale that a supplier pays for counts here as pass-through, though no lasting price has "
-        "moved. @sec-sales splits this figure into regular prices and sales."
+        "moved. @sec-sales tells the two apart."
     )
     show.answer(
         "A 1% rise in cost goes with a change in the posted price, sales included, of "
-        f"{number(first.effect, '.2f')}% in the same {unit}. The total pass-through after "
-        f"{count(last.lag, unit)} is {stated(total.iloc[-1], '.2f')}.",
-        {"Total pass-through of cost to price": last.total},
+        f"{number(passed.pick('effect', 0))}% in the same {unit}. The total pass-through after "
+        f"{count(last, unit)} is {stated(passed.pick('total', last))}.",
+        {"Total pass-through of cost to price": passed.pick("total", last).estimate},
     )
 
 # %% [markdown]
@@ -129,15 +117,13 @@ if passed is not None:
 # %% tags=["lesson"]
 show.figure(
     "ridge-design",
-    plots.ridge_design(len(times), train_share, max_lag, unit),
-    f"The design. One {unit}'s prices are predicted from the costs of that {unit} and of up to "
-    f"{count(max_lag, unit)} before it.",
+    ridge_design(panel["time"].nunique(), train_share, max_lag, st.panel.calendar_of(panel).noun),
+    "The design. The prices at one time are predicted from the costs then and just before.",
     alt="Two timelines, for costs and prices, each split into a training and a test span.",
     thesis="4.2",
 )
 
 # %%
-errors = None
 with show.if_possible():
     errors = st.costs.lagged_ridge(
         drawn,
@@ -146,78 +132,21 @@ with show.if_possible():
         ridge_penalty=ridge_penalty,
         variance_share=variance_share,
     )
-
-# %%
-if errors is not None:
-    show.figure(
-        "ridge-errors",
-        plots.ridge_errors(errors, unit),
-        "Errors of the ridge regressions against the number of lags. Predicting each series' "
-        f"training mean would score 1 in training.{sampled(drawn, sample)}",
-        alt="Four panels of training, test and rivals' errors against the number of lags.",
-        thesis="5.14",
-        source=panel,
-        numbers=errors,
-    )
-    tests = errors.groupby(["target", "lags"])["test"].min().unstack(0)
-    helps = compare(tests["price"].iloc[-1], tests["price"].iloc[0], "raises", "lowers", "leaves")
-    easier = compare(
-        *tests[["price", "cost"]].min().round(1), "worse than", "better than", "about as well as"
-    )
-    show.text(
-        "The thesis finds that more lags lower the error, and that costs predict prices better "
-        f"than prices predict costs. Here, going from no lag to {tests.index[-1]} {helps} the "
-        f"best test error for prices, from {tests['price'].iloc[0]:.2f} to "
-        f"{tests['price'].iloc[-1]:.2f}. "
-        f"Costs predict prices {easier} prices predict costs ({tests['price'].min():.2f} against "
-        f"{tests['cost'].min():.2f})."
-    )
-    best = errors.loc[errors.query("target == 'price'")["test"].idxmin()]
+    show.figure("ridge-errors", errors, thesis="5.14")
+    show.text(costs.against_the_thesis(errors))
     show.text(
         "The ridge is not told a price's own past, which is all that its rivals know, so the "
         "comparison does not show that costs add nothing. And picking the best ridge after seeing "
         "the test span flatters it."
     )
-    show.answer(
-        "Out of sample, all costs together predict a price "
-        f"{compare(best.test, best.own_lag, 'worse than', 'better than', 'as well as')} its own "
-        f"last value does (mean squared error {best.test:.2f} against {best.own_lag:.2f}, or "
-        f"{best.no_change:.2f} for no change).",
-        {"Ridge error over no-change error": best.test / best.no_change},
-    )
-
-# %%
-if passed is None and errors is None:
-    show.answer("These data cannot say: they lack costs that vary.")
-
-# %% [markdown] tags=["exercise"]
-# ## Exercises
-#
-# **1.** In the example by hand, leave out the lagged cost. What is the estimate now, and why is it
-# not the total?
-
-# %% tags=["solution"]
-alone = np.linalg.lstsq(lagged[:, :1], price_change)[0][0]
-show.text(
-    f"It is {alone:.2f}. Cost changes are nearly uncorrelated with their own lags, so the "
-    "regression finds little more than the immediate response."
-)
+    show.answer(*costs.against_rivals(errors))
 
 # %% [markdown] tags=["exercise"]
 # **2.** The thesis fixes $\rho$ at 1. How does the test error for prices change with the penalty?
+# Try 100 and 10,000 too, with no lags.
 
 # %% tags=["solution"]
 with show.if_possible():
-    settings = {"max_lag": 0, "train_share": train_share, "variance_share": variance_share}
-    fits = {
-        rho: st.costs.lagged_ridge(drawn, ridge_penalty=rho, **settings) for rho in (1, 100, 10000)
-    }
-    by_penalty = pd.DataFrame(
-        {rho: fit.set_index("basis")["test"][:2] for rho, fit in fits.items()}
-    )
-    show.table(
-        "ridge-penalty",
-        by_penalty.T.rename_axis("Penalty"),
-        "Test error, with no lags.",
-        source=panel,
-    )
+    fits = {x: st.costs.lagged_ridge(drawn, max_lag=0, ridge_penalty=x) for x in (1, 100, 10_000)}
+    tests = pd.DataFrame({x: fit.set_index("basis")["test"][:2] for x, fit in fits.items()})
+    show.table("ridge-penalty", tests.T.rename_axis("Penalty"), "Test error.", source=panel)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import product
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 from scipy.linalg import solve
 
 from stickiness import parameters as p
@@ -14,8 +16,31 @@ from stickiness.facts.components import fill_gaps, principal_components, z_score
 from stickiness.panel.series import index_series, require
 from stickiness.parameters import Parameters
 from stickiness.regular.facts.pairs import Changes, logs, numbers, run_lengths
+from stickiness.regular.names import method_note
+from stickiness.results import Labels, Result, described
 from stickiness.sums.bootstrap import WildBootstrap
 from stickiness.sums.cells import clusters
+
+LABELS: Labels = {
+    "part": "Price",
+    "posted": "Posted price",
+    "regular": "Regular price",
+    "sales": "Sales",
+    "lag": "{Unit}s since the change in cost",
+    "effect": ("Pass-through at this lag", ".2f"),
+    "total": ("Total pass-through", ".2f"),
+    "changes": "Pairs of prices",
+    "products": "Products",
+}
+RIDGE_LABELS: Labels = {
+    "target": "Predicted",
+    "basis": "Basis",
+    "lags": "Lags ({unit}s)",
+    "train": ("Training", ".2f"),
+    "test": ("Test", ".2f"),
+    "no_change": ("No change (test)", ".2f"),
+    "own_lag": ("Own last value, shrunk (test)", ".2f"),
+}
 
 
 @checked
@@ -26,7 +51,7 @@ def lagged_ridge(
     train_share: p.TrainShare = 0.8,
     ridge_penalty: p.RidgePenalty = 1.0,
     variance_share: p.VarianceShare = 0.95,
-) -> pd.DataFrame:
+) -> Result:
     """Errors from predicting all prices with all costs and their lags, and the reverse.
 
     W minimises ‖W X − Y‖² + ridge_penalty ‖W‖², where X stacks the predictors at lags 0 to k
@@ -58,7 +83,15 @@ def lagged_ridge(
             errors = np.nanmean(squares[:, :train]), np.nanmean(squares[:, train:])
             rows.append((target, basis, lag, *errors, *rivals))
     columns = ["target", "basis", "lags", "train", "test", "no_change", "own_lag"]
-    return pd.DataFrame(rows, columns=columns)
+    return described(
+        pd.DataFrame(rows, columns=columns),
+        panel,
+        f"Errors of the ridge regressions of {usable.sum():,} series against the number of lags.",
+        RIDGE_LABELS,
+        notes=("Predicting each series' training mean would score 1 in training.",),
+        draw="costs.ridge_errors",
+        alt="Four panels of training, test and rivals' errors against the number of lags.",
+    )
 
 
 def _primal_fits(x: np.ndarray, y: np.ndarray, lags: int, penalty: float) -> Iterator[np.ndarray]:
@@ -94,10 +127,10 @@ def pass_through(
     column: str = "price",
     *,
     seed: p.Seed = 0,
-    level: float = 0.95,
+    level: Annotated[float, Field(gt=0, lt=1)] = 0.95,
     max_lag: p.MaxLag = 6,
     fact_draws: p.FactDraws = 500,
-) -> pd.DataFrame:
+) -> Result:
     """The elasticity of the price in `column` to cost: its `effect` at each lag, and the `total`.
 
         Δ log pₜ = a + Σₖ βₖ Δ log cₜ₋ₖ + eₜ,   k = 0 … max_lag
@@ -121,7 +154,16 @@ def pass_through(
         table[name] = weights @ fit.coefficients
         table[[f"{name}_low", f"{name}_high"]] = [fit.interval(row, level) for row in weights]
     products = index.keys["product"].take(pd.unique(series)).nunique()
-    return table.assign(changes=len(rows), products=products)
+    return described(
+        table.assign(changes=len(rows), products=products),
+        panel,
+        f"Pass-through, with its {level:.0%} interval, from {len(rows):,} pairs of prices.",
+        LABELS,
+        notes=(price_note(panel, column),),
+        draw="facts.curves",
+        alt="Total pass-through against the lag, with its interval.",
+        details={"against": "lag", "curves": {"total": ["total"]}},
+    )
 
 
 @checked
@@ -131,7 +173,7 @@ def split_pass_through(
     seed: p.Seed = 0,
     max_lag: p.MaxLag = 6,
     fact_draws: p.FactDraws = 500,
-) -> pd.DataFrame:
+) -> Result:
     """`pass_through` to the `posted` price, and its two parts: `regular` prices and `sales`.
 
     `regular` comes from `regular_prices`. The log posted price is the log regular price plus the
@@ -144,4 +186,13 @@ def split_pass_through(
         part: pass_through(rows, name, seed=seed, max_lag=max_lag, fact_draws=fact_draws)
         for part, name in parts.items()
     }
-    return pd.concat({part: fit.set_index("lag") for part, fit in fits.items()}, names=["part"])
+    table = pd.concat({part: fit.set_index("lag") for part, fit in fits.items()}, names=["part"])
+    table.about = fits["regular"].about
+    return table.but(title="Pass-through to the posted price and its parts, with 95% intervals.")
+
+
+def price_note(panel: pd.DataFrame, column: str) -> str:
+    """A caption's sentence on which price was measured."""
+    if column == "regular_price":
+        return method_note(panel, averaged=False)
+    return "Posted prices." if column == "price" else f"Prices: the column {column}."

@@ -3,39 +3,51 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import BeforeValidator, Field
 
-from stickiness.errors import InputError, NotEnoughData, notice, unknown
+from stickiness.checks import checked
+from stickiness.errors import InputError, NotEnoughData, notice
 from stickiness.panel.sample import select_series
 from stickiness.panel.series import SeriesIndex, index_series, require
+from stickiness.results import Labels, Result, described
 
 BILATERAL = ["laspeyres", "paasche", "fisher", "tornqvist", "jevons"]
 MULTILATERAL = {"geks": "fisher", "ccdi": "tornqvist", "geks_jevons": "jevons"}
-FORMULAS = [*BILATERAL, *MULTILATERAL]
 NAMES = {name: name.capitalize() for name in BILATERAL} | {"tornqvist": "Törnqvist"}
 NAMES |= {"geks": "GEKS", "ccdi": "CCDI", "geks_jevons": "GEKS-Jevons"}
+Formula = Literal[
+    "laspeyres", "paasche", "fisher", "tornqvist", "jevons", "geks", "ccdi", "geks_jevons"
+]
+Window = Annotated[int, Field(ge=2)] | None
 Splice = Literal["mean", "movement", "window", "half"]
+LABELS: Labels = {"time": "Time", "index": ("Index", ".3f"), "matched": "Series compared"}
 BLOCK = 2**17  # pairs of times compared at once: few enough to stay in the processor's cache
 
 # Σᵢ x[s, i] y[t, i] for each pair of times (s, t) that an index compares.
 Cross = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
+def _plain_name(formula: Any) -> str:
+    return str(formula).lower().replace("ö", "o").replace("-", "_")
+
+
+@checked
 def price_index(
     panel: pd.DataFrame,
-    formula: str = "fisher",
+    formula: Annotated[Formula, BeforeValidator(_plain_name)] = "fisher",
     chained: bool = False,
     base: Any = None,
     pool_stores: bool = False,
     *,
-    window: int | None = None,
+    window: Window = None,
     splice: Splice = "mean",
     by: str | list[str] | None = None,
     column: str = "price",
-) -> pd.DataFrame:
+) -> Result:
     """A price index, 1 at `base` (default: the first time), with the number of series `matched`.
 
     Each pair of times s and t is compared on the series sold at both:
@@ -55,8 +67,10 @@ def price_index(
 
     `by` gives an index for each value of those columns, and `column` indexes another price.
     """
-    formula = str(formula).lower().replace("ö", "o").replace("-", "_")
-    _check(formula, window, splice)
+    if window is None and splice != "mean":
+        raise InputError("A splice joins windows. Give a window too, such as window=13.")
+    if window and formula not in MULTILATERAL:
+        raise InputError(f"A window needs one of these formulas: {', '.join(MULTILATERAL)}.")
     if pool_stores:
         panel = select_series(panel, pool_stores=True, min_coverage=0, min_prices=1)
     index = index_series(panel)
@@ -64,13 +78,39 @@ def price_index(
     sold = Basket.of(index, formula, column)
     if window and window > len(sold.times):
         notice(f"The window is longer than the {len(sold.times)} times, so values may be revised.")
-    return _by_group(compute, sold, [by] if isinstance(by, str) else by) if by else compute(sold)
+    table = _by_group(compute, sold, [by] if isinstance(by, str) else by) if by else compute(sold)
+    title = f"The {NAMES[formula]} index of {column}{', chained' if chained else ''}."
+    notes = (f"Windows of {window} {{unit}}s, joined by the {splice} splice.",) if window else ()
+    return described(table, panel, title, LABELS, notes=notes)
 
 
-def index_table(panel: pd.DataFrame, *formulas: str, **options: Any) -> pd.DataFrame:
+@checked
+def index_table(
+    panel: pd.DataFrame,
+    *formulas: Formula,
+    chained: bool = False,
+    base: Any = None,
+    pool_stores: bool = False,
+    window: Window = None,
+    splice: Splice = "mean",
+    column: str = "price",
+) -> Result:
     """Several of `price_index` side by side, against time, each under its printed name."""
-    indices = {NAMES[name]: price_index(panel, name, **options) for name in formulas or ["jevons"]}
-    return pd.DataFrame({name: each.set_index("time")["index"] for name, each in indices.items()})
+    indices = {
+        NAMES[name]: price_index(
+            panel, name, chained, base, pool_stores, window=window, splice=splice, column=column
+        )
+        for name in formulas or ["jevons"]
+    }
+    table = pd.DataFrame({name: each.set_index("time")["index"] for name, each in indices.items()})
+    return described(
+        table,
+        next(iter(indices.values())),
+        f"{'Chained indices' if chained else 'Indices'} of {column}.",
+        LABELS,
+        draw="costs.indices",
+        alt=f"Lines over time of indices: {', '.join(table)}.",
+    )
 
 
 @dataclass(frozen=True)
@@ -208,20 +248,6 @@ def _by_group(
     if faults:
         notice(f"No index for {len(faults)} of {len(faults) + len(found)} groups. {faults[0]}")
     return pd.concat(found, ignore_index=True)
-
-
-def _check(formula: str, window: int | None, splice: str) -> None:
-    if formula not in FORMULAS:
-        raise unknown("formula", formula, FORMULAS)
-    if splice not in get_args(Splice):
-        raise unknown("splice", splice, get_args(Splice))
-    if window is None:
-        if splice != "mean":
-            raise InputError("A splice joins windows. Give a window too, such as window=13.")
-    elif formula not in MULTILATERAL:
-        raise InputError(f"A window needs one of these formulas: {', '.join(MULTILATERAL)}.")
-    elif not isinstance(window, int | np.integer) or window < 2:
-        raise InputError(f"window must be a whole number of times, at least 2; got {window!r}.")
 
 
 def _unmatched(compare: Comparison, formula: str) -> NotEnoughData:

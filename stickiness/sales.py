@@ -1,23 +1,45 @@
 """What sales do: to the prices that shoppers pay, and to the quantities that they buy."""
 
+from typing import Annotated
+
 import numpy as np
 import pandas as pd
 import pyhdfe
+from pydantic import Field
 
 from stickiness import parameters as p
 from stickiness.checks import checked
-from stickiness.errors import InputError, NotEnoughData
+from stickiness.errors import NotEnoughData
+from stickiness.panel.calendars import Calendar, place
 from stickiness.panel.series import index_series, require
 from stickiness.parameters import Parameters
 from stickiness.regular.facts.pairs import find_changes, logs, run_lengths
+from stickiness.regular.names import method_note
+from stickiness.results import Labels, Result, described
 from stickiness.sums.bootstrap import WildBootstrap
-from stickiness.sums.cells import By, Cells, clusters, row_labels
+from stickiness.sums.cells import By, Cells, clusters, row_labels, usual_period
 from stickiness.sums.jackknife import share, signed, summarise
 
+LABELS: Labels = {
+    "time": "Time",
+    "all": "All series",
+    "times_on_sale": ("Prices on sale", ".0%"),
+    "depth": ("Mean depth of a sale", ".0%"),
+    "posted_discount": ("Posted discount", ".1%"),
+    "units_on_sale": ("Units sold on sale", ".0%"),
+    "revenue_on_sale": ("Revenue from sales", ".0%"),
+    "paid_discount": ("Paid discount", ".1%"),
+}
+CURVES = {
+    "Share on sale": ["times_on_sale", "revenue_on_sale"],
+    "Mean discount": ["posted_discount", "paid_discount"],
+}
 
+
+@checked
 def sale_facts(
     regular: pd.DataFrame, by: By = None, *, every: str | None = None, intervals: bool = False
-) -> pd.DataFrame:
+) -> Result:
     """How much is sold on sale, and what shoppers paid beside what was posted.
 
         times_on_sale     the share of prices that are sales
@@ -49,17 +71,40 @@ def sale_facts(
     sides = [cells.tally({name: pair[side] for name, pair in ratios.items()}) for side in (0, 1)]
     tally = pd.concat(sides, axis=1, keys=["above", "below"])
     scales = {name: signed if name.endswith("discount") else share for name in ratios}
-    return summarise([tally], lambda x: x["above"] / x["below"], scales if intervals else None)
+    table = summarise([tally], lambda x: x["above"] / x["below"], scales if intervals else None)
+    when = f" in each {Calendar.named(every).noun}" if every else ""
+    return described(
+        table,
+        regular,
+        f"Sales{when}{', with 95% intervals' if intervals else ''}.",
+        LABELS,
+        notes=(method_note(regular, averaged=False),),
+        across=None if by or every else "series",
+        draw="facts.curves" if every else None,
+        alt="Lines over time of the share on sale and of the mean discount.",
+        details={"curves": CURVES},
+    )
+
+
+@checked
+def sales_over_time(regular: pd.DataFrame, *, every: p.Every = None) -> Result:
+    """`sale_facts` in each period, with intervals."""
+    require(regular, "time", "regular_price")
+    calendar, times, _ = place(regular)
+    facts = sale_facts(regular, every=every or usual_period(calendar, len(times)), intervals=True)
+    if len(facts) < 2 or not facts["times_on_sale"].any():
+        raise NotEnoughData("There is no sale, or only one period, to follow over time.")
+    return facts
 
 
 @checked
 def demand(
     regular: pd.DataFrame,
     *,
-    after: int = 2,
+    after: Annotated[int, Field(ge=0)] = 2,
     seed: p.Seed = 0,
     fact_draws: p.FactDraws = 500,
-) -> pd.DataFrame:
+) -> Result:
     """How log quantity goes with the regular price, with a discount, and with a sale just past.
 
         log qᵢₜ = aᵢ + bₜ + β log rᵢₜ + γ log(pᵢₜ / rᵢₜ) + Σₖ δₖ (a sale ended k steps ago) + eᵢₜ
@@ -71,8 +116,6 @@ def demand(
     These are associations, not demand curves. Sales come with displays and advertising, and prices
     are set with an eye on demand. `regular` comes from `regular_prices`.
     """
-    if after < 0:
-        raise InputError(f"after must be at least 0; got {after}.")
     require(regular, "regular_price", "on_sale", "quantity")
     found = find_changes(regular)
     index, on_sale = found.index, found.index.values("on_sale") > 0
@@ -94,7 +137,28 @@ def demand(
     if not varies.any() or np.linalg.matrix_rank(x.T @ x) < x.shape[1]:
         raise NotEnoughData("Prices vary too little, within series and times, to estimate demand.")
     fit = WildBootstrap(x, y, clusters(index)[series], seed, Parameters.among(locals()).fact_draws)
-    table = pd.DataFrame(np.nan, pd.Index(terms, name="term"), ["estimate", "low", "high"])
+    names = pd.Index(terms, name="term")[varies]
     ends = [fit.interval(unit, 0.95) for unit in np.eye(x.shape[1])]
-    table.loc[varies] = np.column_stack([fit.coefficients, ends])
-    return table
+    table = pd.DataFrame(
+        np.column_stack([fit.coefficients, ends]), names, ["estimate", "low", "high"]
+    )
+    return _demand_result(table, regular)
+
+
+def _demand_result(table: pd.DataFrame, regular: pd.DataFrame) -> Result:
+    """The coefficients, beside the change in units that each implies."""
+    shift = np.where(table.index.str.startswith("after"), 1, np.log(0.9))
+    change = np.expm1(table.mul(shift, axis=0))
+    ends = np.sort(change[["low", "high"]])
+    table = table.assign(change=change["estimate"], change_low=ends[:, 0], change_high=ends[:, 1])
+    labels: Labels = {
+        "term": "Term",
+        "estimate": ("Coefficient", ".2f"),
+        "change": ("Change in units", "+.0%"),
+        "regular_price": "Regular price 10% lower, β",
+        "discount": "On sale at 10% off, γ",
+        **{f"after_{k}": f"{{Unit}} {k} after a sale, δ" for k in range(1, len(table) + 1)},
+    }
+    step = "A 10% cut multiplies units by 0.9 to the power of β or γ, and a past sale by exp(δ)."
+    title = "How quantities go with prices, with 95% intervals."
+    return described(table, regular, title, labels, notes=(step, method_note(regular, False)))

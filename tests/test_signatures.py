@@ -53,6 +53,9 @@ def test_a_function_has_the_declared_default_of_each_parameter():
         (lambda p: st.regular_prices(p, "Closing"), "Did you mean 'closing'?"),
         (lambda p: st.regular.price_facts(p, by=p["product"]), "by must be text or a list"),
         (lambda p: st.regular.hazard(p, bins="auto"), "bins must be a whole number"),
+        (lambda p: st.indices.index_table(p, "Jevons"), "Did you mean 'jevons'?"),
+        (lambda p: st.costs.pass_through(p, level=95), "above 0 and below 1; got 95."),
+        (lambda p: st.price_index(p, "geks_jevons", 13), "chained must be true or false; got 13."),
     ],
 )
 def test_a_slip_gets_one_line(call, words):

@@ -1,11 +1,12 @@
-"""Figures of the costs chapter."""
+"""Figures of the ridge regression, and of price indices."""
 
-import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
+from matplotlib.ticker import LogLocator
 
 from stickiness.plots.basic import draw_lines, shared_legend
 from stickiness.plots.theme import BLUE, GREY, INK, ORANGE, canvas, themed
+from stickiness.results import Result
 
 
 @themed
@@ -31,18 +32,36 @@ def ridge_design(times: int, train_share: float, max_lag: int, unit: str) -> Fig
 
 
 @themed
-def ridge_errors(errors: pd.DataFrame, unit: str) -> Figure:
+def ridge_errors(errors: Result, unit: str = "") -> Figure:
     """Training, test and no-change errors against the number of lags, for each regression."""
     figure, axes = canvas(2, 2, height=4.2, sharex=True, sharey="row")
-    names = {"train": "Training", "test": "Test"}
-    names |= {"no_change": "No change (test)", "own_lag": "Own last value, shrunk (test)"}
     regressions = errors.groupby(["target", "basis"], sort=False)
     for ax, ((target, basis), rows) in zip(axes.flat, regressions, strict=True):
-        curves = rows.set_index("lags")[list(names)].rename(columns=names)
-        draw_lines(ax, curves, f"Lags ({unit}s)", "")
+        curves = rows.set_index("lags").loc[:, "train":].rename(columns=errors.about.label)
+        draw_lines(ax, curves, f"Lags ({unit or errors.about.unit}s)", "")
         direction = "Prices from costs" if target == "price" else "Costs from prices"
         ax.set_title(f"{direction}: {basis}")
         ax.label_outer()
     figure.supylabel("Mean squared error (z-scores)", fontsize="medium")
     shared_legend(figure)
+    return figure
+
+
+@themed
+def indices(table: Result) -> Figure:
+    """Price indices over time. `details` may sort them into "panels", and give "marks" to rule."""
+    panels = table.about.details.get("panels", {"Index": list(table)})
+    figure, axes = canvas(len(panels), height=0.6 + 1.9 * len(panels), sharex=True, squeeze=False)
+    for ax, (ylabel, names) in zip(axes.flat, panels.items(), strict=True):
+        draw_lines(ax, table[names], table.about.unit.capitalize(), ylabel)
+        if len(names) == 1:
+            ax.set_title(names[0])
+        if table[names].max(axis=None) > 5 * table[names].min(axis=None):
+            ax.set_yscale("log")
+            ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=12))
+            ax.yaxis.set_major_formatter("{x:g}")
+            ax.yaxis.set_minor_formatter("")
+        for mark in table.about.details.get("marks", []):
+            ax.axvline(mark, color=GREY, linewidth=0.6, zorder=0)
+        ax.label_outer()
     return figure

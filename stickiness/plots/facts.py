@@ -1,6 +1,6 @@
 """Figures of the facts: estimates with their intervals, and price indices."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import cycle
 from typing import Any, NamedTuple
 
@@ -9,10 +9,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateFormatter, AutoDateLocator
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator
+from matplotlib.ticker import MaxNLocator
 
-from stickiness.plots.basic import DASHES, draw_lines, shared_legend
-from stickiness.plots.theme import BLUE, GREY, canvas, label, themed
+from stickiness.plots.basic import DASHES, shared_legend
+from stickiness.plots.theme import BLUE, canvas, label, themed
 from stickiness.results import Result, ends
 
 
@@ -100,25 +100,6 @@ def intervals(panels: Mapping[str, pd.DataFrame], percent: bool = False) -> Figu
         draw_intervals(ax, table.reindex(names), xlabel)
         if percent:
             ax.xaxis.set_major_formatter(_percent)
-    return figure
-
-
-@themed
-def indices(panels: Mapping[str, pd.DataFrame], unit: str, marks: Iterable[Any] = ()) -> Figure:
-    """Price indices over time, one panel above another. `marks` draws vertical rules."""
-    figure, axes = canvas(len(panels), height=0.6 + 1.9 * len(panels), sharex=True, squeeze=False)
-    for ax, (title, table) in zip(axes.flat, panels.items(), strict=True):
-        draw_lines(ax, table, unit.capitalize(), f"{title} index")
-        if table.shape[1] == 1:
-            ax.set_title(table.columns[0])
-        if table.max(axis=None) > 5 * table.min(axis=None):
-            ax.set_yscale("log")
-            ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=12))
-            ax.yaxis.set_major_formatter("{x:g}")
-            ax.yaxis.set_minor_formatter("")
-        for mark in marks:
-            ax.axvline(mark, color=GREY, linewidth=0.6, zorder=0)
-        ax.label_outer()
     return figure
 
 

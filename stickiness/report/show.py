@@ -152,12 +152,17 @@ def table(
 
 
 @contextmanager
-def if_possible() -> Iterator[None]:
-    """If the data cannot support the block (`NotEnoughData`), say why and go on."""
+def if_possible(otherwise: str = "") -> Iterator[None]:
+    """If the data cannot support the block (`NotEnoughData`), say why and go on.
+
+    If the chapter's answer was to come from the block, it answers `otherwise`.
+    """
     try:
         yield
     except NotEnoughData as reason:
         _left_out(literal(reason))
+        if otherwise:
+            answer(otherwise)
 
 
 def _flat(frame: pd.DataFrame) -> pd.DataFrame:

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import stickiness as st
+from stickiness.paper.indices import monthly_dips
 from stickiness.regular import (
     price_endings,
     seasonal_products,
@@ -10,7 +11,6 @@ from stickiness.regular import (
     synchronisation,
     uniform_pricing,
 )
-from stickiness.regular.facts.seasons import monthly_dips
 from tests.facts.panels import plain_pairs, series
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import stickiness as st
-from stickiness.indices import BILATERAL, FORMULAS, MULTILATERAL
+from stickiness.indices import BILATERAL, MULTILATERAL
 
 
 def random_panel(seed, products=12, weeks=6):
@@ -95,7 +95,7 @@ def test_an_index_that_cannot_be_computed_names_one_that_can():
     assert st.price_index(prices, "GEKS-Jevons")["index"].tolist() == [1, 2]
 
 
-@pytest.mark.parametrize("formula", FORMULAS)
+@pytest.mark.parametrize("formula", [*BILATERAL, *MULTILATERAL])
 @pytest.mark.parametrize("seed", range(3))
 def test_prices_that_all_move_alike_give_that_move(formula, seed):
     panel = random_panel(seed)

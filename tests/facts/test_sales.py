@@ -43,7 +43,7 @@ def test_the_intervals_of_demand_cover_the_truth_with_eleven_products():
 
 def test_without_sales_only_the_regular_price_has_an_effect():
     table = st.sales.demand(shop(sales="none", noise=0))
-    assert table["estimate"].notna().tolist() == [True, False, False, False]
+    assert list(table.index) == ["regular_price"]
     with pytest.raises(st.NotEnoughData):
         st.sales.demand(shop().assign(price=1.0, regular_price=1.0, on_sale=False))
 

@@ -78,9 +78,15 @@ def test_captions_and_answers_follow_a_changed_parameter(costs):
     assert "after 6 weeks" in costs.run()
     costs.set("max_lag", 2)
     page = costs.run("max_lag|passed")
-    assert "up to 2 weeks" in page and "after 2 weeks" in page and "6 weeks" not in page
+    assert "after 2 weeks" in page and "no lag to 2" in page and "6 weeks" not in page
     assert page.count("A 1% rise in cost") == 1
     assert costs.execute("print(passed['lag'].max(), errors['lags'].max())") == "2 2\n"
+
+    costs.set("max_lag", 12)
+    costs.run("# Parameters")
+    [cell] = [cell for cell in costs.cells if "pass_through(" in cell]
+    only_the_text = costs.execute("if True:\n" + cell[cell.index("    unit, last") :])
+    assert "after 2 weeks" in only_the_text
 
 
 def test_rerunning_the_parameters_imports_and_answer_changes_nothing(costs):
@@ -125,7 +131,7 @@ def test_a_loop_over_a_parameter_gives_a_result_for_each_value(kernel):
 
 @pytest.mark.parametrize("data", ['["mine.csv"]', 'Path("mine.csv")', 'pd.read_csv("mine.csv")'])
 def test_data_may_be_text_a_list_a_path_or_a_frame(costs, data):
-    cells = "import |# Parameters|read_prices|passed = None|passed is not None"
+    cells = "import |# Parameters|read_prices|pass_through"
     from_text = costs.run(cells)
     costs.execute("from pathlib import Path")
     costs.set("data", data)

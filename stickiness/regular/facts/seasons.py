@@ -48,14 +48,3 @@ def seasonal_products(panel: pd.DataFrame, column: str = "price") -> pd.DataFram
     chance = false_discovery_control(ndtr(-z.fillna(-np.inf)))
     table = pd.DataFrame({"repeats": repeats[tested], "correlation": correlation})
     return table.assign(seasonal=chance < FALSE_DISCOVERIES)
-
-
-def monthly_dips(index: pd.Series) -> pd.DataFrame:
-    """Years × months: an index's mean log in each month, less the mean of its two neighbours'."""
-    if not isinstance(index.index, pd.DatetimeIndex):
-        raise NotEnoughData("The data have no dates, so they have no January.")
-    level = np.log(index).resample("MS").mean()
-    dips = (level - (level.shift(1) + level.shift(-1)) / 2).dropna()
-    if 1 not in dips.index.month:
-        raise NotEnoughData("The data have no January with a month on each side.")
-    return dips.groupby([dips.index.year, dips.index.month]).mean().unstack()
