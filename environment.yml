@@ -21,7 +21,10 @@ dependencies:
   - charset-normalizer
   - h5netcdf
   - h5py
+  - cloudpickle
   - filelock
+  - platformdirs
+  - psutil
   - joblib
   - lazy-loader
   - pydantic

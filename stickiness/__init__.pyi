@@ -1,3 +1,4 @@
+from . import cache as cache
 from . import choice as choice
 from . import clusters as clusters
 from . import costs as costs

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from stickiness import parameters as p
+from stickiness.cache import cached
 from stickiness.checks import checked
 from stickiness.panel.sample import select_series
 from stickiness.panel.series import index_series
@@ -20,6 +21,7 @@ from stickiness.regular.prices import snapped_prices
 
 
 @checked
+@cached
 def analyze(
     panel: pd.DataFrame,
     *,

@@ -49,6 +49,7 @@ def parser() -> ArgumentParser:
 
     add = command(report, "_report", paper).add_argument
     add("--edition", default=SUPPRESS, help="standard, full, or brief: only results on your data")
+    add("--no-render", action="store_true", help="run what changed, and print the headlines")
     add = command(new, None).add_argument
     add("folder", metavar="DIR", type=Path, help="where to start it")
     add("--copy", metavar="NAME", action="append", default=[], help="copy our chapter, to edit")
@@ -60,6 +61,7 @@ def parser() -> ArgumentParser:
     add("--grid", metavar="NAME=A,B,…", action="append", required=True, help="values to try")
     command(student, "_student")
     command(parameters, None)
+    command(cache, None).add_argument("--clear", action="store_true", help="empty it")
     return top
 
 
@@ -69,7 +71,7 @@ def report(args: Namespace) -> None:
     settings = _checked(args, book.parameter_file)
     from stickiness.report.build import build
 
-    build(book, settings, args.out, args.chapter)
+    build(book, settings, args.out, args.chapter, rendering=not args.no_render)
 
 
 def new(args: Namespace) -> None:
@@ -108,6 +110,17 @@ def parameters(args: Namespace) -> None:
     from stickiness.report.parameters import reference
 
     print(reference())
+
+
+def cache(args: Namespace) -> None:
+    """Show where slow results are kept. They hold rows of your data."""
+    from stickiness.cache import MOST_BYTES, folder, sizes, trim
+
+    if args.clear:
+        trim(folder(), most_bytes=-1)
+    kept = sizes(folder()).values()
+    print(folder())
+    print(f"Results: {len(kept):,}, in {sum(kept) / 1e6:,.0f} MB of {MOST_BYTES / 1e6:,.0f} MB.")
 
 
 def _book() -> Any:

@@ -6,6 +6,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 import pandas as pd
 
+from stickiness.cache import cached
 from stickiness.errors import InputError, NotEnoughData
 from stickiness.facts.components import fill_gaps, principal_components, z_scores
 from stickiness.panel.series import index_series, require
@@ -40,6 +41,7 @@ class Comovement:
         return pairs[np.isfinite(pairs)]
 
 
+@cached
 def comovement(
     panel: pd.DataFrame, column: str = "price", variance_share: float = VARIANCE_SHARE
 ) -> Comovement:

@@ -7,6 +7,7 @@ another. An interval is a pair of columns: `low` and `high` beside `estimate`, o
 
 import html
 import pkgutil
+import re
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -32,6 +33,7 @@ class Estimate(NamedTuple):
     low: float = np.nan
     high: float = np.nan
     spec: str | None = None
+    unit: str = ""  # of time, if it has one: "a week" or "weeks"
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,12 @@ class About:
         """The format of the first of these names that has one."""
         entries = (self.labels.get(name) for name in names)
         return next((entry[1] for entry in entries if isinstance(entry, tuple)), None)
+
+    def unit_of(self, *names: Any) -> str:
+        """'a week' or 'weeks', if the label of one of these names has the calendar's step."""
+        labels = " ".join(str(self.labels.get(name)) for name in names)
+        found = re.search(r"\b(a|per) \{unit\}|\{[uU]nit\}s", labels)
+        return self._filled(found[0].lower()) if found else ""
 
     @property
     def caption(self) -> str:
@@ -105,9 +113,8 @@ class Result(pd.DataFrame):
         if row.iloc[:, 0].isna().all():
             raise NotEnoughData(f"These data cannot give {self._spelt(names)}.")
         estimate, low, high = row.iloc[0]
-        return Estimate(
-            estimate, low, high, self.about.spec(*columns, *row.index.to_frame().iloc[0])
-        )
+        names = (*columns, *row.index.to_frame().iloc[0])
+        return Estimate(estimate, low, high, self.about.spec(*names), self.about.unit_of(*names))
 
     def figure(self) -> "Figure":
         """The result's own picture. Nothing that draws is loaded before this."""

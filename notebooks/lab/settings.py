@@ -4,4 +4,3 @@ from pathlib import Path
 
 c = get_config()  # noqa: F821
 c.LabApp.app_settings_dir = str(Path(__file__).resolve().parent)  # holds overrides.json
-c.ServerApp.contents_manager_class = "stickiness.report.lab.Chapters"

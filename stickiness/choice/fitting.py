@@ -1,17 +1,19 @@
 """Fit the model to a panel of trips."""
 
 from stickiness import parameters as p
+from stickiness.cache import cached_with
 from stickiness.checks import checked
 from stickiness.choice.model.options import FitOptions, Tastes
 from stickiness.choice.posterior.fitted import Fit
 from stickiness.choice.sampler.sampling import designs_for, sample
 from stickiness.choice.trips.reading import read_trips
 from stickiness.errors import notice
-from stickiness.files.sources import Source
+from stickiness.files.sources import Source, items
 from stickiness.panel.trips import check_estimable
 
 
 @checked
+@cached_with(trips=items)
 def fit(
     trips: Source,
     seed: p.Seed = 0,

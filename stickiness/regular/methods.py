@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from stickiness import parameters as p
+from stickiness.cache import cached
 from stickiness.checks import checked
 from stickiness.errors import InputError, notice
 from stickiness.panel.series import SeriesIndex
@@ -26,6 +27,7 @@ ADDED = ["regular_price", "on_sale", "sale_probability", "change_probability"]
 
 
 @checked
+@cached
 def regular_prices(
     panel: pd.DataFrame,
     method: p.RegularMethod = None,

@@ -1,65 +1,74 @@
 """Build the report: execute what changed, render, and replace the last report in one step."""
 
 import json
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from stickiness.files.output.publisher import publishing
-from stickiness.files.output.receipts import read_json, sha256
+from stickiness.files.output.receipts import read_json
 from stickiness.files.output.scratch import scratch_folder
+from stickiness.fingerprints import sha256
 from stickiness.parameters import Parameters
+from stickiness.report import headlines
 from stickiness.report.contents import Book, Source
 from stickiness.report.edition import edition_of
 from stickiness.report.inputs import Inputs
+from stickiness.report.kernels import Kernels
 from stickiness.report.notebook import Executed
-from stickiness.report.render.quarto import find_quarto
+from stickiness.report.render.quarto import Quarto, find_quarto
 
 RECORD = "run.json"
+FORMAT = 2  # of the record and the executed notebooks. Chapters of another format are run again
+KEPT = ".render"  # what a render leaves for the next. No browser shows it as a page
 
 
-def build(book: Book, parameters: Parameters, out: Path, only: Sequence[str] = ()) -> None:
-    """Write the report under `out`. `only` names chapters to rerun, keeping the rest."""
-    chosen = [book.find(name).name for name in only]
-    keeping = chosen and parameters.edition != "brief"
+def build(
+    book: Book, parameters: Parameters, out: Path, only: Sequence[str] = (), rendering: bool = True
+) -> None:
+    """Write the report under `out`. `only` names chapters to rerun, keeping the rest.
+
+    Without `rendering`, the folder gets the results, and loses any pages that they outdate.
+    """
+    keeping = only and parameters.edition != "brief"
     built = read_json(out / RECORD).get("chapters", {}) if keeping else {}
+    chosen = [book.find(name).name for name in only]
     book = edition_of(book, parameters, asked=[*chosen, *built])
-    inputs, quarto = Inputs(book, parameters), find_quarto()
+    inputs = Inputs(book, parameters)
     names = [RECORD, "index.html", "report.pdf", *(each.notebook for each in book.chapters)]
     with publishing(out, "report", inputs.privacy, names, inputs.files) as publisher:
         last = _last_record(out, inputs)
         done = _kept(book, out, last)
-        due = [
-            source
-            for source in book.chapters
-            if (source.name in chosen if chosen else _is_stale(done.get(source), inputs))
-        ]
-        record = {
-            "parameters": inputs.parameters,
-            "sha256": inputs.hashes,
-            "versions": inputs.versions,
-            "book": inputs.layout,
-            "renderer": f"quarto {quarto.version}" if quarto else "nbconvert",
-        }
-        whole = bool(last) and all((out / name).exists() for name in last["files"])
-        if not due and whole and record.items() <= last.items():
-            return print(f"Nothing has changed. The report is {out / 'index.html'}")
+        stale = [x for x in book.chapters if x not in done or inputs.changes(x, done[x].stamp)]
+        lost = set(last.get("chapters", {})) - {source.name for source in done}
+        due = [x for x in book.chapters if x.name in {*chosen, *lost}] if chosen else stale
+        quarto = find_quarto() if rendering else None
+        record = _new_record(inputs, quarto, rendering)
+        if not due and _still_holds(last, record, book, out):
+            where = f" The report is {out / 'index.html'}" if "renderer" in last else ""
+            print(f"Nothing has changed.{where}")
+            return None if rendering else print(*headlines.listed(last["chapters"]), sep="\n")
         with scratch_folder() as scratch:
-            done |= _executed(due, parameters, inputs, scratch)
+            done |= _executed(due, inputs, scratch)
             chapters = [done[source] for source in book.chapters if source in done]
-            print("Rendering", flush=True)
-            from stickiness.report.render.front import Paper  # slow to import
-            from stickiness.report.render.site import render
+            record["chapters"] = {
+                x.source.name: _entry(x, x.source in due, inputs) for x in chapters
+            }
+            _say_headlines(last, record, all_of_them=not rendering)
+            from stickiness.report.render import front, site  # slow to import
 
-            paper = Paper(book, chapters, inputs)
-            render(paper, quarto, publisher.draft, out if whole else None, scratch)
-        record["chapters"] = {
-            chapter.source.name: _entry(chapter, chapter.source in due, inputs, publisher.draft)
-            for chapter in chapters
-        }
-        _write_record(record, publisher.draft)
+            paper = site.write_results(front.Paper(book, chapters, inputs), publisher.draft)
+            if last.get("format") == FORMAT and (out / KEPT).is_dir():
+                shutil.copytree(out / KEPT, publisher.draft / KEPT)
+            if rendering:
+                print("Rendering", flush=True)
+                record["pictures"] = site.render(paper, quarto, publisher.draft, scratch)
+        _write_record(record, chapters, publisher.draft)
         publisher.publish()
-    return print(f"The report is {out / 'index.html'}")
+    if rendering:
+        return print(f"The report is {out / 'index.html'}")
+    return print(f"The results are in {out}. For the pages, run again without --no-render.")
 
 
 def _last_record(out: Path, inputs: Inputs) -> dict[str, Any]:
@@ -70,39 +79,64 @@ def _last_record(out: Path, inputs: Inputs) -> dict[str, Any]:
     return last
 
 
+def _new_record(inputs: Inputs, quarto: Quarto | None, rendering: bool) -> dict[str, Any]:
+    record = {
+        "format": FORMAT,
+        "parameters": inputs.parameters,
+        "sha256": inputs.hashes,
+        "versions": inputs.versions,
+        "book": inputs.layout,
+    }
+    if rendering:
+        record["renderer"] = f"quarto {quarto.version}" if quarto else "nbconvert"
+    return record
+
+
+def _still_holds(last: dict[str, Any], record: dict[str, Any], book: Book, out: Path) -> bool:
+    """Whether the last build is whole, and was made from what this one would be."""
+    pictures = last.get("pictures", {})
+    return (
+        record.items() <= last.items()
+        and all((out / name).exists() for name in last["files"])
+        and pictures == book.digests(pictures)
+        and not any(chapter["out_of_date"] for chapter in last["chapters"].values())
+    )
+
+
 def _kept(book: Book, out: Path, last: dict[str, Any]) -> dict[Source, Executed]:
     """The last build's chapters that are still there."""
-    return {
-        source: Executed.load(source, out)
-        for source in book.chapters
-        if source.name in last.get("chapters", {}) and (out / source.notebook).is_file()
-    }
+    names = last["chapters"] if last.get("format") == FORMAT else {}
+    there = [x for x in book.chapters if x.name in names and (out / x.notebook).is_file()]
+    return {source: Executed.load(source, out) for source in there}
 
 
-def _is_stale(chapter: Executed | None, inputs: Inputs) -> bool:
-    return chapter is None or bool(inputs.changes(chapter.source, chapter.record["stamp"]))
-
-
-def _executed(
-    due: list[Source], parameters: Parameters, inputs: Inputs, scratch: Path
-) -> dict[Source, Executed]:
+def _executed(due: list[Source], inputs: Inputs, scratch: Path) -> dict[Source, Executed]:
     if not due:
         return {}
-    from stickiness.report.execute import Runner  # slow to import
+    with Kernels(len(due), scratch, inputs.privacy == "anonymised") as kernels:
+        from stickiness.report.execute import execute  # slow to import, as the kernels start
 
-    return {run.source: run for run in Runner(parameters, inputs, scratch).run(due)}
+        return {run.source: run for run in execute(due, inputs, kernels, scratch)}
 
 
-def _entry(chapter: Executed, executed: bool, inputs: Inputs, site: Path) -> dict[str, Any]:
+def _entry(chapter: Executed, executed: bool, inputs: Inputs) -> dict[str, Any]:
     return {
         "executed": executed,
         "seconds": chapter.record["seconds"],
-        "out_of_date": inputs.changes(chapter.source, chapter.record["stamp"]),
-        "headline": dict(chapter.opening["headline"]),
-        "sha256": sha256(site / chapter.source.notebook),
+        "out_of_date": inputs.changes(chapter.source, chapter.stamp),
+        **headlines.entry(chapter.opening["headline"]),
     }
 
 
-def _write_record(record: dict[str, Any], site: Path) -> None:
+def _say_headlines(last: dict[str, Any], record: dict[str, Any], all_of_them: bool) -> None:
+    if all_of_them:
+        print(*headlines.listed(record["chapters"]), sep="\n")
+    if last.get("format") == FORMAT:
+        print(*headlines.moved(last["chapters"], record["chapters"]), sep="\n", flush=True)
+
+
+def _write_record(record: dict[str, Any], chapters: list[Executed], site: Path) -> None:
+    for source in (chapter.source for chapter in chapters):
+        record["chapters"][source.name]["sha256"] = sha256(site / source.notebook)
     files = [path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file()]
     (site / RECORD).write_text(json.dumps(record | {"files": [*sorted(files), RECORD]}, indent=1))

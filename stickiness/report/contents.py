@@ -1,7 +1,8 @@
 """A book's pages and settings, as its `_quarto.yml` lists them: our book, or the user's own."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -11,6 +12,7 @@ import yaml
 
 from stickiness.book import BOOK
 from stickiness.errors import InputError, notice, unknown
+from stickiness.fingerprints import sha256
 
 SETTINGS = "_quarto.yml"
 OUR_KEY = "stickiness"  # in the settings, it tells a book of ours from any other Quarto project
@@ -53,6 +55,10 @@ class Source:
         return self.path.is_relative_to(BOOK / "notebooks")
 
     @property
+    def is_copy(self) -> bool:
+        return not self.is_ours and any(Source(path).name == self.name for path in _our_pages())
+
+    @property
     def is_chapter(self) -> bool:
         return self.path.suffix != ".qmd"
 
@@ -86,11 +92,20 @@ class Book:
         works = sorted(BOOK.glob("notebooks/references/*.bib")) + sorted(self.folder.glob("*.bib"))
         return assets | {"references.bib": b"\n".join(map(Path.read_bytes, works))}
 
+    def digests(self, names: Iterable[str]) -> dict[str, str | None]:
+        """The SHA-256 of each of these files of the book's folder, if it is there."""
+        paths = {name: self.folder / name for name in names}
+        return {name: sha256(path) if path.is_file() else None for name, path in paths.items()}
+
     def helpers(self, source: Source) -> list[Path]:
-        """The modules that a user's chapter could import: those beside it that are not pages."""
+        """What a user's chapter may read: modules beside it or in packages, and files it names."""
         if source.is_ours or not source.is_chapter:
             return []
-        return sorted(set(source.path.parent.glob("*.py")) - {page.path for page in self.pages})
+        folder = source.path.parent
+        modules = set(_modules_in(folder)) - {page.path for page in self.pages}
+        code = b"\n".join(map(Path.read_bytes, [source.path, *modules])).decode(errors="replace")
+        named = {folder / name for name in re.findall(r"""["'](\w[^"'\n:]*\.\w+)\\?["']""", code)}
+        return sorted(modules | set(filter(os.path.isfile, named)))
 
     def find(self, name: str) -> Source:
         """The chapter called `periods`, `02_periods`, `02_periods.py` or `2`, or appendix `A`."""
@@ -155,6 +170,13 @@ def _our_pages() -> list[Path]:
 
 def _pages_in(folder: Path) -> list[Path]:
     return [path for suffix in SUFFIXES for path in sorted(folder.glob(f"[!._]*{suffix}"))]
+
+
+def _modules_in(folder: Path) -> Iterator[Path]:
+    for place, folders, files in folder.walk():
+        is_environment = place != folder and ("pyvenv.cfg" in files or "conda-meta" in folders)
+        folders[:] = [] if is_environment else filter(str.isidentifier, folders)
+        yield from (place / name for name in files if name.endswith(".py") and name[0] != ".")
 
 
 def _pages(book: Any, candidates: list[Path], folder: Path) -> list[Source]:

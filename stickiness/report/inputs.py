@@ -1,61 +1,42 @@
 """What a chapter's results depend on: code, data, parameters and library versions."""
 
 import hashlib
-import platform
-import re
+import os
 from collections.abc import Iterable
-from importlib import metadata
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from stickiness.book import PACKAGE
 from stickiness.files import input_files
 from stickiness.files.anonymous import anonymise_parameters, fingerprint
 from stickiness.files.output.publisher import Privacy
-from stickiness.files.output.receipts import sha256
+from stickiness.fingerprints import of_files, of_package, sha256, versions
 from stickiness.parameters import Parameters
 from stickiness.report.contents import Book, Source
 from stickiness.report.parameters import FILE_PARAMETERS
-
-
-def digest(paths: Iterable[Path]) -> str:
-    """One SHA-256 of these files' contents. For a single file it is what `sha256sum` prints."""
-    digests = [sha256(path) for path in paths]
-    return (
-        digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
-    )
-
-
-def versions() -> dict[str, str]:
-    """Python, this package and each library that it requires."""
-    required = [line for line in metadata.requires("stickiness") or [] if "extra ==" not in line]
-    names = ["stickiness", *(re.split(r"[^\w-]", line)[0] for line in required)]
-    return {"python": platform.python_version(), **{name: metadata.version(name) for name in names}}
 
 
 class Inputs:
     """The inputs of one build, in a form that may be published: a file is known by its hash."""
 
     def __init__(self, book: Book, parameters: Parameters) -> None:
-        given = parameters.model_dump(mode="json")
+        given = self.values = parameters.model_dump(mode="json")
         files = {name: input_files(given[name]) for name in FILE_PARAMETERS if given[name]}
         self.files = list(chain(*files.values()))
         self.privacy: Privacy = "anonymised" if parameters.anonymise else "named"
-        self.hashes = {name: digest(paths) for name, paths in files.items()}
+        self.hashes = {name: _digest(paths) for name, paths in files.items()}
         self.parameters = anonymise_parameters(parameters) if parameters.anonymise else dict(given)
-        self._unseen = self.hashes | {  # what tells apart two values that are shown alike
+        # What tells apart two values that are shown alike. A file's name may hold its date.
+        self._unseen = {
             name: fingerprint(value, self.files)
             for name, value in given.items()
-            if value != self.parameters[name] and name not in files
+            if value != self.parameters[name]
         }
-        for name in files:
+        for name, paths in files.items():
+            self._unseen[name] = fingerprint([self.hashes[name], *map(_local, paths)], paths)
             self.parameters[name] = _without_folders(self.parameters[name])
-        self.versions = versions()
-        self.package = digest(sorted(set(PACKAGE.rglob("*.py")) - {*PACKAGE.glob("sources/**/*")}))
-        self._pages = {
-            source: digest([source.path, *book.helpers(source)]) for source in book.pages
-        }
+        self.versions, self.package = versions(), of_package()
+        self._pages = {x: of_files([x.path, *book.helpers(x)], x.path.parent) for x in book.pages}
         pages = [(page.stem, page.part, page.appendix, each) for page, each in self._pages.items()]
         self.layout = hashlib.sha256(repr([book.settings, book.assets, pages]).encode()).hexdigest()
 
@@ -73,6 +54,17 @@ class Inputs:
         """What differs between now and the run that left `stamp`."""
         now = self.stamp(source, stamp)
         return [name for name in stamp if stamp[name] != now[name]]
+
+
+def _digest(paths: list[Path]) -> str:
+    """One SHA-256 of these files' contents. For a single file it is what `sha256sum` prints."""
+    digests = "".join(map(sha256, paths))
+    return digests if len(paths) == 1 else hashlib.sha256(digests.encode()).hexdigest()
+
+
+def _local(path: Path) -> str:
+    """A path that stays the same if the current folder is moved whole."""
+    return str(path).removeprefix(os.getcwd())
 
 
 def _without_folders(files: str | list[str]) -> str | list[str]:

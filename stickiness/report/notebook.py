@@ -1,10 +1,8 @@
 """A chapter's notebook, and what the book takes from its outputs once it has run."""
 
 import re
-from collections.abc import Callable, Iterator
-from copy import deepcopy
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,15 +11,21 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
+from stickiness.errors import InputError
 from stickiness.report.cell import assignments
 from stickiness.report.contents import Source
-from stickiness.report.readable import References, original
 
 KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
 def read_notebook(source: Source) -> NotebookNode:
-    notebook = jupytext.read(source.path)
+    if re.search(rb"^<{7} ", source.path.read_bytes(), re.MULTILINE):
+        raise InputError(f"{source.path.name} has a merge conflict. Resolve it, at `<<<<<<<`.")
+    try:
+        notebook = jupytext.read(source.path)
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        cause = str(error).partition("\n")[0][:100]
+        raise InputError(f"{source.path.name} cannot be read as a notebook: {cause}") from None
     notebook.metadata = NotebookNode(kernelspec=NotebookNode(KERNELSPEC))
     notebook.cells = [x for x in notebook.cells if not any(tagged(x, t) for t in source.without)]
     _give_heading(notebook, source)
@@ -59,27 +63,17 @@ def tagged(cell: NotebookNode, tag: str) -> bool:
     return tag in cell.metadata.get("tags", [])
 
 
-def _with_prose(notebook: NotebookNode, change: Callable[[str], str]) -> NotebookNode:
-    changed = deepcopy(notebook)
-    for cell in changed.cells:
-        if cell.cell_type == "markdown":
-            cell.source = change(cell.source)
-    return changed
-
-
 @dataclass(frozen=True)
 class Executed:
     source: Source
     notebook: NotebookNode
 
     def save(self, site: Path) -> None:
-        """Write the notebook for readers to open, with its references as words."""
-        readable = partial(References(self.source.path.parent).readable, reversible=True)
-        nbformat.write(_with_prose(self.notebook, readable), site / self.source.notebook)
+        nbformat.write(self.notebook, site / self.source.notebook)
 
     @classmethod
     def load(cls, source: Source, site: Path) -> Self:
-        return cls(source, _with_prose(nbformat.read(site / source.notebook, 4), original))
+        return cls(source, nbformat.read(site / source.notebook, 4))
 
     def outputs(self, *kinds: str) -> Iterator[NotebookNode]:
         for cell in self.notebook.cells:
@@ -98,6 +92,10 @@ class Executed:
     def record(self) -> dict[str, Any]:
         """The run's `stamp` and `seconds`."""
         return self.notebook.metadata["stickiness"]
+
+    @property
+    def stamp(self) -> dict[str, Any]:
+        return self.record["stamp"]
 
     @property
     def heading(self) -> str:

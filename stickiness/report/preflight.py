@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import stickiness as st
+from stickiness import cache
 from stickiness.errors import InputError
 from stickiness.parameters import Parameters
 from stickiness.report.cell import GROUPS, check_values, filled, parameters_in
-from stickiness.report.shared import once
 
 # What a chapter must take along with its files, or it would read them wrongly or leak their names.
 NEEDS = {"data": ["reading"], "trips": ["trip_reading", "anonymise"]}
@@ -35,12 +35,13 @@ def check_chapter(name: str, cell: Mapping[str, Any], run: Mapping[str, Any]) ->
 
 
 def check_data(names: set[str], run: Mapping[str, Any], scratch: Path) -> None:
-    """Say what was read, and leave it in `scratch` for the chapters, whose cells hold `names`."""
+    """Say what was read, and leave it in the cache for the chapters, whose cells hold `names`."""
     given = filled(GROUPS, run)
-    if "data" in names:
-        panel = once("read_prices", scratch)(run["data"], **given["reading"])
-        st.panel.select_series(panel, **given["selecting"])
-        print(f"Read {len(panel):,} prices.\n{st.panel.reading(panel)}", flush=True)
-    if "trips" in names and run["trips"]:
-        trips = once("choice.read_trips", scratch)(run["trips"], **given["trip_reading"])
-        print(f"Read the trips of {trips['household'].nunique():,} households.", flush=True)
+    with cache.using(cache.Session(lambda: scratch, is_anonymised=run["anonymise"])):
+        if "data" in names:
+            panel = st.read_prices(run["data"], **given["reading"])
+            st.panel.select_series(panel, **given["selecting"])
+            print(f"Read {len(panel):,} prices.\n{st.panel.reading(panel)}", flush=True)
+        if "trips" in names and run["trips"]:
+            trips = st.choice.read_trips(run["trips"], **given["trip_reading"])
+            print(f"Read the trips of {trips['household'].nunique():,} households.", flush=True)

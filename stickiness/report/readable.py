@@ -20,7 +20,6 @@ _MARKUP = re.compile(
     | (?P<key>(?<!\w){_KEY})""",
     re.VERBOSE | re.MULTILINE,
 )
-_KEPT = re.compile(r'(?:\\tag\{[^}]*\}\$\$)?<span class="quarto" title="([^"]*)">.*?</span>', re.S)
 
 
 class References:
@@ -29,18 +28,9 @@ class References:
     def __init__(self, folder: Path) -> None:
         self.folders = [BOOK / "notebooks", folder]
 
-    def readable(self, markdown: str, reversible: bool = False) -> str:
-        """`markdown` without Quarto's markup. If `reversible`, `original` can restore it."""
-
-        def replace(match: re.Match) -> str:
-            shown = self._shown(str(match.lastgroup), match[0])
-            if shown == match[0] or not reversible:
-                return shown
-            # An equation's number is mathematics, so it stays outside the span.
-            before, inside = (shown, "") if match["equation"] else ("", shown)
-            return f'{before}<span class="quarto" title="{match[0]}">{inside}</span>'
-
-        return _MARKUP.sub(replace, markdown)
+    def readable(self, markdown: str) -> str:
+        """`markdown` without Quarto's markup. That loses some of it, so it is for copies alone."""
+        return _MARKUP.sub(lambda match: self._shown(str(match.lastgroup), match[0]), markdown)
 
     def _shown(self, kind: str, markup: str) -> str:
         match kind:
@@ -96,11 +86,6 @@ class References:
         for folder in self.folders:
             for path in sorted(path for pattern in patterns for path in folder.glob(pattern)):
                 yield path, path.read_text(encoding="utf-8", errors="replace")
-
-
-def original(markdown: str) -> str:
-    """The source of Markdown that was made `readable` and `reversible`."""
-    return _KEPT.sub(lambda match: match[1], markdown)
 
 
 def _surnames(authors: str) -> str:

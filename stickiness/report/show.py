@@ -5,12 +5,10 @@ can be run again. What the book needs beyond that (labels, alt text, CSV) rides 
 """
 
 import json
-import warnings
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +17,11 @@ from IPython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from stickiness.errors import InputError, NoEffect, NotEnoughData, Notice
+from stickiness.errors import InputError, NotEnoughData
 from stickiness.files.export import csv_text
 from stickiness.plots.theme import png
-from stickiness.report.cell import check_cell
-from stickiness.report.prose import literal
+from stickiness.report import session
+from stickiness.report.prose import literal, stated
 from stickiness.report.readable import References
 from stickiness.report.tables import Formats, labelled, latex_table, markdown_table
 from stickiness.results import About, Estimate, Result
@@ -32,31 +30,10 @@ type Credit = str | pd.DataFrame  # Markdown, or the panel from `read_prices` be
 WITHHELD = "It would show a single series, and the report is anonymised."
 
 
-@cache  # once a kernel
 def setup() -> None:
-    """In a notebook, check the cell that starts with `# Parameters`, and show notices as prose."""
-    shell, show_warning = get_ipython(), warnings.showwarning
-    if shell is None:
-        return
-
-    def check(lines: list[str]) -> list[str]:
-        check_cell("".join(lines), shell.history_manager.input_hist_parsed)
-        return lines
-
-    @cache  # once a run of a cell
-    def show_notice(message: str, run: int) -> None:
-        _markdown(f"*Note.* {literal(message)}", kind="notice")
-
-    def show_either(message: Any, category: type[Warning], *where: Any, **more: Any) -> None:
-        if issubclass(category, Notice):
-            show_notice(str(message), shell.execution_count)
-        else:
-            show_warning(message, category, *where, **more)
-
-    shell.input_transformers_post.append(check)
-    warnings.showwarning = show_either
-    warnings.simplefilter("always", Notice)
-    warnings.simplefilter("ignore", NoEffect)
+    """In a notebook: keep slow results, check the parameters cell, and show notices as prose."""
+    if shell := get_ipython():
+        session.start(shell, lambda note: _markdown(f"*Note.* {literal(note)}", kind="notice"))
 
 
 def text(markdown: str) -> None:
@@ -64,15 +41,17 @@ def text(markdown: str) -> None:
     _markdown(_readable(markdown), kind="text", markdown=markdown)
 
 
-def answer(markdown: str, headline: Mapping[str, float] | None = None) -> None:
-    """Give a part of the chapter's answer, and the figures in it that a sweep compares.
+def answer(markdown: str, headline: Mapping[str, Estimate | float] | None = None) -> None:
+    """Give a part of the chapter's answer, and the figures in it that a rerun or a sweep compares.
 
     The book joins the parts, in order, at the top of the chapter.
     """
-    figures = [
-        (name, float(value) if pd.notna(value) and abs(value) < float("inf") else None)
-        for name, value in (headline or {}).items()
-    ]
+    figures = []
+    for name, value in (headline or {}).items():
+        found = value if isinstance(value, Estimate) else Estimate(value)
+        numbers = [float(x) if pd.notna(x) and abs(x) < float("inf") else None for x in found[:3]]
+        worded = f"{stated(found)} {found.unit}".strip()
+        figures.append({"name": name, "numbers": numbers, "unit": found.unit, "stated": worded})
     shown = f"> **Answer.** {_readable(markdown)}"
     _markdown(shown, kind="answer", answer=markdown, headline=figures)
 

@@ -16,10 +16,12 @@ from stickiness.parameters import Parameters
 from stickiness.plots.sweep import sweep_panels
 from stickiness.plots.theme import png
 from stickiness.report.contents import Book, Source
-from stickiness.report.execute import Runner
+from stickiness.report.execute import execute
 from stickiness.report.inputs import Inputs
+from stickiness.report.kernels import Kernels
 from stickiness.report.parameters import gather, split_pair
 from stickiness.report.tables import latex_table
+from stickiness.results import ends
 
 MOST_POINTS = 200
 FILES = TABLE, LATEX, FIGURE, RECORD = "sweep.csv", "sweep.tex", "sweep.png", "sweep.json"
@@ -44,35 +46,53 @@ def run_sweep(
         raise InputError("anonymise changes no result. Leave it out of the grid.")
     first = Inputs(book, points[0])
     with publishing(out, "sweep", first.privacy, FILES, first.files) as publisher:
-        table, draft = _headlines(book, points, list(axes), sources), publisher.draft
-        write_csv(table, draft / TABLE)
-        (draft / LATEX).write_bytes(latex_table(table).encode())
-        (draft / FIGURE).write_bytes(png(sweep_panels(table, list(axes))))
+        found, draft = _headlines(book, points, list(axes), sources), publisher.draft
+        grid_columns = pd.DataFrame([place for place, _ in found])
+        numbers = grid_columns.join(
+            pd.DataFrame([_numbers(each) for _, each in found], dtype=float)
+        )
+        worded = pd.DataFrame([{x["name"]: x["stated"] for x in each} for _, each in found])
+        worded = grid_columns.join(worded.fillna("–"))
+        write_csv(numbers, draft / TABLE)
+        (draft / LATEX).write_bytes(latex_table(worded).encode())
+        (draft / FIGURE).write_bytes(png(sweep_panels(numbers, list(axes))))
         others = {name: value for name, value in first.parameters.items() if name not in axes}
         record = {"grid": list(axes), "parameters": others, "versions": first.versions}
         (draft / RECORD).write_text(json.dumps(record | {"files": FILES}, indent=1))
         publisher.publish()
-    print(table.set_index(list(axes)).T.to_string(float_format="{:.3g}".format))
+    print(worded.set_index(list(axes)).T.to_string())
     print(f"The table is {out / TABLE} and the figure is {out / FIGURE}")
 
 
 def _headlines(
     book: Book, points: list[Parameters], axes: list[str], sources: list[Source]
-) -> pd.DataFrame:
-    """A row for each point: its place on the axes, then the chapters' headline results."""
+) -> list[tuple[dict[str, Any], list[dict[str, Any]]]]:
+    """For each point, its place on the axes and the chapters' headline results."""
     rows = []
-    with scratch_folder() as scratch:
+    chapters, anonymised = len(points) * len(sources), points[0].anonymise
+    with scratch_folder() as scratch, Kernels(chapters, scratch, anonymised) as kernels:
         for number, parameters in enumerate(points, 1):
             print(f"Point {number} of {len(points)}", flush=True)
             inputs = Inputs(book, parameters)
-            runs = Runner(parameters, inputs, scratch).run(sources)
-            used = {name for run in runs for name in run.record["stamp"]}
+            runs = execute(sources, inputs, kernels, scratch)
+            used = {name for run in runs for name in run.stamp}
             if unused := [name for name in axes if name not in used]:
                 raise InputError(f"{unused[0]} has no effect on these chapters. Choose others.")
-            row = {name: _cell(inputs.parameters[name]) for name in axes}
-            rows.append(row | {name: x for run in runs for name, x in run.opening["headline"]})
-    table = pd.DataFrame(rows)
-    return table.astype({name: float for name in table if name not in axes})
+            place = {name: _cell(inputs.parameters[name]) for name in axes}
+            rows.append((place, [each for run in runs for each in run.opening["headline"]]))
+    return rows
+
+
+def _numbers(headline: list[dict[str, Any]]) -> dict[str, float | None]:
+    """A column for each result and each end of its interval. Unlike units never share one."""
+    row = {}
+    for each in headline:
+        name = each["name"]
+        name += f" ({each['unit']})" if each["unit"] not in name else ""
+        row[name], *interval = each["numbers"]
+        if None not in interval:
+            row |= dict(zip(ends(name), interval, strict=True))
+    return row
 
 
 def _cell(value: Any) -> Any:

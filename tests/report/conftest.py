@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -5,6 +6,7 @@ import pandas as pd
 import pytest
 
 from stickiness.cli import main
+from stickiness.fingerprints import of_files
 from stickiness.report import build, inputs
 
 NAMES = ["$5 *deal* <b>", "@fig-x", "{{< var x >}}", "=1+1", 'It\'s "crème" $2', "橙汁", "a|b\\c"]
@@ -18,10 +20,11 @@ class SmallBook:
 
     def __init__(self, root):
         self.root, self.out, self.data = root, root / "out", root / "secret folder" / "prices.csv"
+        self.package = root / "our package"  # stands for our code
 
     def write(self):
         shutil.copytree(Path(__file__).with_name("book"), self.root, dirs_exist_ok=True)
-        (self.root / "package").mkdir()
+        self.package.mkdir()
         rows = [(name, week, 2 + i) for i, name in enumerate(NAMES) for week in range(1, 9)]
         self.data.parent.mkdir()
         pd.DataFrame(rows, columns=["product", "week", "price"]).to_csv(self.data, index=False)
@@ -29,7 +32,10 @@ class SmallBook:
     def run(self, *arguments, command="report", quarto=False):
         with pytest.MonkeyPatch.context() as patch:
             patch.chdir(self.root)
-            patch.setattr(inputs, "PACKAGE", self.root / "package")
+            patch.setattr(
+                inputs, "of_package", lambda: of_files(self.package.iterdir(), self.package)
+            )
+            patch.setenv("BUILD", str(os.getpid()))
             if not quarto:
                 patch.setattr(build, "find_quarto", lambda: None)
             return main([command, "--data", str(self.data), "--out", str(self.out), *arguments])

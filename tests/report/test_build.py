@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 
 from stickiness.report import inputs
@@ -52,7 +53,7 @@ def test_an_edited_notebook_or_a_missing_result_is_rerun(book):
 def test_one_chapter_keeps_the_rest_and_marks_what_changed(book, monkeypatch):
     newer = inputs.versions() | {"numpy": "99"}
     monkeypatch.setattr(inputs, "versions", lambda: newer)
-    (book.root / "package" / "new.py").write_text("x = 1")
+    (book.package / "new.py").write_text("x = 1")
     assert book.run("--chapter", "draw", "-p", "min_coverage=0.5") == 0
     assert executed(book) == ["draw"]
     for name in ("01_data", "index"):
@@ -110,11 +111,24 @@ def test_anonymising_removes_every_name_even_from_kept_chapters(book):
         assert b"deal" not in content and b"prices.csv" not in content, path
 
 
-def test_a_sweep_gathers_each_points_headline(book):
+def test_no_render_prints_what_moved_and_leaves_no_stale_page(book, capsys):
+    assert book.run("--no-render") == 0
+    assert "data: Mean price: 5.5" in capsys.readouterr().out and "It is 0." in page(book, "index")
+    assert book.run("--no-render", "-p", "seed=21") == 0
+    moved = capsys.readouterr().out.partition("Headlines that moved:\n")[2]
+    assert "Twice the seed: 0.0 weeks -> 42.0 (21.0 to 63.0) weeks" in moved
+    assert "Mean price" not in moved
+    assert not list(book.out.glob("*.html")) and (book.out / "tables" / "means.csv").exists()
+    assert book.run("-p", "seed=21") == 0
+    assert executed(book) == [] and "It is 42." in page(book, "index")
+
+
+def test_a_sweep_gathers_each_points_headline_with_its_interval_and_unit(book, capsys):
     assert book.run("--chapter", "draw", "--grid", "seed=1,5", command="sweep") == 0
-    lines = (book.out / "sweep.csv").read_text(encoding="utf-8-sig").splitlines()
-    assert lines[0] == '"seed","Twice the seed"'
-    assert [tuple(map(float, line.split(","))) for line in lines[1:]] == [(1, 2), (5, 10)]
+    assert "10.0 (5.0 to 15.0) weeks" in capsys.readouterr().out
+    table = pd.read_csv(book.out / "sweep.csv")
+    assert list(table) == ["seed", *(f"Twice the seed (weeks){x}" for x in ("", "_low", "_high"))]
+    assert table.to_numpy().tolist() == [[1, 2, 1, 3], [5, 10, 5, 15]]
     assert (book.out / "sweep.png").exists() and (book.out / "index.html").exists()
 
 

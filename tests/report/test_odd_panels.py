@@ -14,7 +14,7 @@ from stickiness.facts import money
 from stickiness.paper import recovery, scoreboard
 from stickiness.parameters import Parameters
 from stickiness.regular import simulate_prices
-from stickiness.report import shared, show
+from stickiness.report import show
 from stickiness.report.contents import our_book
 from stickiness.report.edition import edition_of
 from stickiness.report.inputs import Inputs
@@ -56,9 +56,7 @@ def run(tmp_path, monkeypatch):
 
     monkeypatch.setattr(show, "display", display)
     monkeypatch.setattr(show, "png", lambda figure: b"")
-    for name in ("read_prices", "analyze", "regular_prices"):
-        monkeypatch.setattr(st, name, shared.once(name, tmp_path))
-    monkeypatch.setattr(st.regular, "draw_paths", shared.once("regular.draw_paths", tmp_path))
+    monkeypatch.setattr(st.cache, "session", st.cache.Session(lambda: tmp_path))
     for (module, function), cached in CACHED.items():
         monkeypatch.setattr(module, function, cached)
 

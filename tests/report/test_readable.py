@@ -4,7 +4,7 @@ import pytest
 
 from stickiness.report.contents import our_book
 from stickiness.report.notebook import read_notebook
-from stickiness.report.readable import References, original
+from stickiness.report.readable import References
 
 CASES = {
     "@hua2017 lets each choose.": "Hua (2017) lets each choose.",
@@ -26,19 +26,17 @@ def references(tmp_path):
 
 
 @pytest.mark.parametrize("markup", CASES)
-def test_markup_becomes_words_and_comes_back(references, markup):
+def test_markup_becomes_words(references, markup):
     assert references.readable(markup) == CASES[markup]
-    assert original(references.readable(markup, reversible=True)) == markup
 
 
 @pytest.mark.parametrize("text", ["`@hua2017`", r"\@hua2017", "me@hua2017.org", "[@nobody]"])
 def test_code_escaped_text_and_unknown_keys_are_left_alone(references, text):
-    assert references.readable(text, reversible=True) == text
+    assert references.readable(text) == text
 
 
 @pytest.mark.parametrize("source", our_book().chapters, ids=lambda source: source.name)
-def test_no_markup_is_left_in_a_chapter_and_none_is_lost(references, source):
+def test_no_markup_is_left_in_a_chapter(references, source):
     for cell in read_notebook(source).cells:
         if cell.cell_type == "markdown":
             assert re.findall(r"@\w\S*|{#\S*", references.readable(cell.source)) == []
-            assert original(references.readable(cell.source, reversible=True)) == cell.source

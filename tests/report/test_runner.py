@@ -1,15 +1,6 @@
 """What passes between a build and a chapter: parameters one way, and notices the other."""
 
-import os
-
-import pandas as pd
 import pytest
-
-import stickiness as st
-from stickiness.errors import notice
-from stickiness.report import shared
-from stickiness.report.contents import open_book
-from stickiness.report.notebook import Executed
 
 OPENING = """# %% [markdown]
 # # Mine {#sec-draw}
@@ -55,12 +46,6 @@ notice("A toy is small.")
     assert "Chapter draw sets max_modes" in capsys.readouterr().out
 
 
-def test_a_published_notebook_reads_as_words_and_is_kept_with_its_markup(book):
-    assert "# Data<span" in (book.out / "notebooks" / "01_data.ipynb").read_text(encoding="utf-8")
-    source = open_book(book.root).find("data")
-    assert Executed.load(source, book.out).heading == "# Data {#sec-data}"
-
-
 @pytest.mark.parametrize(
     ("cell", "words"),
     [
@@ -73,25 +58,3 @@ def test_a_wrong_parameters_cell_is_refused_before_anything_runs(book, capsys, c
     assert book.run("--anonymise") == 2
     out, err = capsys.readouterr()
     assert words in err and "Ran" not in out
-
-
-def test_a_result_is_computed_once_and_every_caller_gets_its_notices(tmp_path, monkeypatch):
-    calls = []
-
-    def read_prices(source, **options):
-        calls.append(options)
-        notice("Beer is dear.")
-        return pd.read_csv(source)
-
-    monkeypatch.setattr(st, "read_prices", read_prices)
-    (file := tmp_path / "mine.csv").write_text("price\n1\n")
-    for options in {"a": 1, "b": 2}, {"b": 2, "a": 1}, {"a": 2}:
-        with pytest.warns(st.Notice, match="Beer"):
-            shared.once("read_prices", tmp_path)(file, **options)
-    assert calls == [{"a": 1, "b": 2}, {"a": 2}]
-
-    file.write_text("price\n2\n")
-    os.utime(file, (0, 0))
-    with pytest.warns(st.Notice, match="withheld") as notices:
-        again = shared.once("read_prices", tmp_path, anonymised=True)(file, a=2)
-    assert list(again["price"]) == [2] and "Beer" not in str(notices[0].message)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from stickiness import parameters as p
+from stickiness.cache import cached_with
 from stickiness.checks import checked
 from stickiness.choice.trips.dating import counted_unit, with_dates, with_unit
 from stickiness.choice.trips.geography import PLACE, nearest_outlets
@@ -71,6 +72,7 @@ KINDS = {
 
 
 @checked
+@cached_with(source=items)
 def read_trips(
     source: Source,
     *,

@@ -12,8 +12,9 @@ from typing import Literal
 from filelock import FileLock, Timeout
 
 from stickiness.errors import InputError, notice
-from stickiness.files.output.receipts import Receipt, read_receipts, sha256, write_receipts
+from stickiness.files.output.receipts import Receipt, read_receipts, write_receipts
 from stickiness.files.output.scratch import PREFIX, scratch_folder
+from stickiness.fingerprints import sha256
 
 LOCK = ".stickiness.lock"
 STOPS = [stop for stop in signal.Signals if stop.name in ("SIGINT", "SIGTERM", "SIGHUP")]

@@ -2,9 +2,10 @@
 
 import json
 from dataclasses import dataclass
-from hashlib import file_digest
 from pathlib import Path
 from typing import Any
+
+from stickiness.fingerprints import sha256
 
 RECEIPTS = ".stickiness.json"
 OLD_RECEIPTS = ".stickiness-tables.json"  # of `analyze`, in release 0.1
@@ -24,11 +25,6 @@ class Receipt:
 
     def vouches_for(self, path: Path) -> bool:
         return path.is_file() and sha256(path) in self.sha256
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return file_digest(file, "sha256").hexdigest()
 
 
 def read_json(path: Path) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -40,15 +41,21 @@ def scratch_folder(within: Path | None = None) -> Iterator[Path]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
+def detached() -> dict[str, Any]:
+    """`Popen`'s keywords for a process that neither Ctrl-C nor a closed terminal reaches."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+    return {"start_new_session": True}
+
+
 @contextmanager
 def _janitor(folder: Path) -> Iterator[None]:
-    """A process of its own session, which a signal to ours or a closed terminal does not reach."""
     with subprocess.Popen(
         [sys.executable, "-I", "-S", "-c", JANITOR, folder],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        start_new_session=True,
+        **detached(),
     ) as janitor:
         try:
             yield

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from stickiness import parameters as p
+from stickiness.cache import cached_with
 from stickiness.checks import checked
 from stickiness.errors import InputError
 from stickiness.files.prices.combine import combine
@@ -21,6 +22,7 @@ PROVENANCE = ["source", "layout", "columns", "ignored"]
 
 
 @checked
+@cached_with(source=items, products=items, stores=items)
 def read_prices(
     source: Source,
     *,

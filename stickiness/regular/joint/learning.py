@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from stickiness.cache import cached
 from stickiness.errors import unknown
 from stickiness.panel.sample import draw_products
 from stickiness.panel.series import SeriesIndex, index_series
@@ -40,6 +41,7 @@ def learn_rates(panel: pd.DataFrame, without: Collection[str] = ()) -> Rates:
     return fit_rates(find_stretches(index, price, coin, without), coin, len(index), without)
 
 
+@cached
 def fit_rates(found: Stretches, coin: float, series: int, without: frozenset[str]) -> Rates:
     """The rounds of learning, on the stretches of so many `series`."""
     sellers, calendar = _sellers(found), found.calendar

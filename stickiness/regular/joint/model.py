@@ -10,6 +10,7 @@ import pandas as pd
 from pydantic import PositiveInt
 
 from stickiness import parameters as p
+from stickiness.cache import cached
 from stickiness.checks import checked
 from stickiness.errors import InputError
 from stickiness.panel.series import SeriesIndex
@@ -47,6 +48,7 @@ def infer(
 
 
 @checked
+@cached
 def draw_paths(
     panel: pd.DataFrame, draws: PositiveInt = 20, seed: p.Seed = 0, *, rates: Rates | None = None
 ) -> pd.DataFrame:

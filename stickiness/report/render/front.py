@@ -48,7 +48,7 @@ class Paper:
 
     def warning(self, chapter: Executed) -> str:
         """What to tell the reader of a chapter that was kept although its inputs changed."""
-        stamp = chapter.record["stamp"]
+        stamp = chapter.stamp
         changes = [
             f"`{name}`, which was {_shown(stamp[name][0])}"
             if isinstance(stamp[name], list)
@@ -99,7 +99,7 @@ class Paper:
     def parameters(self) -> list[dict[str, Any]]:
         """Name, value and meaning of each parameter that is used, and whether it is the default."""
         defaults = Parameters().model_dump(mode="json")
-        used = {name for chapter in self.chapters for name in chapter.record["stamp"]}
+        used = {name for chapter in self.chapters for name in chapter.stamp}
         return [
             {
                 "name": name,

@@ -17,8 +17,7 @@ STAND_INS = {
 
 
 def render_pdf(project: Project) -> None:
-    remembered = project.remembered.get("typst", {})
-    kept = {name: typst for name, typst in remembered.items() if name not in project.changed}
+    kept = {name: x.decode() for name, x in project.kept.items() if name not in project.changed}
     try:
         _render(project, kept)
     except BuildError:
@@ -37,7 +36,7 @@ def _render(project: Project, kept: dict[str, str]) -> None:
     shutil.copy(project.quarto.render(folder, "typst") / "report.pdf", project.site)
     whole = (folder / "index.typ").read_text(encoding="utf-8")
     found = re.findall(r"^// begin ([^\n]+)\n(.*?)^// end \1$", whole, re.M | re.S)
-    project.remember(typst=kept | dict(found))
+    project.remember({name: typst.encode() for name, typst in (kept | dict(found)).items()})
 
 
 def _unjoined(page: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
+from urllib.parse import unquote
 
 import nbformat
 
@@ -20,6 +21,7 @@ _CODE = re.compile(r"(^(`{3,}).*?^\2$|(?<!\\)`[^`\n]+`)", re.M | re.S)
 _DEFINITION = re.compile(rf"(?<!\\)\{{#({LABEL})")
 _REFERENCE = re.compile(rf"(?<![\\\w])@({LABEL})")
 _ASIDE = re.compile(rf"\s+\((?:see )?@({LABEL})\)")
+_PICTURE = re.compile(r'(?:\]\(<?|<img src=")(?:\./)?(\w[^):">\n]*\.(?i:png|jpe?g|svg|gif|webp))')
 _CITATION = re.compile(rf"(?<![\\\w])@(?!{LABEL})\w(?:[\w:-]*\w)?")
 
 
@@ -34,6 +36,12 @@ def referred_to(page: str) -> list[str]:
 
 def citations(page: str) -> list[str]:
     return list(dict.fromkeys(_CITATION.findall(_CODE.sub("", page))))
+
+
+def pictures(pages: Iterable[str]) -> list[str]:
+    """The files that these pages show, by their paths within the book's folder."""
+    targets = {unquote(name) for page in pages for name in _PICTURE.findall(_CODE.sub("", page))}
+    return sorted(name for name in targets if ".." not in name)
 
 
 def outline(page: str) -> list[list[str]]:

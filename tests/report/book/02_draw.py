@@ -9,6 +9,7 @@ import signal
 import time
 
 from stickiness.report import show
+from stickiness.results import Estimate
 
 # %% tags=["parameters"]
 # Parameters
@@ -18,6 +19,8 @@ seed = 0
 if seed == 13:
     raise RuntimeError("an unlucky seed")
 if seed == 14:  # as if the user pressed Ctrl-C in the build that started this kernel
-    os.kill(os.getppid(), signal.SIGINT)
+    os.kill(int(os.environ["BUILD"]), signal.SIGINT)
     time.sleep(60)
-show.answer(f"It is {2 * seed}.", {"Twice the seed": 2 * seed})
+show.answer(
+    f"It is {2 * seed}.", {"Twice the seed": Estimate(2 * seed, seed, 3 * seed, ".1f", "weeks")}
+)
