@@ -53,7 +53,8 @@ def of_value(value: Any) -> str:
 
 def _pieces(value: Any) -> Iterator[Any]:
     """A value as a run of texts and bytes. A `Path` stands for its name and its content."""
-    import numpy as np  # an unchanged rerun comes to this module, and does without these
+    import cloudpickle  # an unchanged rerun comes to this module, and does without these
+    import numpy as np
     import pandas as pd
 
     match value:
@@ -61,6 +62,8 @@ def _pieces(value: Any) -> Iterator[Any]:
             yield from _pieces(np.asarray(value) if value.dtype.kind in "mM" else value.item())
         case float() if value.is_integer():
             yield repr(int(value))
+        case None | str() | int() | float():
+            yield repr(value)
         case Path():
             yield from (str(value), sha256(value) if value.is_file() else "")
         case pd.DataFrame():
@@ -87,13 +90,16 @@ def _pieces(value: Any) -> Iterator[Any]:
             yield f"list of {len(value)}"
             for item in value:
                 yield from _pieces(item)
+        case _ if type(value).__name__ == "DataArray":  # xarray's, as in a fit
+            places = {name: each.to_numpy() for name, each in value.coords.items()}
+            yield from _pieces([value.dims, places, value.to_numpy(), value.attrs])
         case _ if is_dataclass(value):
             held = [getattr(value, field.name) for field in fields(value)]
             yield from _pieces([type(value).__name__, held])
         case _ if hasattr(value, "__dict__") and not callable(value):
             yield from _pieces([type(value).__name__, vars(value)])
         case _:
-            yield repr(value)
+            yield cloudpickle.dumps(value)
 
 
 def _column(column: Any) -> list[Any]:

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 
 import stickiness as st
 from stickiness import cache, fingerprints
@@ -163,3 +164,12 @@ def test_any_difference_gives_another_digest():
     others += [frame().assign(**{x: frame()[x].array[::-1]}) for x in frame()]
     others += [frame().replace("beer", "ale"), 1, True, "1", [1], None, ["a", "b"], ["ab"]]
     assert len(set(map(of_value, others))) == len(others)
+
+
+def test_one_draw_among_many_changes_the_digest_of_a_fits_draws():
+    def draws(middle):
+        values = np.zeros(5000)
+        values[2500] = middle
+        return xr.DataTree.from_dict({"posterior": xr.Dataset({"alpha": ("draw", values)})})
+
+    assert of_value(draws(1)) == of_value(draws(1)) != of_value(draws(2))
