@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 import stickiness as st
-from stickiness.paper import theories
-from stickiness.paper.estimates import path_count, side_by_side, stated, verdict
+from stickiness.paper import setting, theories
+from stickiness.paper.estimates import side_by_side
 from stickiness.plots.facts import Curves, band, bands
-from stickiness.regular import simulate_prices
-from stickiness.report import count, listing, number, show, so_many
+from stickiness.report import count, listing, number, show, stated
 
 show.setup()
 
@@ -20,29 +19,19 @@ show.setup()
 # Parameters
 data = "orange-juice"  # or a path, a list of paths or a DataFrame
 reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}}
+pool_stores = False
 counting = {}  # keywords of st.regular.price_facts, such as {"weight_by_revenue": True}
 regular_method = None
 filtering = {}  # keywords of st.regular_prices, such as {"sale_threshold": 0.05}
 rules = "default"
 dividing = {}  # other keywords of st.analyze, such as {"max_modes": 3}
-selecting = {}  # keywords of st.panel.select_series, such as {"pool_stores": True}
+selecting = {}  # keywords of st.panel.select_series, such as {"min_coverage": 0.5}
 seed = 0
 quick = False
 
 # %%
-panel = st.read_prices(data, **reading)
-everything = st.panel.select_series(panel, **selecting | {"min_coverage": 0, "min_prices": 1})
-calendar = st.panel.calendar_of(panel)
-unit = calendar.noun
-
-# %%
-lead = regular_method or st.regular.lead_method(everything).method
-finding = {"rules": rules, **dividing, **filtering}
-regular = st.regular_prices(everything, lead, **finding)
-paths = None
-if lead == "model":  # the model is unsure where prices changed, so we average over its draws
-    paths = st.regular.draw_paths(everything, path_count(everything, quick), seed)
-keywords = {"column": "regular_price", "paths": paths, "intervals": True, **counting}
+panel = st.read_prices(data, pool_stores=pool_stores, **reading)
+regular = st.regular_prices(panel, regular_method, seed=seed, rules=rules, **dividing, **filtering)
 
 # %% [markdown]
 # There are three classic theories. A *Calvo* firm may change its price only when a random chance
@@ -65,53 +54,23 @@ keywords = {"column": "regular_price", "paths": paths, "intervals": True, **coun
 # sticky ones. So we also sort prices into two halves, by how often their series had changed before.
 
 # %%
-ages = {}
 with show.if_possible():
-    ages["All"] = st.regular.hazard(regular, bins=6, **keywords)
-    halves = st.regular.hazard(regular, bins=6, frequency_groups=2, **keywords)
-    for half, table in halves.groupby("frequency_group"):
-        ages[{1: "Stickier half", 2: "More flexible half"}[half]] = table.droplevel(0)
-marks = theories.marks(regular, paths, **counting)
-likeliest = marks if paths is None else theories.marks(regular, **counting)
+    ages = st.regular.hazard(regular, "regular_price", bins=6, intervals=True, **counting)
+    show.figure("hazard", ages)
 
 # %%
-if "young" in marks.index:
-    curves = {name: band(table, "hazard", "mean_age") for name, table in ages.items()}
-    axes = f"Age of the price ({unit}s)", f"Hazard, a {unit}"
-    show.figure(
-        "hazard",
-        bands(
-            Curves({"All": curves.pop("All")}, *axes, "All prices"),
-            Curves(curves, axes[0], "", "By the series' earlier frequency"),
-            sharey=True,
-        ),
-        "The hazard of a change in the regular price by its age, with 95% intervals. Each point "
-        "pools about equally many prices, where ties allow.",
-        alt="Lines of the hazard against the age of a price, for all prices and for two halves.",
-        source=panel,
-        numbers=pd.concat(ages, names=["prices"]),
+with show.if_possible():
+    halves = st.regular.hazard(
+        regular, "regular_price", bins=6, frequency_groups=2, intervals=True, **counting
     )
-    young = marks.loc["young"]
-    slope = verdict(young, "falls with age", "rises with age", "has no clear slope", null=1)
-    show.text(
-        f"The younger half of prices change {stated(young, '.2f')} times as often as the average, "
-        f"so the hazard {slope}. Read the youngest ages with care: a price that is soon replaced "
-        "is hard to tell from a sale."
-    )
-    ends = [
-        f"from {number(each['estimate'].iloc[0], '.1%')} to "
-        f"{number(each['estimate'].iloc[-1], '.1%')} in the {name.lower()}"
-        for name, each in curves.items()
-    ]
-    show.text(f"From the youngest prices to the oldest, it goes {listing(ends)}.")
-    if paths is not None and "young" in likeliest.index:
-        show.text(
-            "These figures average over paths of the regular price that the model finds plausible. "
-            f"Its one best path alone would give {stated(likeliest.loc['young'], '.2f')}."
-        )
+    show.figure("hazard-halves", halves, "The same, by the series' earlier frequency.")
+
+# %%
+with show.if_possible("These data have too few changes of regular price to say."):
+    facts = st.regular.key_facts(regular, "regular_price", **counting)
     show.answer(
-        f"The hazard, or chance that a regular price changes, {slope}.",
-        {"Hazard of younger prices over the mean": young["estimate"]},
+        setting.slope(facts),
+        {facts.about.label("hazard_slope"): facts.pick("hazard_slope").estimate},
     )
 
 # %% [markdown]
@@ -128,68 +87,43 @@ if "young" in marks.index:
 # it now charges 3% less. Its gap is −8%.
 
 # %%
-gaps = {}
-for against, needed in {"rivals": "store", "cost": "cost"}.items():
-    if needed in regular:
-        with show.if_possible():
-            gaps[against] = st.regular.gap_hazard(regular, against=against, bins=7, **keywords)
-moves = None
-if "cost" in regular:
-    with show.if_possible():
-        moves = st.facts.reference.moves_with_cost(everything)
+with show.if_possible():
+    gaps = st.regular.gap_hazard(regular, "regular_price", bins=7, intervals=True, **counting)
+    show.figure("gap-hazard", gaps)
+    show.text(setting.directions(gaps))
 
 # %%
-varied = {name: table for name, table in gaps.items() if len(table) > 2 and table["hazard"].any()}
-if varied:
-    kinds = {"All changes": "hazard", "Rises": "hazard_up", "Cuts": "hazard_down"}
-    panels = [
-        Curves(
-            {name: band(table.eval("gap = 100 * gap"), x, "gap") for name, x in kinds.items()},
-            f"Gap from {against} (%)",
-            f"Hazard, a {unit}",
-        )
-        for against, table in varied.items()
-    ]
-    show.figure(
-        "gap-hazard",
-        bands(*panels, sharey=True),
-        f"The hazard of a change in the regular price by its gap one {unit} before, with 95% "
-        "intervals. Each point pools about equally many prices, where ties allow.",
-        alt="Lines of the hazard of any change, of a rise and of a cut, against the gap.",
-        source=panel,
-        numbers=pd.concat(varied, names=["against"]),
+with show.if_possible():
+    margins = st.regular.gap_hazard(
+        regular, "regular_price", against="cost", bins=7, intervals=True, **counting
     )
-    against, table = next(iter(varied.items()))
-    lowest, highest = (table.iloc[end] for end in (0, -1))
-    if lowest["hazard"] > 0 and highest["hazard"] > 0:
-        show.text(
-            f"When the prices furthest below their usual distance from {against} move, "
-            f"{lowest['hazard_up'] / lowest['hazard']:.0%} go up. Of those furthest above it, "
-            f"{highest['hazard_up'] / highest['hazard']:.0%} do. Every theory has a change close "
-            "the gap, so it is the line for all changes that tells them apart."
-        )
-else:
-    show.text("These data have no rival stores or costs against which a gap opens.")
-if "cheap" in marks.index:
-    low, high = marks.loc["cheap"], marks.loc["dear"]
+    show.figure("cost-hazard", margins)
+
+# %%
+with show.if_possible():
+    facts = st.regular.key_facts(regular, "regular_price", **counting)
+    wide = facts.pick("state_dependence")
     show.answer(
-        f"A price well below its rivals' changes {stated(low, '.2f')} times as often as the "
-        f"average, and one well above them {stated(high, '.2f')} times.",
-        {"Hazard at the widest gaps over the mean": (low["estimate"] + high["estimate"]) / 2},
+        f"The fifth of prices that are most out of line with {facts.about.details['guide']} "
+        f"change {stated(wide)} times as often as the average.",
+        {facts.about.label("state_dependence"): wide.estimate},
     )
-if moves is not None and {"None", "Over 5%"} <= set(moves.index):
-    show.text(
-        "@eichenbaum2011 make a like test with the commonest price and cost of each quarter, and "
-        "find that the price seldom moves unless the cost does. Here it moves in "
-        f"{moves.loc['None', 'changed']:.0%} of the {moves.loc['None', 'quarters']:,} quarters "
-        f"in which that cost stays within a band 1% wide, and in "
-        f"{moves.loc['Over 5%', 'changed']:.0%} of those in which it moves by over 5%. "
-        + (
-            "So here prices often move on their own, or the recorded cost misses what moves them."
-            if moves.loc["None", "changed"] > 0.25
-            else "So here too a steady cost mostly means a steady price."
-        )
-    )
+
+# %%
+with show.if_possible():
+    show.text(setting.steady_costs(st.facts.reference.moves_with_cost(panel)))
+
+# %% [markdown] tags=["exercise"]
+# **1.** Simulate Calvo firms with sales, and put the hazard against the gap of *posted* prices in
+# `tilted`. Why does it look like a menu cost's?
+
+# %% tags=["solution"]
+calvo = st.regular.simulate_prices(products=20, stores=8, together=0, common=0.8, seed=seed)
+tilted = st.regular.gap_hazard(calvo, bins=7)["hazard"]  # answer
+show.text(
+    f"From the lowest gap to the highest it is {listing(f'{x:.0%}' for x in tilted)} a week. "
+    "A price far below the other stores' is on sale, and a sale soon ends."
+)
 
 # %% [markdown]
 # ## Habits
@@ -200,67 +134,42 @@ if moves is not None and {"None", "Over 5%"} <= set(moves.index):
 # same for a product. A price is *seasonal* if its monthly changes repeat those of the year before.
 
 # %%
-habits, endings, seasonal = {}, None, None
 with show.if_possible():
-    habits |= dict(st.regular.synchronisation(regular, "regular_price", paths=paths).iterrows())
-if "store" in regular:
-    with show.if_possible():
-        habits |= dict(
-            band(st.regular.uniform_pricing(regular, "regular_price"), "same").iterrows()
-        )
-with show.if_possible():
-    endings = st.regular.price_endings(regular)
-with show.if_possible():
-    periods = st.analyze(panel, rules=rules, **selecting, **dividing).prices
-    seasonal = st.regular.seasonal_products(periods, "reference_price")
+    together = st.regular.synchronisation(regular, "regular_price")
+    show.table("habits", together)
+    index = together.pick("across_stores")
+    show.text(
+        f"Across a product's stores the index is {stated(index)}. That is as if "
+        f"{index.estimate**2:.0%} of pairs of stores always moved together, and the rest apart."
+    )
 
 # %%
-measured = dict(habits)
-if endings is not None:
-    for fact in "share", "duration":
-        measured |= {" ".join([fact, *key]): row for key, row in band(endings, fact).iterrows()}
-rows = {
-    "across_stores": ("Synchronisation across a product's stores", ".2f"),
-    "within_store": ("Synchronisation across a store's products", ".2f"),
-    "all": ("Pairs of stores with the same price", ".0%"),
-    "within_chains": ("The same, within a chain", ".0%"),
-    "between_chains": ("The same, between chains", ".0%"),
-    "share regular 9": ("Regular prices that end in 9", ".0%"),
-    "share sale 9": ("Sale prices that end in 9", ".0%"),
-    "duration regular 9": (
-        f"{unit.capitalize()}s that a regular price lasts, if it ends in 9",
-        ".1f",
-    ),
-    "duration regular other": ("The same, with any other ending", ".1f"),
-}
-rows = {name: row for name, row in rows.items() if name in measured}
-if rows:
-    table = pd.DataFrame(measured).T
-    show.table(
-        "habits",
-        side_by_side({"Estimate": table}, rows, "Habit"),
-        "Habits of price setting, with 95% intervals.",
-        source=panel,
-        numbers=table.rename_axis("habit"),
-    )
-said = []
-if "across_stores" in habits:
-    together = habits["across_stores"]
-    who = "mostly together" if together["estimate"] > 0.5 else "mostly apart"
-    said.append(f"A product's stores change its regular price {who}.")
-if "share regular 9" in measured:
-    nines = measured["share regular 9"]["estimate"]
-    said.append(f"By chance a tenth of prices would end in 9, and {nines:.0%} of regular ones do.")
-if seasonal is not None:
-    said.append(
-        "@hua2017 suggests finding seasonal products from their periods. By the periods' reference "
-        "prices, we find a season beyond chance in "
-        f"{so_many(seasonal['seasonal'].sum(), len(seasonal), 'product')}, "
-        f"on a median of {number(seasonal['repeats'].median())} repeated months."
-    )
-show.text(" ".join(said))
-if not {"young", "cheap"} & set(marks.index):
-    show.answer("These data have too few changes of regular price to say.")
+with show.if_possible():
+    show.table("uniform", st.regular.uniform_pricing(regular, "regular_price"))
+
+# %%
+with show.if_possible():
+    endings = st.regular.price_endings(regular)
+    show.table("endings", endings)
+    nines = number(endings.pick("regular", "9", "share"))
+    show.text(f"By chance a tenth of prices would end in 9, and {nines} of regular ones do.")
+
+# %%
+with show.if_possible():
+    periods = st.analyze(panel, rules=rules, **selecting, **dividing)
+    show.text(setting.seasons(st.regular.seasonal_products(periods.prices, "reference_price")))
+
+# %% [markdown] tags=["exercise"]
+# **2.** Half of a chain's stores follow head office, and the rest price alone. Is the `index` of
+# synchronisation across stores a half?
+
+# %% tags=["solution"]
+half = st.regular.simulate_prices(products=20, stores=10, together=0.5, seed=seed)
+index = st.regular.synchronisation(half, "true_regular").pick("across_stores").estimate  # answer
+show.text(
+    f"Nearly: it is {index:.2f}. Its square is the share of pairs of stores that move together, "
+    "and 10 of the 45 pairs do."
+)
 
 # %% [markdown] tags=["lesson"]
 # ## Which theory do the data resemble?
@@ -271,7 +180,9 @@ if not {"young", "cheap"} & set(marks.index):
 # cent, so the simulations have no uniform prices, favoured endings or seasons.
 
 # %% tags=["lesson"]
-facts = st.regular.price_facts(regular, "regular_price", paths=paths, **counting).iloc[0]
+facts = st.regular.price_facts(regular, "regular_price", **counting).iloc[0]
+marks = theories.marks(regular, **counting)
+lead, calendar = regular.attrs["regular_method"], st.panel.calendar_of(panel)
 simulated, simulated_marks = {}, {}
 if facts["frequency"] > 0:
     for name, shelf in theories.economies(facts, calendar, seed, quick).items():
@@ -327,29 +238,3 @@ if simulated:
             f"Of the three classic theories, the data are nearest to the *{nearest}* model, which "
             f"matches {held[nearest]} of {count(len(distances), 'mark')} that we test."
         )
-
-# %% [markdown] tags=["exercise"]
-# ## Exercises
-#
-# **1.** Simulate Calvo firms with sales, and find the hazard against the gap from *posted* prices.
-# Why does it look like a menu cost's?
-
-# %% tags=["solution"]
-calvo = simulate_prices(products=20, stores=8, together=0, common=0.8, seed=seed)
-tilted = st.regular.gap_hazard(calvo, bins=7)["hazard"]
-show.text(
-    f"From the lowest gap to the highest it is {listing(f'{x:.0%}' for x in tilted)}. A price far "
-    "below its rivals' is on sale, and a sale soon ends."
-)
-
-# %% [markdown] tags=["exercise"]
-# **2.** Half of a chain's stores follow head office, and the rest price alone. Is the index of
-# synchronisation a half?
-
-# %% tags=["solution"]
-half = simulate_prices(products=20, stores=10, together=0.5, seed=seed)
-index = st.regular.synchronisation(half, "true_regular").loc["across_stores", "estimate"]
-show.text(
-    f"Nearly: it is {index:.2f}. Its square is the share of pairs of stores that move together, "
-    "and 10 of the 45 pairs do."
-)

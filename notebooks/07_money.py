@@ -8,12 +8,8 @@ import numpy as np
 import pandas as pd
 
 import stickiness as st
-from stickiness.paper.estimates import path_count, stated
-from stickiness.plots import basic
-from stickiness.plots.facts import intervals
-from stickiness.regular import LABELS, METHODS, Economy
-from stickiness.regular.economies import KURTOSIS, NAMES
-from stickiness.report import listing, number, show
+from stickiness.paper.facts import by_method
+from stickiness.report import number, show, stated
 
 show.setup()
 
@@ -23,28 +19,18 @@ data = "orange-juice"  # or a path, a list of paths or a DataFrame
 reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}}
 money_shock = 0.01
 kurtosis_trim = "scaled"
+pool_stores = False
 counting = {}  # keywords of st.regular.price_facts, such as {"weight_by_revenue": True}
 regular_method = None
 filtering = {}  # keywords of st.regular_prices, such as {"sale_threshold": 0.05}
 rules = "default"
 dividing = {}  # other keywords of st.analyze, such as {"max_modes": 3}
-selecting = {}  # keywords of st.panel.select_series, such as {"pool_stores": True}
 seed = 0
 quick = False
 
 # %%
-panel = st.read_prices(data, **reading)
-everything = st.panel.select_series(panel, **selecting | {"min_coverage": 0, "min_prices": 1})
-calendar = st.panel.calendar_of(panel)
-unit, times = calendar.noun, calendar.span(pd.Index(panel["time"]))
-
-# %%
-lead = regular_method or st.regular.lead_method(everything).method
-finding = {"rules": rules, **dividing, **filtering}
-regular = st.regular_prices(everything, lead, **finding)
-paths = None
-if lead == "model":  # the model is unsure where prices changed, so we average over its draws
-    paths = st.regular.draw_paths(everything, path_count(everything, quick), seed)
+panel = st.read_prices(data, pool_stores=pool_stores, **reading)
+regular = st.regular_prices(panel, regular_method, seed=seed, rules=rules, **dividing, **filtering)
 
 # %% [markdown]
 # ## The effect of a shock
@@ -82,59 +68,58 @@ show.text(
 # category's mean size.
 
 # %%
-measuring = {"kurtosis_trim": kurtosis_trim, **counting}
-facts = {lead: st.regular.fact_intervals(regular, "regular_price", paths=paths, **measuring)}
-for method in (name for name in METHODS if name != lead):
-    found = st.regular_prices(everything, method, **finding)
-    facts[method] = st.regular.fact_intervals(found, "regular_price", **measuring)
-facts["posted"] = st.regular.fact_intervals(everything, **measuring)
-trimmed = {
-    trim: st.regular.price_facts(
-        regular, "regular_price", paths=paths, kurtosis_trim=trim, **counting
+with show.if_possible("These data have too few changes of regular price to say."):
+    facts = st.regular.key_facts(
+        regular, ["price", "regular_price"], kurtosis_trim=kurtosis_trim, **counting
     )
-    for trim in ("none", "fixed", "scaled")
-}
-apart = len(times) / panel["time"].nunique()  # over 1 if the shop ever closes
-effects = apart / 6 * pd.concat(facts).xs("kurtosis_over_frequency", level=1)
-
-# %%
-ours, filtered = effects.loc[lead], effects["estimate"].drop("posted").dropna()
-known = pd.notna(ours["estimate"])
-if known:
-    show.figure(
-        "money-by-method",
-        intervals({f"Effect of money ({unit}s)": effects.rename(LABELS)}),
-        "The effect of money by kurtosis over frequency, under each method, with 95% intervals. "
-        "One that reaches the edge goes on beyond it.",
-        alt="Estimates and intervals of the effect of money, one row a method.",
-        source=panel,
-        numbers=effects.rename_axis("method"),
-    )
-    show.keep(unit=unit, effect=ours, posted_effect=effects.loc["posted"])
-    show.keep(least_effect=filtered.min(), most_effect=filtered.max())
-    untrimmed, fixed, scaled = (number(x["kurtosis"].item(), ".1f") for x in trimmed.values())
-    show.text(
-        f"The methods' estimates run from {filtered.min():.1f} to {filtered.max():.1f} {unit}s, "
-        f"and the middle half of them from {filtered.quantile(0.25):.1f} to "
-        f"{filtered.quantile(0.75):.1f}. In the first row, kurtosis is {untrimmed} with every "
-        f"change, {fixed} within the fixed limits, and {scaled} within the category's too."
-    )
-    if ours["high"] > 3 * ours["estimate"]:
-        show.text(
-            "The interval reaches far upwards. Kurtosis rests on a few large changes, and a sample "
-            "like this one cannot say how rare they are."
-        )
+    effect, posted = facts.pick("regular", "money"), facts.pick("posted", "money")
+    show.table("effect", facts.only("frequency", "kurtosis", "money"), "The effect of money.")
+    show.keep(unit=facts.about.unit, effect=effect, posted_effect=posted)
     show.answer(
         "Judged by how often regular prices change and how unequal the changes are, a shock to "
-        f"money raises output for the equivalent of {stated(ours, '.1f')} {unit}s. With posted "
-        f"prices it would be {number(effects.loc['posted', 'estimate'], '.1f')}.",
-        {
-            f"Effect of money ({unit}s)": ours["estimate"],
-            "Largest effect over smallest, across methods": filtered.max() / filtered.min(),
-        },
+        f"money raises output for the equivalent of {stated(effect)} {facts.about.unit}s. With "
+        f"posted prices it would be {number(posted)}.",
+        {facts.about.label("money"): effect.estimate},
     )
-else:
-    show.answer("These data have too few changes of regular price to say.")
+
+# %%
+with show.if_possible():
+    untrimmed = st.regular.price_facts(regular, "regular_price", kurtosis_trim="none", **counting)
+    trimmed = st.regular.price_facts(regular, "regular_price", kurtosis_trim="fixed", **counting)
+    show.text(
+        f"With every regular change, kurtosis is {number(untrimmed.pick('kurtosis'))}. Within the "
+        f"fixed limits alone, it is {number(trimmed.pick('kurtosis'))}."
+    )
+
+# %%
+with show.if_possible():
+    methods = by_method(
+        panel,
+        "money",
+        regular_method,
+        kurtosis_trim=kurtosis_trim,
+        seed=seed,
+        rules=rules,
+        **dividing,
+        **filtering,
+        **counting,
+    )
+    show.figure("money-by-method", methods)
+    least, most = methods["estimate"].drop("posted").agg(["min", "max"])
+    show.keep(least_effect=least, most_effect=most)
+    show.answer(
+        f"The way of removing sales moves that from {least:.1f} to {most:.1f}.",
+        {"Largest effect over smallest, across methods": most / least},
+    )
+
+# %% [markdown] tags=["exercise"]
+# **1.** Check that simulated Calvo firms have the kurtosis that theory gives them, and put it in
+# `kurtosis`. Then try `"taylor"` and `"menu_cost"`.
+
+# %% tags=["solution"]
+changes = np.diff(st.regular.Economy("calvo").log_prices(3000, 400, seed))
+kurtosis = pd.Series(changes[changes != 0]).kurt() + 3  # answer
+show.text(f"It is {kurtosis:.1f}. pandas gives the excess over a normal distribution's 3.")
 
 # %% [markdown] tags=["lesson"]
 # ## The same frequency under each theory
@@ -145,67 +130,30 @@ else:
 # steps, which puts them a little below the formula.
 
 # %% tags=["lesson"]
-effort = 0.1 if quick else 1
-often, size = facts[lead].loc[["frequency", "size"], "estimate"]
-outputs = st.facts.money.responses(often / apart, size, money_shock, seed, effort)
-
-# %% tags=["lesson"]
-if known and len(outputs):
-    totals = outputs.sum()
-    formula = st.facts.money.sufficient_statistic(pd.Series(KURTOSIS), often / apart)
-    show.figure(
-        "money",
-        basic.lines(
-            100 * outputs.rename(columns=NAMES).iloc[: 3 + len(outputs) * 3 // 5],
-            f"{unit.capitalize()}s since the shock",
-            "Output (% of the shock)",
-        ),
-        f"Output after a shock of {100 * money_shock:g}%, in economies with the data's frequency "
-        "and size of regular changes.",
-        alt="Three falling lines of output against time, one for each theory.",
-        source="simulated data",
-        numbers=outputs.rename_axis("step"),
+with show.if_possible():
+    facts = st.regular.key_facts(regular, "regular_price", **counting)
+    outputs = st.facts.money.calibrated(facts, money_shock, seed, effort=0.1 if quick else 1)
+    show.figure("money", outputs)
+    effects = st.facts.money.effects(outputs)
+    show.table("theory-effects", effects)
+    least, most = effects["simulated"].agg(["min", "max"])
+    show.keep(least_theory_effect=least, most_theory_effect=most)
+    show.answer(
+        f"At the same frequency, the theories put it at {least:.1f} to {most:.1f} "
+        f"{effects.about.unit}s.",
+        {"Largest effect over smallest, across theories": most / least if least else np.nan},
     )
-    areas = [f"{totals[x]:.1f} for *{NAMES[x]}* (formula: {formula[x]:.1f})" for x in totals.index]
-    show.text(f"The effect is the area under a line. In {unit}s, it is {listing(areas)}.")
-    if totals.min() > 0:
-        theory, method = totals.max() / totals.min(), filtered.max() / filtered.min()
-        show.keep(least_theory_effect=totals.min(), most_theory_effect=totals.max())
-        show.answer(
-            f"The choice of theory moves that by a factor of {theory:.1f}, and the way of removing "
-            f"sales by a factor of {method:.1f}.",
-            {"Largest effect over smallest, across theories": theory},
-        )
 
 # %% [markdown] tags=["exercise"]
-# ## Exercises
-#
-# **1.** Check that the simulated economies have the kurtosis that theory gives them.
+# **2.** Which of the three economies cares how large the shock is? Put the effects of a shock of
+# 20% in `large`.
 
 # %% tags=["solution"]
-measured = {}
-for pricing, name in NAMES.items():
-    changes = np.diff(Economy(pricing).log_prices(3000, 400, seed))
-    measured[name] = KURTOSIS[pricing], pd.Series(changes[changes != 0]).kurt() + 3
-show.table(
-    "kurtosis",
-    pd.DataFrame(measured, ["In theory", "Simulated"]).T.rename_axis("Pricing"),
-    "The kurtosis of price changes.",
-    formats=".1f",
-    source="simulated data",
-)
-
-# %% [markdown] tags=["exercise"]
-# **2.** Which of the three economies cares how large the shock is?
-
-# %% tags=["solution"]
-by_shock = {
-    f"{x:.0%}": st.facts.money.responses(0.05, 0.08, x, seed, effort).sum() for x in (0.02, 0.2)
-}
-show.table(
-    "large-shock",
-    pd.DataFrame(by_shock).T.rename(columns=NAMES).rename_axis("Shock"),
-    "Effects in weeks. A shock wider than the band makes every menu-cost firm move at once.",
-    formats=".1f",
-    source="simulated data",
+small = st.facts.money.responses(0.05, 0.08, 0.02, seed, effort=0.1).sum()
+large = st.facts.money.responses(0.05, 0.08, 0.2, seed, effort=0.1).sum()  # answer
+show.text(
+    f"Calvo's effect goes from {small['calvo']:.1f} steps to {large['calvo']:.1f}, Taylor's from "
+    f"{small['taylor']:.1f} to {large['taylor']:.1f}, and a menu cost's from "
+    f"{small['menu_cost']:.1f} to {large['menu_cost']:.1f}. A shock wider than the band makes "
+    "every menu-cost firm move at once."
 )

@@ -1,8 +1,8 @@
 """A frame of results that knows what it measured.
 
 Tables, figures, captions, sentences and CSV files all come from it, so none can disagree with
-another. An interval is a pair of columns: `low` and `high` beside `estimate`, or `x_low` and
-`x_high` beside any other `x`.
+another. An interval is a pair of columns: `low` and `high` beside `estimate` or `difference`, or
+`x_low` and `x_high` beside any other `x`.
 """
 
 import html
@@ -176,4 +176,6 @@ def described(
 
 def ends(name: Hashable) -> tuple[str, str]:
     """The columns that hold the interval of a measure."""
-    return ("low", "high") if name == "estimate" else (f"{name}_low", f"{name}_high")
+    return (
+        ("low", "high") if name in ("estimate", "difference") else (f"{name}_low", f"{name}_high")
+    )

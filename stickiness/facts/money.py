@@ -6,15 +6,18 @@ price level. The *effect* is its sum over time, over δ, and so is measured in s
 
 import numpy as np
 import pandas as pd
+from pydantic import PositiveFloat
 
-from stickiness.parameters import Parameters
-from stickiness.regular.economies import KURTOSIS, RAREST, Economy
+from stickiness import parameters as p
+from stickiness.checks import checked
+from stickiness.errors import NotEnoughData
+from stickiness.regular.economies import KURTOSIS, NAMES, RAREST, Economy
+from stickiness.results import Result, described
 
-SHOCK = Parameters().money_shock
 FIRM_STEPS = 6_000_000  # the work of one simulation, shared between firms and steps
 
 
-def sufficient_statistic(kurtosis: float, frequency: float) -> float:
+def sufficient_statistic[K: (float, pd.Series)](kurtosis: K, frequency: float) -> K:
     """The effect of a small shock in continuous time (Alvarez, Le Bihan and Lippi 2016).
 
     It is kurtosis / (6 × changes a step), with a unit elasticity of labour supply.
@@ -34,11 +37,57 @@ def output_response(economy: Economy, shock: float, seed: int, effort: float = 1
     return pd.Series(output * np.logical_and.accumulate(output > 0))
 
 
+@checked
 def responses(
-    frequency: float, size: float, shock: float = SHOCK, seed: int = 0, effort: float = 1
-) -> pd.DataFrame:
-    """`output_response` of each theory, calibrated to these facts. Empty if none can be."""
-    if not (frequency >= RAREST and 0 < size <= 1):
-        return pd.DataFrame(columns=list(KURTOSIS), dtype=float)
+    frequency: float,
+    size: float,
+    shock: p.MoneyShock = 0.01,
+    seed: p.Seed = 0,
+    effort: PositiveFloat = 1,
+) -> Result:
+    """`output_response` of each theory, with this frequency and mean size of changes."""
+    if not (RAREST <= frequency <= 1 and 0 < size <= 1):
+        raise NotEnoughData("Prices change too seldom, or by too much, to simulate such economies.")
     economies = {pricing: Economy(pricing, frequency, size) for pricing in KURTOSIS}
-    return pd.DataFrame({k: output_response(e, shock, seed, effort) for k, e in economies.items()})
+    outputs = {name: output_response(x, shock, seed, effort) for name, x in economies.items()}
+    return described(
+        pd.DataFrame(outputs).rename_axis("step"),
+        "simulated data",
+        f"Output after a shock of {100 * shock:g}%, where {frequency:.1%} of prices change each "
+        f"{{unit}}, by {size:.1%} on average.",
+        {"step": "{Unit}s since the shock"} | {x: (name, ".0%") for x, name in NAMES.items()},
+        unit="step",
+        draw="facts.curves",
+        alt="Three falling lines of output against time, one for each theory.",
+        details={
+            "curves": {"Output, as a share of the shock": list(NAMES)},
+            "frequency": frequency,
+        },
+    )
+
+
+@checked
+def calibrated(
+    facts: Result, shock: p.MoneyShock = 0.01, seed: p.Seed = 0, effort: PositiveFloat = 1
+) -> Result:
+    """`responses` at the frequency and size in one price's `key_facts`, on its calendar."""
+    # From the duration, which allows for the times at which the shop is closed.
+    frequency = -np.expm1(-1 / np.float64(facts.pick("duration").estimate))
+    outputs = responses(frequency, facts.pick("size").estimate, shock, seed, effort)
+    return outputs.but(unit=facts.about.unit)
+
+
+@checked
+def effects(outputs: Result) -> Result:
+    """The area under each of the `responses`, beside the formula at that theory's kurtosis."""
+    kurtosis = pd.Series(KURTOSIS, name="kurtosis")
+    formula = sufficient_statistic(kurtosis, outputs.about.details["frequency"])
+    table = pd.DataFrame({"kurtosis": kurtosis, "simulated": outputs.sum(), "formula": formula})
+    labels = {
+        "theory": "Theory",
+        "kurtosis": "Kurtosis",
+        "simulated": ("Area under the line ({unit}s)", ".1f"),
+        "formula": ("By the formula ({unit}s)", ".1f"),
+    }
+    title = "The effect of money under each theory."
+    return described(table.rename_axis("theory"), outputs, title, NAMES | labels)

@@ -4,10 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from stickiness.panel.series import key_columns
 from stickiness.report.prose import number
-
-MOST_DRAWN_PRICES = 20_000_000
 
 
 def stated(row: pd.Series, spec: str, name: str = "estimate") -> str:
@@ -35,17 +32,3 @@ def side_by_side(
 def verdict(row: pd.Series, above: str, below: str, unclear: str, null: float = 0) -> str:
     """The words that an interval supports."""
     return above if row["low"] > null else below if row["high"] < null else unclear
-
-
-def path_count(panel: pd.DataFrame, quick: bool) -> int:
-    """Ten paths of regular prices, or as few as three if time or memory is short."""
-    return max(3, min(3 if quick else 10, MOST_DRAWN_PRICES // len(panel)))
-
-
-def median_stretch(panel: pd.DataFrame, column: str, times: pd.Index) -> float:
-    """The median length of a run of one price, from first to last, as periods are measured."""
-    rows = panel.assign(step=times.get_indexer(pd.Index(panel["time"])))
-    keys = key_columns(rows)
-    run = (rows[column] != rows.groupby(keys)[column].shift()).cumsum()
-    steps = rows["step"].groupby(run)
-    return (steps.max() - steps.min() + 1).median()

@@ -15,6 +15,8 @@ from stickiness.plots.basic import DASHES, shared_legend
 from stickiness.plots.theme import BLUE, canvas, label, themed
 from stickiness.results import Result, ends
 
+MOST_GROUPS = 15
+
 
 class Curves(NamedTuple):
     """One panel. Each curve is a frame from `band`."""
@@ -92,13 +94,20 @@ def draw_intervals(ax: Axes, table: pd.DataFrame, xlabel: str) -> None:
 
 
 @themed
-def intervals(panels: Mapping[str, pd.DataFrame], percent: bool = False) -> Figure:
-    """One estimate a row. A key labels an axis, and its frame is from `band`."""
-    names = next(iter(panels.values())).index
-    figure, axes = canvas(1, len(panels), height=1 + 0.17 * len(names), sharey=True, squeeze=False)
-    for ax, (xlabel, table) in zip(axes.flat, panels.items(), strict=True):
-        draw_intervals(ax, table.reindex(names), xlabel)
-        if percent:
+def groups(result: Result) -> Figure:
+    """A result's first measure, one row a group, with a panel for each value of `about.across`."""
+    about, measure, table = result.about, result.measures[0], pd.DataFrame(result)
+    sides = [name for name in table.index.names if name == about.across]
+    panels = {title: rows.droplevel(sides) for title, rows in _parts(result, table, sides).items()}
+    last = list(panels.values())[-1]
+    if "pairs" in last:  # there may be thousands
+        last = last.nlargest(MOST_GROUPS, "pairs").sort_values(measure)
+    figure, axes = canvas(1, len(panels), height=1 + 0.17 * len(last), sharey=True, squeeze=False)
+    for ax, (title, rows) in zip(axes.flat, panels.items(), strict=True):
+        shown = band(rows.reindex(last.index), measure).rename(about.label)
+        draw_intervals(ax, shown, about.label(measure))
+        ax.set_title(title)
+        if str(about.spec(measure)).endswith("%"):
             ax.xaxis.set_major_formatter(_percent)
     return figure
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stickiness.errors import InputError, NotEnoughData, unknown
+from stickiness.errors import NotEnoughData, unknown
 from stickiness.panel.calendars import Calendar
 from stickiness.panel.series import SeriesIndex, require
 
@@ -86,7 +86,7 @@ def period_starts(times: pd.Index, calendar: Calendar, every: str) -> pd.Index:
     """The start of the period that holds each time. Numbered times form whole blocks from 1."""
     period = Calendar.named(every)
     if period.per_year > calendar.per_year:
-        raise InputError(f"The data go by the {calendar.noun}, so every cannot be {every!r}.")
+        raise NotEnoughData(f"The data go by the {calendar.noun}, so every cannot be {every!r}.")
     if period.unit == calendar.unit:
         return times
     if not isinstance(times, pd.DatetimeIndex):

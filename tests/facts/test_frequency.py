@@ -125,8 +125,18 @@ def test_seasons_and_bad_requests(panel):
     ]:
         with pytest.raises(st.InputError, match=remedy):
             price_facts(panel, **request)
-    with pytest.warns(st.Notice, match="ignore seed and fact_draws"):
-        assert fact_intervals(panel, "price", 3, fact_draws=50).equals(fact_intervals(panel))
+    with pytest.raises(st.InputError, match="fact_draws"):
+        fact_intervals(panel, fact_draws=50)
+
+
+def test_a_list_of_columns_gives_each_ones_facts_and_says_what_they_are(panel):
+    regular, asked = st.regular_prices(panel, "closing"), {"least_change": 0.02, "weights": "mass"}
+    for fact in price_facts, fact_intervals, compare_facts, margin_shares, st.regular.hazard:
+        both = fact(regular, ["price", "regular_price"], **asked)
+        np.testing.assert_array_equal(both.loc["posted"], fact(regular, **asked))
+        np.testing.assert_array_equal(both.loc["regular"], fact(regular, "regular_price", **asked))
+        for words in "Closing", "week", "weighted by mass", "under 2%":
+            assert words in both.about.caption
 
 
 def test_the_interval_is_that_of_leaving_out_each_product(panel):

@@ -111,5 +111,5 @@ def _tally(
     for column, scale in scales.items():
         found = Changes(index, logs(index.values(column)), settings)
         for grouping in groupings:
-            tallies[column, grouping] = tally_facts(found, cells[grouping], settings, scale)
+            tallies[column, grouping] = tally_facts(found, cells[grouping], scale)
     return tallies

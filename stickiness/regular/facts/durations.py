@@ -5,26 +5,36 @@ import pandas as pd
 
 from stickiness import parameters as p
 from stickiness.checks import checked
-from stickiness.errors import NotEnoughData
 from stickiness.parameters import Parameters
 from stickiness.regular.facts.frequency import duration
 from stickiness.regular.facts.hazards import risk_terms, spells
-from stickiness.regular.facts.pairs import Changes, along_paths
+from stickiness.regular.facts.pairs import Changes, need_pairs
+from stickiness.regular.facts.study import Column, Drawn, Study
+from stickiness.results import Labels, Result
 from stickiness.sums.cells import Cells, as_one_group, row_labels
 from stickiness.sums.jackknife import one_a_row, positive, signed, summarise
+
+LABELS: Labels = {
+    "measure": "Measure",
+    "estimate": ("{Unit}s", ".1f"),
+    "mean_frequency": "Implied by the overall frequency",
+    "median_series": "Implied, for the median series",
+    "all_spells": "Kaplan–Meier mean of spells seen to begin",
+    "completed_spells": "Mean of spells seen whole",
+}
 
 
 @checked
 def durations(
     panel: pd.DataFrame,
-    column: str = "price",
+    column: Column = "price",
     *,
     paths: pd.DataFrame | None = None,
     weight_by_revenue: p.WeightByRevenue = False,
     weights: p.Weights = None,
     least_change: p.LeastChange = 0.0,
     across_gaps: p.AcrossGaps = False,
-) -> pd.DataFrame:
+) -> Result:
     """Four measures of how many steps a price lasts, each an `estimate` from `low` to `high`.
 
         mean_frequency    −1 / ln(1 − f) at the frequency f of all series together
@@ -33,10 +43,14 @@ def durations(
         all_spells        the Kaplan–Meier mean, which also uses spells cut short by a gap or by
                           the end of the data, up to the greatest age seen
 
-    `paths` is as in `price_facts`.
+    `column` and `paths` are as in `price_facts`.
     """
-    settings = Parameters.among(locals())
-    index, drawn = along_paths(panel, column, paths, settings)
+    study = Study(panel, column, paths, Parameters.among(locals()))
+    return study.result(lambda x: _durations(study, x), "How many {unit}s a price lasts.", LABELS)
+
+
+def _durations(study: Study, drawn: Drawn) -> pd.DataFrame:
+    index, settings = study.index, study.settings
     series = Cells(row_labels(index, number=index.series))
     by_series, by_age = [], []
     for found in drawn:
@@ -44,8 +58,7 @@ def durations(
         rows, began = spells(found)
         age = index.step[rows] - index.step[began]
         by_age.append(Cells(row_labels(index, rows=rows, age=age)).tally(risk_terms(found, rows)))
-    if not by_series[0]["weight"].any():
-        raise NotEnoughData("No series has prices at two neighbouring times.")
+    need_pairs(by_series[0])
 
     pooled = [as_one_group(tally.groupby("product_cluster").sum()) for tally in by_series]
     table = one_a_row(summarise(pooled, _implied, {"mean_frequency": positive}))

@@ -5,14 +5,15 @@ import pandas as pd
 
 from stickiness import parameters as p
 from stickiness.checks import checked
-from stickiness.errors import InputError, NotEnoughData
+from stickiness.panel.calendars import Calendar
 from stickiness.parameters import Parameters
 from stickiness.regular.facts.kurtosis import category_scales, kurtosis, size_moments, z_powers
-from stickiness.regular.facts.pairs import Changes, along_paths, in_order
-from stickiness.sums.cells import By, Cells, as_one_group, row_labels
+from stickiness.regular.facts.pairs import Changes, need_pairs
+from stickiness.regular.facts.study import Column, Drawn, Study
+from stickiness.results import Labels, Result
+from stickiness.sums.cells import By, Cells, row_labels, usual_period
 from stickiness.sums.jackknife import (
     Scale,
-    contrast,
     heavy_tailed,
     one_a_row,
     positive,
@@ -33,12 +34,37 @@ SCALES: dict[str, Scale] = {
     "inflation": signed,
 }
 COUNTS = ["changes", "pairs", "gap_changes"]
+LABELS: Labels = {
+    "frequency": ("Frequency, a {unit}", ".1%"),
+    "duration": ("Implied duration ({unit}s)", ".1f"),
+    "size": ("Mean size", ".1%"),
+    "rises": ("Share of changes that are rises", ".0%"),
+    **{name: (f"Share of changes under {100 * x:g}%", ".0%") for name, x in SMALL.items()},
+    "kurtosis": ("Kurtosis", ".1f"),
+    "kurtosis_over_frequency": ("Kurtosis over frequency ({unit}s)", ".1f"),
+    "frequency_up": ("Rises, a {unit}", ".1%"),
+    "frequency_down": ("Cuts, a {unit}", ".1%"),
+    "size_up": ("Size of rises", ".1%"),
+    "size_down": ("Size of cuts", ".1%"),
+    "inflation": ("Inflation, a {unit}", ".2%"),
+    "changes": ("Changes", ",.0f"),
+    "pairs": ("Pairs of prices", ",.0f"),
+    "gap_changes": ("Changes across gaps", ",.0f"),
+    "series": "Series",
+    "all": "All",
+    "time": "Start of the period",
+}
+OVER_TIME = {
+    "frequency": ["frequency"],
+    "Frequency, a {unit}": ["frequency_up", "frequency_down"],
+    "size": ["size_up", "size_down"],
+}
 
 
 @checked
 def price_facts(
     panel: pd.DataFrame,
-    column: str = "price",
+    column: Column = "price",
     by: By = None,
     *,
     every: str | None = None,
@@ -49,12 +75,13 @@ def price_facts(
     least_change: p.LeastChange = 0.0,
     across_gaps: p.AcrossGaps = False,
     kurtosis_trim: p.KurtosisTrim = "scaled",
-) -> pd.DataFrame:
+) -> Result:
     """Facts about the changes in `column`, one row a group.
 
-    `by` names any columns, or "series", or a season: "quarter" or "month". `every` cuts the
-    calendar into periods such as "month" or "year", whose starts are the index level `time`. A
-    change belongs to the row that has the new price. Rates are for one step of the data.
+    `column` may be a list, such as ["price", "regular_price"]. `by` names any columns, or "series",
+    or a season: "quarter" or "month". `every` cuts the calendar into periods such as "month" or
+    "year", or "auto" to suit the span, and their starts are the index level `time`. A change
+    belongs to the row that has the new price. Rates are for one step of the data.
 
         frequency   f, the share of `pairs` of neighbouring prices that are `changes`
         duration    −1 / ln(1 − f), times the mean number of steps between neighbours
@@ -66,19 +93,31 @@ def price_facts(
         gap_changes changes across a series' own gaps, which count only with `across_gaps`
 
     `intervals` adds 95% intervals, as `frequency_low`, `frequency_high` and so on, to each group
-    with five products or more. `paths`, from `draw_paths`, takes the place of `column`: the facts
-    are averaged over the paths, and the intervals widen by their disagreement.
+    with five products or more. Where the joint model's paths stand for `regular_price`, or `paths`
+    from `draw_paths` take the place of `column`, the facts are averaged over them, and the
+    intervals widen by their disagreement.
     """
-    settings = Parameters.among(locals())
-    index, drawn = along_paths(panel, column, paths, settings)
-    cells = Cells(row_labels(index, by, every))
-    return facts_table([tally_facts(found, cells, settings) for found in drawn], intervals)
+    study = Study(panel, column, paths, Parameters.among(locals()))
+    if every == "auto":
+        every = usual_period(study.index.calendar, len(study.index.times))
+    cells = Cells(row_labels(study.index, by, every))
+
+    def measure(drawn: Drawn) -> pd.DataFrame:
+        return facts_table(_tallies(drawn, cells), intervals)
+
+    if every:
+        title = f"Changes in prices in each {Calendar.named(every).noun}."
+        figure = {"draw": "facts.curves", "details": {"curves": OVER_TIME}}
+        alt = "Lines over time of the frequency and size of changes, with rises and cuts apart."
+        return study.result(measure, title, LABELS, alt=alt, **figure)
+    alt = "Estimates and intervals of the frequency of change, one row a group."
+    return study.result(measure, "Changes in prices.", LABELS, draw="facts.groups", alt=alt)
 
 
 @checked
 def fact_intervals(
     panel: pd.DataFrame,
-    column: str = "price",
+    column: Column = "price",
     *,
     paths: pd.DataFrame | None = None,
     weight_by_revenue: p.WeightByRevenue = False,
@@ -86,60 +125,20 @@ def fact_intervals(
     least_change: p.LeastChange = 0.0,
     across_gaps: p.AcrossGaps = False,
     kurtosis_trim: p.KurtosisTrim = "scaled",
-) -> pd.DataFrame:
+) -> Result:
     """The overall `price_facts`, one a row: its `estimate`, and its interval's `low` and `high`."""
-    counting = Parameters.among(locals()).taken_by(fact_intervals)
-    return one_a_row(price_facts(panel, column, intervals=True, paths=paths, **counting))
+    study = Study(panel, column, paths, Parameters.among(locals()))
+    cells = Cells(row_labels(study.index))
+
+    def measure(drawn: Drawn) -> pd.DataFrame:
+        return one_a_row(facts_table(_tallies(drawn, cells), True)).rename_axis("fact")
+
+    return study.result(measure, "Changes in prices.", LABELS)
 
 
-@checked
-def compare_facts(
-    panel: pd.DataFrame,
-    column: str = "price",
-    first: pd.Series | None = None,
-    second: pd.Series | None = None,
-    *,
-    paths: pd.DataFrame | None = None,
-    weight_by_revenue: p.WeightByRevenue = False,
-    weights: p.Weights = None,
-    least_change: p.LeastChange = 0.0,
-    across_gaps: p.AcrossGaps = False,
-    kurtosis_trim: p.KurtosisTrim = "scaled",
-) -> pd.DataFrame:
-    """Each fact in the `first` rows and in the `second`, and second less first with its interval.
-
-    Give the rows as conditions, such as `panel["time"] < "2022"` or `panel["category"] == "tea"`.
-    By default `first` is the first half of the calendar, and `second` is all the other rows. A
-    product is left out of both at once, so the interval allows for what the two have in common.
-    """
-    settings = Parameters.among(locals())
-    index, drawn = along_paths(panel, column, paths, settings)
-
-    def chosen(condition: pd.Series | None, name: str, default: np.ndarray) -> np.ndarray:
-        if condition is None:
-            return default
-        rows = in_order(condition, panel, index, name).iloc[:, 0]
-        if not pd.api.types.is_bool_dtype(rows):
-            raise InputError(f'{name} must be a condition, such as panel["store"] == "2".')
-        return rows.to_numpy(bool, na_value=False)
-
-    early = chosen(first, "first", index.step < len(index.times) / 2)
-    sides = {"first": early, "second": chosen(second, "second", ~early)}
-    cells = {name: Cells(row_labels(index, chosen=1 * rows)) for name, rows in sides.items()}
-    tallies = []
-    for found in drawn:
-        if not all((found.paired & rows).any() for rows in sides.values()):
-            raise NotEnoughData("One of the two sets of rows has no pair of neighbouring prices.")
-        both = {name: tally_facts(found, cells[name], settings).xs(1) for name in sides}
-        tallies.append(as_one_group(pd.concat(both, axis=1).fillna(0)))
-    return contrast(tallies, _facts, SCALES)
-
-
-def tally_facts(
-    found: Changes, cells: Cells, settings: Parameters, scales: pd.DataFrame | None = None
-) -> pd.DataFrame:
+def tally_facts(found: Changes, cells: Cells, scales: pd.DataFrame | None = None) -> pd.DataFrame:
     """The sums from which every fact follows. A part of a panel takes the `scales` of the whole."""
-    trim, index, changed = settings.kurtosis_trim, found.index, found.where
+    trim, index, changed = found.settings.kurtosis_trim, found.index, found.where
     if scales is None:
         scales = category_scales(size_moments(found, trim), trim)
     size, weight = found.size[changed], found.weight[changed]
@@ -166,7 +165,7 @@ def tally_directions(found: Changes, cells: Cells) -> pd.DataFrame:
 
 def facts_table(tallies: list[pd.DataFrame], intervals: bool) -> pd.DataFrame:
     """The facts of each group. A time with no pair, such as the very first, is left out."""
-    table = summarise(tallies, _facts, SCALES if intervals else None)
+    table = summarise(tallies, facts_of, SCALES if intervals else None)
     if "time" in table.index.names:
         table = table[table["pairs"] + table["gap_changes"] > 0]
     return table.astype(dict.fromkeys(COUNTS, int)) if len(tallies) == 1 else table
@@ -178,7 +177,8 @@ def duration(frequency: pd.Series, steps_apart: pd.Series) -> pd.Series:
         return steps_apart / np.abs(np.log1p(-frequency.clip(upper=1)))
 
 
-def _facts(sums: pd.DataFrame) -> pd.DataFrame:
+def facts_of(sums: pd.DataFrame) -> pd.DataFrame:
+    """The facts that follow from each row of sums."""
     weight, moves = sums["weight"], sums["up"] + sums["down"]
     frequency = (moves / weight).clip(upper=1)
     facts = {
@@ -196,3 +196,9 @@ def _facts(sums: pd.DataFrame) -> pd.DataFrame:
         "inflation": (sums["risen"] - sums["fallen"]) / weight,
     }
     return pd.DataFrame(facts | {name: sums[name] for name in COUNTS})
+
+
+def _tallies(drawn: Drawn, cells: Cells) -> list[pd.DataFrame]:
+    tallies = [tally_facts(found, cells) for found in drawn]
+    need_pairs(tallies[0])
+    return tallies

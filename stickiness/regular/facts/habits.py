@@ -5,20 +5,40 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stickiness.checks import checked
 from stickiness.errors import NotEnoughData
-from stickiness.panel.series import require
-from stickiness.parameters import Parameters
+from stickiness.panel.series import SeriesIndex, require
 from stickiness.regular.facts.frequency import duration
-from stickiness.regular.facts.pairs import Changes, along_paths, find_changes
+from stickiness.regular.facts.pairs import Changes, logs
+from stickiness.regular.facts.study import Column, Drawn, Study
+from stickiness.results import Labels, Result
 from stickiness.sums.cells import Cells, as_one_group, clusters
 from stickiness.sums.jackknife import one_a_row, positive, share, signed, summarise
 
 SAME = 5  # decimals of log price to which two prices must agree
+LABELS: Labels = {
+    "together": "Series that are compared",
+    "across_stores": "A product's stores",
+    "within_store": "A store's products",
+    "estimate": ("Synchronisation", ".2f"),
+    "stores": "Stores",
+    "all": "All",
+    "within_chains": "Within a chain",
+    "between_chains": "Between chains",
+    "pairs": ("Pairs", ",.0f"),
+    "same": ("With the same price", ".0%"),
+    "sale": "Sale",
+    "ending": "Last digit",
+    "other": "Any other",
+    "share": ("Share of prices", ".0%"),
+    "duration": ("Implied duration ({unit}s)", ".1f"),
+}
 
 
+@checked
 def synchronisation(
-    panel: pd.DataFrame, column: str = "price", *, paths: pd.DataFrame | None = None
-) -> pd.DataFrame:
+    panel: pd.DataFrame, column: Column = "price", *, paths: pd.DataFrame | None = None
+) -> Result:
     """The Fisher–Konieczny index `across_stores` of one product, and `within_store`.
 
     It is 0 where series change independently and 1 where they all change at once. Its square is the
@@ -26,7 +46,11 @@ def synchronisation(
     by chance, so we take the form that leaves chance out: the correlation between two different
     series of a group in whether they change. Intervals leave out a product, or a time, in turn.
     """
-    index, drawn = along_paths(panel, column, paths, Parameters())
+    study, title = Study(panel, column, paths), "How far prices change together, from 0 to 1."
+    return study.result(lambda drawn: _synchronisation(study.index, drawn), title, LABELS)
+
+
+def _synchronisation(index: SeriesIndex, drawn: Drawn) -> pd.DataFrame:
     stores = index.keys.get("store", pd.Series(0, index.keys.index))
     product, store = (pd.factorize(key)[0][index.series] for key in (index.keys["product"], stores))
     by_product = {
@@ -55,12 +79,17 @@ def synchronisation(
     return table.clip(0, 1) ** 0.5
 
 
-def uniform_pricing(panel: pd.DataFrame, column: str = "price") -> pd.DataFrame:
+@checked
+def uniform_pricing(panel: pd.DataFrame, column: Column = "price") -> Result:
     """The share of `pairs` of stores that charge the `same` for a product at one time.
 
     With a `chain` column, pairs are `within_chains` or `between_chains`.
     """
-    found = find_changes(panel, column)
+    title = "Pairs of stores that charge the same for a product at one time."
+    return Study(panel, column, averaged=False).result(lambda x: _uniform(next(x)), title, LABELS)
+
+
+def _uniform(found: Changes) -> pd.DataFrame:
     index, known = found.index, np.isfinite(found.log_price)
     rows = pd.DataFrame(
         {
@@ -90,15 +119,22 @@ def uniform_pricing(panel: pd.DataFrame, column: str = "price") -> pd.DataFrame:
     return table.astype({"pairs": int})
 
 
-def price_endings(regular: pd.DataFrame) -> pd.DataFrame:
+@checked
+def price_endings(regular: pd.DataFrame) -> Result:
     """The `share` of regular and of sale prices that end in 9, and the `duration` of each kind.
 
     `regular` comes from `regular_prices`. The ending is the last digit in cents, or in whole units
     if most prices are whole. A price between two cents is an average, and is left out.
     """
     require(regular, "regular_price", "on_sale")
-    found = {"regular": find_changes(regular, "regular_price"), "sale": find_changes(regular)}
-    index = found["sale"].index
+    title = "How many prices end in 9, and how long they last."
+    study = Study(regular, "regular_price", averaged=False)
+    return study.result(lambda drawn: _endings(next(drawn)), title, LABELS)
+
+
+def _endings(regular: Changes) -> pd.DataFrame:
+    index = regular.index
+    found = {"regular": regular, "sale": Changes(index, logs(index.values("price")))}
     whole_units = np.mean(index.values("price") % 1 == 0) > 0.9
     counted = {"regular": True, "sale": index.rows["on_sale"].to_numpy(bool)}
     tallies = {}

@@ -5,26 +5,43 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import PositiveInt
 
 from stickiness import parameters as p
 from stickiness.checks import checked
-from stickiness.errors import InputError, NotEnoughData, unknown
+from stickiness.errors import NotEnoughData
 from stickiness.parameters import Parameters
-from stickiness.regular.facts.pairs import Changes, along_paths, logs
+from stickiness.regular.facts.pairs import Changes, logs
+from stickiness.regular.facts.study import Column, Drawn, Study
+from stickiness.results import Labels, Result
 from stickiness.sums.cells import By, Cells, row_labels
 from stickiness.sums.jackknife import Scale, Statistic, positive, share, signed, summarise
 
-Bins = int | Sequence[float]  # a number of bins with equally many prices, or the cuts between them
+Bins = PositiveInt | Sequence[float]  # so many bins with equally many prices, or their cuts
+LABELS: Labels = {
+    "age": "Age of the price ({unit}s)",
+    "mean_age": ("Mean age of the price ({unit}s)", ".1f"),
+    "frequency_group": "Group, from the stickiest",
+    "bin": "Bin",
+    "at_risk": ("Prices at risk", ",.0f"),
+    "hazard": ("Hazard, a {unit}", ".1%"),
+    "hazard_up": ("Rises, a {unit}", ".1%"),
+    "hazard_down": ("Cuts, a {unit}", ".1%"),
+    "change": ("Mean change", ".1%"),
+    "relative": ("Hazard over the mean", ".2f"),
+}
+GUIDES = {"rivals": "other stores", "cost": "cost"}
+POOLED = " Each point pools about equally many prices, where ties allow."
 
 
 @checked
 def hazard(
     panel: pd.DataFrame,
-    column: str = "price",
+    column: Column = "price",
     by: By = None,
     *,
     bins: Bins | None = None,
-    frequency_groups: int = 1,
+    frequency_groups: PositiveInt = 1,
     relative: bool = False,
     intervals: bool = False,
     paths: pd.DataFrame | None = None,
@@ -32,7 +49,7 @@ def hazard(
     weights: p.Weights = None,
     least_change: p.LeastChange = 0.0,
     across_gaps: p.AcrossGaps = False,
-) -> pd.DataFrame:
+) -> Result:
     """By a price's `age`: how many were `at_risk` of changing, and the share that did, `hazard`.
 
     A spell counts from the change that starts it, so one already under way at a series' start or
@@ -44,37 +61,34 @@ def hazard(
     frequency of change before they began. Its later changes would put the answer in the question.
 
     `relative` adds a column of that name: the hazard over its group's mean at all ages.
-    `by`, `intervals` and `paths` are as in `price_facts`.
+    `column`, `by`, `intervals` and `paths` are as in `price_facts`.
     """
-    index, drawn = along_paths(panel, column, paths, Parameters.among(locals()))
-    tallies = []
-    cuts: dict[str, np.ndarray] = {}  # every path takes those of the first
-    for found in drawn:
-        rows, began = spells(found)
-        age = index.step[rows] - index.step[began]
-        labels = {"age": age}
-        if bins is not None:
-            starts = np.append(1, np.ceil(cuts.setdefault("age", _cuts(age, bins)))).astype(int)
-            labels["age"] = starts[np.digitize(age, cuts["age"])]
-        if frequency_groups != 1:
-            past = _mean_so_far(found, np.where(found.paired, found.changed, np.nan))[began]
-            edges = cuts.setdefault("past", _cuts(past, frequency_groups))
-            labels = {"frequency_group": 1 + np.searchsorted(edges, past)} | labels
-        cells = Cells(row_labels(index, by, rows=rows, **labels))
-        tallies.append(cells.tally(risk_terms(found, rows) | {"age": age}))
-    _need_some(tallies, "No price is followed from the change that set it.")
+    study = Study(panel, column, paths, Parameters.among(locals()))
 
     def rates(sums: pd.DataFrame) -> pd.DataFrame:
         table = sums[["at_risk"]].assign(hazard=sums["ended"] / sums["weight"])
         return table if bins is None else table.assign(mean_age=sums["age"] / sums["at_risk"])
 
-    return _table(tallies, rates, {"hazard": share}, relative, intervals)
+    def measure(drawn: Drawn) -> pd.DataFrame:
+        cuts: dict[str, np.ndarray] = {}  # every path takes those of the first
+        tallies = [_by_age(found, by, bins, frequency_groups, cuts) for found in drawn]
+        _need_some(tallies, "No price is followed from the change that set it.")
+        return _table(tallies, rates, {"hazard": share}, relative, intervals)
+
+    return study.result(
+        measure,
+        "The hazard of a change in a price, by its age." + POOLED * isinstance(bins, int),
+        LABELS,
+        draw="facts.curves",
+        alt="Lines of the hazard against the age of a price.",
+        details={"against": "mean_age" if bins else "age", "curves": {"hazard": ["hazard"]}},
+    )
 
 
 @checked
 def gap_hazard(
     panel: pd.DataFrame,
-    column: str = "price",
+    column: Column = "price",
     by: By = None,
     *,
     against: Literal["rivals", "cost"] = "rivals",
@@ -86,7 +100,7 @@ def gap_hazard(
     weights: p.Weights = None,
     least_change: p.LeastChange = 0.0,
     across_gaps: p.AcrossGaps = False,
-) -> pd.DataFrame:
+) -> Result:
     """The `hazard` of a change, by the price's `gap` one step before: one row a bin, in order.
 
     The gap is log price less the mean log price of the product's other sellers (Campbell and Eden
@@ -101,27 +115,27 @@ def gap_hazard(
     prices that move. `bins` is a number of bins with equally many prices `at_risk`, or the gaps
     between them. The other arguments are as in `hazard`.
     """
-    if against not in ("rivals", "cost"):
-        raise unknown("comparison", against, ["rivals", "cost"])
-    index, drawn = along_paths(panel, column, paths, Parameters.among(locals()))
-    tallies = []
-    cuts: dict[str, np.ndarray] = {}  # every path takes those of the first
-    for found in drawn:
-        guide = _rivals(found) if against == "rivals" else logs(index.values("cost"))
-        distance = found.log_price - guide
-        gaps = (distance - _mean_so_far(found, distance)).round(9)
-        rows = np.flatnonzero(found.paired & np.isfinite(np.roll(gaps, 1)))
-        gap, terms = gaps[rows - 1], risk_terms(found, rows)
-        number = 1 + np.digitize(gap, cuts.setdefault("gap", _cuts(gap, bins)))
-        size, ended = found.size[rows], terms["ended"]
-        terms |= {"gap": gap, "up": ended * (size > 0), "change": ended * size}
-        tallies.append(Cells(row_labels(index, by, rows=rows, bin=number)).tally(terms))
-    if against == "rivals":
-        _need_some(tallies, 'No product has two sellers at one time. Try against="cost".')
-    _need_some(tallies, "No price with a cost is followed by another.")
+    study = Study(panel, column, paths, Parameters.among(locals()))
+    scales = {**dict.fromkeys(["hazard", "hazard_up", "hazard_down"], share), "change": signed}
 
-    scales = dict.fromkeys(["hazard", "hazard_up", "hazard_down"], share)
-    return _table(tallies, _gap_rates, {**scales, "change": signed}, relative, intervals)
+    def measure(drawn: Drawn) -> pd.DataFrame:
+        cuts: dict[str, np.ndarray] = {}
+        tallies = [_by_gap(found, by, bins, against, cuts) for found in drawn]
+        if against == "rivals":
+            _need_some(tallies, 'No product has two sellers at one time. Try against="cost".')
+        _need_some(tallies, "No price with a cost is followed by another.")
+        return _table(tallies, _gap_rates, scales, relative, intervals)
+
+    title = f"The hazard of a change in a price, by its gap from {GUIDES[against]} one {{unit}} "
+    curves = {"hazard": ["hazard"], "Hazard, a {unit}": ["hazard_up", "hazard_down"]}
+    return study.result(
+        measure,
+        title + "before." + POOLED * isinstance(bins, int),
+        {**LABELS, "gap": (f"Gap from {GUIDES[against]}", ".1%")},
+        draw="facts.curves",
+        alt="Lines of the hazard of any change, of a rise and of a cut, against the gap.",
+        details={"against": "gap", "curves": curves, "guide": GUIDES[against]},
+    )
 
 
 def spells(found: Changes) -> tuple[np.ndarray, np.ndarray]:
@@ -132,9 +146,46 @@ def spells(found: Changes) -> tuple[np.ndarray, np.ndarray]:
     return row[1:][at_risk], began[at_risk]
 
 
+def gaps(found: Changes, against: str) -> tuple[np.ndarray, np.ndarray]:
+    """The rows at which a price of known gap may change, and that gap one step before."""
+    guide = _rivals(found) if against == "rivals" else logs(found.index.values("cost"))
+    distance = found.log_price - guide
+    gap = (distance - _mean_so_far(found, distance)).round(9)
+    rows = 1 + np.flatnonzero(found.paired[1:] & np.isfinite(gap[:-1]))
+    return rows, gap[rows - 1]
+
+
 def risk_terms(found: Changes, rows: np.ndarray) -> dict[str, Any]:
     weight = found.weight[rows]
     return {"at_risk": None, "weight": weight, "ended": weight * found.changed[rows]}
+
+
+def _by_age(
+    found: Changes, by: By, bins: Bins | None, groups: int, cuts: dict[str, np.ndarray]
+) -> pd.DataFrame:
+    rows, began = spells(found)
+    age = found.index.step[rows] - found.index.step[began]
+    labels = {"age": age}
+    if bins is not None:
+        starts = np.append(1, np.ceil(cuts.setdefault("age", _cuts(age, bins)))).astype(int)
+        labels["age"] = starts[np.digitize(age, cuts["age"])]
+    if groups != 1:
+        past = _mean_so_far(found, np.where(found.paired, found.changed, np.nan))[began]
+        edges = cuts.setdefault("past", _cuts(past, groups))
+        labels = {"frequency_group": 1 + np.searchsorted(edges, past)} | labels
+    cells = Cells(row_labels(found.index, by, rows=rows, **labels))
+    return cells.tally(risk_terms(found, rows) | {"age": age})
+
+
+def _by_gap(
+    found: Changes, by: By, bins: Bins, against: str, cuts: dict[str, np.ndarray]
+) -> pd.DataFrame:
+    rows, gap = gaps(found, against)
+    terms = risk_terms(found, rows)
+    number = 1 + np.digitize(gap, cuts.setdefault("gap", _cuts(gap, bins)))
+    size, ended = found.size[rows], terms["ended"]
+    terms |= {"gap": gap, "up": ended * (size > 0), "change": ended * size}
+    return Cells(row_labels(found.index, by, rows=rows, bin=number)).tally(terms)
 
 
 def _gap_rates(sums: pd.DataFrame) -> pd.DataFrame:
@@ -169,8 +220,6 @@ def _mean_so_far(found: Changes, values: np.ndarray) -> np.ndarray:
 def _cuts(values: np.ndarray, bins: Bins) -> np.ndarray:
     if not isinstance(bins, int | np.integer):
         return np.unique(np.asarray(bins, float))
-    if bins < 1:
-        raise InputError(f"A number of bins or groups must be at least 1; got {bins}.")
     if len(values) == 0:
         return values
     quantiles = np.quantile(values, np.arange(1, bins) / bins, method="higher")

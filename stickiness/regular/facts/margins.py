@@ -8,20 +8,33 @@ import pandas as pd
 from stickiness import parameters as p
 from stickiness.checks import checked
 from stickiness.errors import NotEnoughData
+from stickiness.panel.calendars import Calendar
 from stickiness.parameters import Parameters
 from stickiness.regular.facts.frequency import tally_directions
-from stickiness.regular.facts.pairs import along_paths
+from stickiness.regular.facts.pairs import need_pairs
+from stickiness.regular.facts.study import Column, Drawn, Study
+from stickiness.results import Labels, Result
 from stickiness.sums.cells import Cells, add, as_one_group, row_labels, usual_period
 from stickiness.sums.jackknife import one_a_row, signed, summarise
 
 MARGINS = ["frequency", "direction", "size", "rises", "cuts"]
 FEWEST_PERIODS, MOST_PERIODS = 4, 60
+LABELS: Labels = {
+    "margin": "Margin",
+    "time": "Start of the period",
+    "inflation": "Inflation",
+    "frequency": "How many prices change",
+    "direction": "How many of those rise",
+    "size": "The size of rises and of cuts",
+    "rises": "Or, split another way: rises",
+    "cuts": "And cuts",
+}
 
 
 @checked
 def inflation_margins(
     panel: pd.DataFrame,
-    column: str = "price",
+    column: Column = "price",
     *,
     every: str | None = None,
     intervals: bool = False,
@@ -30,7 +43,7 @@ def inflation_margins(
     weights: p.Weights = None,
     least_change: p.LeastChange = 0.0,
     across_gaps: p.AcrossGaps = False,
-) -> pd.DataFrame:
+) -> Result:
     """Each period's `inflation`, in logs a step, split exactly in two ways.
 
         π = f⁺s⁺ − f⁻s⁻ = rises + cuts = frequency + direction + size
@@ -42,20 +55,24 @@ def inflation_margins(
 
     `every` is the period, by default one that suits the span. See `price_facts` for the rest.
     """
-    tallies = _tallies(panel, column, every, paths, Parameters.among(locals()))
-    totals = add(tallies).sum()
+    study = Study(panel, column, paths, Parameters.among(locals()))
+    noun, cells = _periods(study, every)
+    scales = dict.fromkeys(["inflation", *MARGINS], signed) if intervals else None
 
-    def margins(sums: pd.DataFrame) -> pd.DataFrame:
-        return pd.DataFrame(_parts(sums, totals))
+    def measure(drawn: Drawn) -> pd.DataFrame:
+        tallies = _tallies(drawn, cells)
+        totals = add(tallies).sum()
+        return summarise(tallies, lambda sums: pd.DataFrame(_parts(sums, totals)), scales)
 
-    scales = dict.fromkeys(["inflation", *MARGINS], signed)
-    return summarise(tallies, margins, scales if intervals else None)
+    title = f"Inflation in each {noun} and its margins, in logs a {{unit}}."
+    curves = {"Inflation, a {unit}": ["inflation", "frequency", "direction", "size"]}
+    return study.result(measure, title, LABELS, draw="facts.curves", details={"curves": curves})
 
 
 @checked
 def margin_shares(
     panel: pd.DataFrame,
-    column: str = "price",
+    column: Column = "price",
     *,
     every: str | None = None,
     paths: pd.DataFrame | None = None,
@@ -63,46 +80,54 @@ def margin_shares(
     weights: p.Weights = None,
     least_change: p.LeastChange = 0.0,
     across_gaps: p.AcrossGaps = False,
-) -> pd.DataFrame:
+) -> Result:
     """Each of the `inflation_margins`' share in the variance of inflation, with its interval.
 
     A share is cov(margin, π) / var(π) over the periods, so those of either split add up to 1.
     Periods are weighted by their pairs of prices, or a thin one's noise would decide the result.
     Each product's own changes add to the variance, so the shares, and their intervals, are for a
-    basket of this many products. With few, they say little about a whole economy.
+    basket as large as the panel's. With few, they say little about a whole economy.
     """
-    tallies = _tallies(panel, column, every, paths, Parameters.among(locals()))
-    wide = [as_one_group(tally.unstack("time", fill_value=0)) for tally in tallies]
-    if wide[0]["weight"].shape[1] < FEWEST_PERIODS:
-        raise NotEnoughData(f"The variance of inflation needs {FEWEST_PERIODS} periods or more.")
+    study = Study(panel, column, paths, Parameters.among(locals()))
+    noun, cells = _periods(study, every)
 
-    def shares(sums: pd.DataFrame) -> pd.DataFrame:
-        totals = {name: sums[name].sum(axis=1).to_numpy()[:, None] for name in tallies[0]}
-        parts = _parts(sums, totals)
-        weight, inflation = sums["weight"], parts["inflation"]
-        mean = (weight * inflation).sum(axis=1) / weight.sum(axis=1)
-        centred = weight * inflation.sub(mean, axis=0)
-        variance = (inflation * centred).sum(axis=1)
-        covariances = pd.DataFrame({name: (parts[name] * centred).sum(axis=1) for name in MARGINS})
-        return covariances.div(variance.where(variance > 1e-16 * weight.sum(axis=1)), axis=0)
+    def measure(drawn: Drawn) -> pd.DataFrame:
+        wide = [as_one_group(x.unstack("time", fill_value=0)) for x in _tallies(drawn, cells)]
+        if wide[0]["weight"].shape[1] < FEWEST_PERIODS:
+            raise NotEnoughData(f"The variance of inflation needs {FEWEST_PERIODS} periods.")
+        shares = summarise(wide, _shares, dict.fromkeys(MARGINS, signed))
+        return one_a_row(shares).rename_axis("margin")
 
-    return one_a_row(summarise(wide, shares, dict.fromkeys(MARGINS, signed))).rename_axis("margin")
+    products = study.index.keys["product"].nunique()
+    basket = f"a basket of {products:,} products" if products > 1 else "one product"
+    title = f"Shares of the variance of inflation from one {noun} to another, for {basket}."
+    labels = {**LABELS, "estimate": ("Share", ".0%")}
+    return study.result(measure, title, labels, details={"products": products})
 
 
-def _tallies(
-    panel: pd.DataFrame,
-    column: str,
-    every: str | None,
-    paths: pd.DataFrame | None,
-    settings: Parameters,
-) -> list[pd.DataFrame]:
-    index, drawn = along_paths(panel, column, paths, settings)
+def _periods(study: Study, every: str | None) -> tuple[str, Cells]:
+    """The period's name, and a cell for each period and cluster."""
+    index = study.index
     every = every or usual_period(index.calendar, len(index.times), MOST_PERIODS)
-    cells = Cells(row_labels(index, every=every))
+    return Calendar.named(every).noun, Cells(row_labels(index, every=every))
+
+
+def _tallies(drawn: Drawn, cells: Cells) -> list[pd.DataFrame]:
     tallies = [tally_directions(found, cells) for found in drawn]
-    if not tallies[0]["weight"].any():
-        raise NotEnoughData("No series has prices at two neighbouring times.")
+    need_pairs(tallies[0])
     return [tally[tally["weight"] > 0] for tally in tallies]
+
+
+def _shares(sums: pd.DataFrame) -> pd.DataFrame:
+    """Each margin's share, from sums that have a column for each period."""
+    names = sums.columns.unique(0)
+    parts = _parts(sums, {name: sums[name].sum(axis=1).to_numpy()[:, None] for name in names})
+    weight, inflation = sums["weight"], parts["inflation"]
+    mean = (weight * inflation).sum(axis=1) / weight.sum(axis=1)
+    centred = weight * inflation.sub(mean, axis=0)
+    variance = (inflation * centred).sum(axis=1)
+    covariances = pd.DataFrame({name: (parts[name] * centred).sum(axis=1) for name in MARGINS})
+    return covariances.div(variance.where(variance > 1e-16 * weight.sum(axis=1)), axis=0)
 
 
 def _parts(sums: pd.DataFrame, totals: Any) -> dict[str, Any]:

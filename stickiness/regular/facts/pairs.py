@@ -1,17 +1,15 @@
 """Price changes: differences in log price between neighbouring times of one series."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from stickiness.errors import InputError
+from stickiness.errors import InputError, NotEnoughData
 from stickiness.panel.series import SeriesIndex, index_series
 from stickiness.parameters import Parameters
 from stickiness.periods.statistics import ROUNDING
-from stickiness.regular.paths import paths_of
 
 
 @dataclass(frozen=True)
@@ -69,17 +67,9 @@ def find_changes(panel: pd.DataFrame, column: str = "price") -> Changes:
     return Changes(index, logs(numbers(index, column)))
 
 
-def along_paths(
-    panel: pd.DataFrame, column: str, paths: pd.DataFrame | None, settings: Parameters
-) -> tuple[SeriesIndex, Iterator[Changes]]:
-    """The panel's index, and the changes in `column`, or else in each of `paths` in turn."""
-    index = index_series(panel)
-    paths = paths_of(panel, column) if paths is None else paths
-    if paths is None:
-        return index, iter([Changes(index, logs(numbers(index, column)), settings)])
-    paths = in_order(paths, panel, index, "paths")
-    prices = (path.to_numpy(float) for _, path in paths.items())
-    return index, (Changes(index, logs(price), settings) for price in prices)
+def need_pairs(tally: pd.DataFrame) -> None:
+    if not tally["weight"].any():
+        raise NotEnoughData("No series has prices at two neighbouring times.")
 
 
 def in_order(values: object, panel: pd.DataFrame, index: SeriesIndex, name: str) -> pd.DataFrame:

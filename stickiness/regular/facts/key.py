@@ -1,0 +1,109 @@
+"""The few facts on which a paper rests, from one pass over the prices."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from stickiness import parameters as p
+from stickiness.checks import checked
+from stickiness.parameters import Parameters
+from stickiness.regular.facts import frequency
+from stickiness.regular.facts.contrasts import first_and_last
+from stickiness.regular.facts.hazards import GUIDES, gaps, spells
+from stickiness.regular.facts.pairs import Changes, need_pairs
+from stickiness.regular.facts.study import Column, Drawn, Study
+from stickiness.results import Result
+from stickiness.sums.cells import Cells, row_labels
+from stickiness.sums.jackknife import heavy_tailed, one_a_row, positive, summarise
+
+# Each of these is the chance of a change in one set of pairs, over that in another.
+RATIOS = {
+    "trend": ("late", "early"),
+    "hazard_slope": ("old", "aged"),
+    "state_dependence": ("wide", "gapped"),
+}
+SCALES = {name: frequency.SCALES[name] for name in ("frequency", "duration", "size", "kurtosis")}
+SCALES |= {"money": heavy_tailed} | dict.fromkeys(RATIOS, positive)
+
+
+@checked
+def key_facts(
+    panel: pd.DataFrame,
+    column: Column = "price",
+    *,
+    against: Literal["rivals", "cost"] | None = None,
+    weight_by_revenue: p.WeightByRevenue = False,
+    weights: p.Weights = None,
+    least_change: p.LeastChange = 0.0,
+    across_gaps: p.AcrossGaps = False,
+    kurtosis_trim: p.KurtosisTrim = "scaled",
+) -> Result:
+    """The `frequency`, `duration`, `size` and `kurtosis` of `price_facts`, and four more rows.
+
+        money              the steps for which a shock to money moves output: kurtosis over six
+                           times the changes a step (Alvarez, Le Bihan and Lippi 2016)
+        trend              the frequency in the last year over that in the first, as in `trend`
+        hazard_slope       the `hazard` of prices above the median age, over that at all ages
+        state_dependence   the `gap_hazard` in the widest fifth of gaps, over that at all gaps
+
+    The last three are 1 under Calvo pricing. Gaps are `against` cost if there is any, and otherwise
+    against other stores. A fact that the data cannot give has no row.
+    """
+    study = Study(panel, column, None, Parameters.among(locals()))
+    cells = Cells(row_labels(study.index))
+    guide = against or ("cost" if "cost" in panel and panel["cost"].notna().any() else "rivals")
+    steps, early, late = first_and_last(study.index)
+
+    def measure(drawn: Drawn) -> pd.DataFrame:
+        tallies = []
+        cuts: dict[str, float] = {}  # every path takes those of the first
+        for found in drawn:
+            sets = {"early": early, "late": late} | _by_age_and_gap(found, guide, cuts)
+            parts = [_chances(found, cells, name, rows) for name, rows in sets.items()]
+            tallies.append(pd.concat([frequency.tally_facts(found, cells), *parts], axis=1))
+        need_pairs(tallies[0])
+        table = one_a_row(summarise(tallies, _key_facts, SCALES))
+        return table.dropna(subset="estimate").rename_axis("fact")
+
+    labels = {
+        "money": ("Effect of money ({unit}s)", ".1f"),
+        "trend": (f"Frequency in the last {steps} {{unit}}s, over the first", ".2f"),
+        "hazard_slope": ("Hazard of the older half of prices, over the mean", ".2f"),
+        "state_dependence": (
+            f"Hazard at the widest gaps from {GUIDES[guide]}, over the mean",
+            ".2f",
+        ),
+    }
+    details = {"steps": steps, "guide": GUIDES[guide]}
+    return study.result(measure, "The key facts.", {**frequency.LABELS, **labels}, details=details)
+
+
+def _by_age_and_gap(found: Changes, guide: str, cuts: dict[str, float]) -> dict[str, np.ndarray]:
+    """The rows whose age is known and the older of them, and likewise for wide gaps."""
+
+    def above(name: str, values: np.ndarray, level: float) -> np.ndarray:
+        if name not in cuts and len(values):
+            cuts[name] = np.quantile(values, level, method="lower")
+        return values > cuts.get(name, 0)
+
+    aged, began = spells(found)
+    gapped, gap = gaps(found, guide)
+    old = above("age", found.index.step[aged] - found.index.step[began], 0.5)
+    wide = above("gap", np.abs(gap), 0.8)
+    return {"aged": aged, "old": aged[old], "gapped": gapped, "wide": gapped[wide]}
+
+
+def _chances(found: Changes, cells: Cells, name: str, rows: np.ndarray) -> pd.DataFrame:
+    weight = found.weight[rows]
+    return cells.tally({name: weight, f"{name}_ended": weight * found.changed[rows]}, rows)
+
+
+def _key_facts(sums: pd.DataFrame) -> pd.DataFrame:
+    facts = frequency.facts_of(sums)
+    steps_apart = sums["steps"] / sums["weight"]  # over 1 if the shop ever closes
+    facts["money"] = facts["kurtosis_over_frequency"] * steps_apart / 6
+    for name, sets in RATIOS.items():
+        part, whole = (sums[f"{each}_ended"] / sums[each] for each in sets)
+        facts[name] = part / whole.where(whole > 0)
+    return facts
