@@ -155,6 +155,22 @@ type Clashes = Annotated[
         "refuse", description="What to do with two prices for one series and time, and no quantity."
     ),
 ]
+type Unreadable = Annotated[
+    Literal["refuse", "drop"],
+    reading("refuse", description="What to do with a price that is no number, such as 2 for $5."),
+]
+type Jumps = Annotated[
+    Literal["refuse", "convert", "keep"],
+    reading(
+        "refuse", description="What to do if all prices jump by one factor, as in a new currency."
+    ),
+]
+type MaxLoss = Annotated[
+    float,
+    reading(
+        0.25, ge=0, le=1, description="Largest share of prices to lose. 1: even a whole seller."
+    ),
+]
 type Anonymise = Annotated[
     bool, reading(False, description="Replace identifiers; show no single series.")
 ]

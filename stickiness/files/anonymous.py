@@ -26,8 +26,9 @@ type Aliases = dict[Any, str]
 def anonymise_prices(
     table: "pd.DataFrame", evidence: "pd.DataFrame", kept: Iterable[str] = ()
 ) -> "pd.DataFrame":
-    """Drop products' names, and number the keys and the user's `kept` columns. Categories stay."""
-    prefixes = {column: f"{column} " for column in kept if column != "category"} | PRICE_KEYS
+    """Drop products' names, and number the keys and the text in `kept`. Categories stay."""
+    texts = [x for x in kept if x != "category" and table[x].dtype.kind not in "iuf"]
+    prefixes = {column: f"{column} " for column in texts} | PRICE_KEYS
     return numbered(table.drop(columns="name", errors="ignore"), prefixes, evidence)[0]
 
 

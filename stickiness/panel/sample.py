@@ -8,6 +8,7 @@ from stickiness.checks import checked
 from stickiness.errors import NotEnoughData
 from stickiness.panel.accounts import record
 from stickiness.panel.calendars import Calendar
+from stickiness.panel.pooling import pool
 from stickiness.panel.series import index_series
 from stickiness.parameters import Parameters
 
@@ -35,8 +36,6 @@ def select_series(
 def covered(panel: pd.DataFrame, settings: Parameters) -> pd.DataFrame:
     """`select_series`, for a part of the data in which no series need qualify."""
     if settings.pool_stores:
-        from stickiness.files.prices.pooling import pool  # loads DuckDB
-
         panel = pool(panel)
     index = index_series(panel)
     count = np.diff(index.offsets)

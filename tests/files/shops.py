@@ -1,5 +1,8 @@
 """Small invented shops whose right answers can be counted."""
 
+import ast
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -32,3 +35,22 @@ def entry(panel, reason):
     """The ledger's line whose reason starts so."""
     lines = st.panel.ledger(panel)
     return lines[lines["reason"].str.startswith(reason)].squeeze()
+
+
+def advice(refusal):
+    """The first remedy that a message offers, as keywords."""
+    offered = re.search(r"columns=(\{.*?\})|[Ss]et (\w+)=(\w+)", str(refusal))
+    assert offered, refusal
+    columns, name, value = offered.groups()
+    return {"columns": ast.literal_eval(columns)} if columns else {name: value}
+
+
+def advised(source, tries=1, **options):
+    """The panel, after following the advice of at most so many refusals."""
+    for _ in range(tries):
+        try:
+            return st.read_prices(source, **options)
+        except st.InputError as refusal:
+            more = advice(refusal)
+            options |= more | {"columns": options.get("columns", {}) | more.get("columns", {})}
+    return st.read_prices(source, **options)

@@ -26,12 +26,12 @@ def test_trips_lose_their_names_and_keep_their_numbers():
     assert anonymise_trips(named[::-1])[1] == stores
 
 
-def test_kept_columns_are_numbered_too():
+def test_kept_text_is_numbered_too_and_numbers_stay():
     series = pd.DataFrame({"product": ["a", "b", "c"], "brand": ["Acme", "Acme", None]})
-    series = series.assign(postcode=[90210, 10001, 10001], category="Tea")
-    hidden = anonymise_prices(series, series, kept=["brand", "postcode", "category"])
+    series = series.assign(weight=[3, 1, 1], category="Tea")
+    hidden = anonymise_prices(series, series, kept=["brand", "weight", "category"])
     assert hidden["brand"].fillna("").tolist() == ["brand 1", "brand 1", ""]
-    assert set(hidden["postcode"]) == {"postcode 1", "postcode 2"}
+    assert hidden["weight"].tolist() == [3, 1, 1]
     assert set(hidden["category"]) == {"Tea"}
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from stickiness import InputError, read_prices
 from stickiness.files.prices import read
-from stickiness.files.prices.settling import tally
+from stickiness.files.prices.series import tally
 
 TOP = "product,date,price\na,2024-01-15,1.50\n"
 FAULTS = {
@@ -18,7 +18,7 @@ FAULTS = {
     "prose": ("Dear Ann,\nhere are the prices.\n", "prices.csv: found no column"),
     "web page": ("<!DOCTYPE html>\n<html><body>Sign in</body></html>", "prices.csv: found no"),
     "picture": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "prices.csv is not a table"),
-    "no price": ("product,date,PRC\na,2024-01-15,1\n", "'PRC'.*--column price=NAME"),
+    "no price": ("product,date,PRC\na,2024-01-15,1\n", "'PRC'.*--column price=PRC"),
     "two prices": ("product,week,price,price\na,1,1,2\n", "could each be price"),
     "cut short": (TOP + "a,2024-01", "prices.csv, row 3.*cut short"),
     "cut in a quote": (TOP + 'a,2024-01-22,"1.', "prices.csv, row 3.*cut short"),

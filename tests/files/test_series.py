@@ -194,7 +194,7 @@ def test_clashes_may_be_dropped_and_counted():
 
 def test_one_product():
     table = shelf(mondays(21), products=1).drop(columns="product")
-    with pytest.raises(InputError, match="one product, leave NAME empty"):
+    with pytest.raises(InputError, match="--column product= "):
         read_prices(table)
     assert frequency(read_prices(table, columns={"product": ""})) == 0.1
 

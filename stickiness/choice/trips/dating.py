@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pandas as pd
 
-from stickiness.files.prices.times.steps import Dates, own_step
+from stickiness.files.prices.calendar.steps import Dates, own_step
 from stickiness.files.tables.cycles import BadTime
 from stickiness.files.tables.dates import read_times
 from stickiness.files.tables.headers import counted_by, position

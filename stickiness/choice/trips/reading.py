@@ -15,8 +15,8 @@ from stickiness.choice.trips.geography import PLACE, nearest_outlets
 from stickiness.choice.trips.households import one_row_each, with_traits
 from stickiness.choice.trips.purchases import monthly_trips
 from stickiness.errors import InputError, notice, unknown
-from stickiness.files.prices.layouts import SPELLINGS as USUAL
-from stickiness.files.prices.layouts import layout_of
+from stickiness.files.prices.roles.layouts import SPELLINGS as USUAL
+from stickiness.files.prices.roles.layouts import layout_of
 from stickiness.files.sources import Item, Source, items
 from stickiness.files.tables.headers import NoHeader, plain
 from stickiness.files.tables.named import read_table

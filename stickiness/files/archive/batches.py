@@ -11,11 +11,11 @@ import pandas as pd
 from stickiness.analysis import Parameters, analyze
 from stickiness.errors import InputError
 from stickiness.files.archive.facts import Survey, survey
-from stickiness.files.prices.combine import Recipe, combine
-from stickiness.files.prices.pooling import pool
-from stickiness.files.prices.settling.catalogue import Catalogue
+from stickiness.files.prices.series.catalogue import Catalogue
+from stickiness.files.prices.series.combine import Recipe, combine
 from stickiness.files.sql import Database, fresh, parquet, quoted, workspace
 from stickiness.panel.accounts import Entry
+from stickiness.panel.pooling import pool
 from stickiness.panel.sample import covered, draw_products
 from stickiness.panel.slips import without_slips
 

@@ -22,9 +22,10 @@ from stickiness.files.archive.facts import gather
 from stickiness.files.archive.join import join
 from stickiness.files.archive.workers import Run, workers
 from stickiness.files.output.publisher import Privacy, publishing
+from stickiness.files.prices.checks import announce
 from stickiness.files.prices.read import read_prices
-from stickiness.files.prices.settling.catalogue import catalogue
-from stickiness.files.prices.summing.cells import summarise
+from stickiness.files.prices.series.catalogue import catalogue
+from stickiness.files.prices.sums.cells import summarise
 from stickiness.files.sources import Source, example_name, input_files, items
 from stickiness.files.sql import fresh, workspace
 from stickiness.panel.accounts import balanced, described
@@ -64,6 +65,9 @@ def analyze_files(
     week_start: p.WeekStart = "auto",
     observed: p.Observed = "auto",
     clashes: p.Clashes = "refuse",
+    unreadable: p.Unreadable = "refuse",
+    jumps: p.Jumps = "refuse",
+    max_loss: p.MaxLoss = 0.25,
     anonymise: p.Anonymise = False,
     pool_stores: p.PoolStores = False,
     min_coverage: p.MinCoverage = 0.8,
@@ -142,6 +146,7 @@ def _read(
         batches = cut(db, found, whole_products, scratch, memory)
     for part in parts:
         part.path.unlink()
+    announce(found.recipe.attrs["ledger"], found.recipe.attrs)
     return batches, found.recipe.attrs | {"closed": found.recipe.calendar.closed}
 
 

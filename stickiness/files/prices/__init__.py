@@ -1,1 +1,1 @@
-"""From price files to a panel."""
+"""From tables to a panel. `read` goes through `roles`, `sums`, `calendar`, `series`, `checks`."""

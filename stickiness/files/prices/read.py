@@ -6,19 +6,20 @@ from stickiness import parameters as p
 from stickiness.cache import cached_with
 from stickiness.checks import checked
 from stickiness.errors import InputError
-from stickiness.files.prices.combine import combine
-from stickiness.files.prices.pooling import pool
-from stickiness.files.prices.settling.catalogue import catalogue
-from stickiness.files.prices.summing.cells import summarise
+from stickiness.files.prices.checks import announce
+from stickiness.files.prices.series.catalogue import catalogue
+from stickiness.files.prices.series.combine import combine
+from stickiness.files.prices.sums.cells import summarise
 from stickiness.files.sources import EXAMPLES, Item, Source, example_name, input_files, items
 from stickiness.files.sql import GIGABYTES, workspace
 from stickiness.panel.accounts import entries, shrunk
 from stickiness.panel.calendars import Calendar, calendar_of
+from stickiness.panel.pooling import pool
 from stickiness.panel.slips import without_slips
 from stickiness.parameters import Parameters
 
 MAX_PRICES = 50_000_000  # in a panel held in memory
-PROVENANCE = ["source", "layout", "columns", "ignored"]
+PROVENANCE = ["source", "layout", "columns", "ignored", "suggested"]
 
 
 @checked
@@ -38,6 +39,9 @@ def read_prices(
     week_start: p.WeekStart = "auto",
     observed: p.Observed = "auto",
     clashes: p.Clashes = "refuse",
+    unreadable: p.Unreadable = "refuse",
+    jumps: p.Jumps = "refuse",
+    max_loss: p.MaxLoss = 0.25,
     anonymise: p.Anonymise = False,
     pool_stores: p.PoolStores = False,
 ) -> pd.DataFrame:
@@ -48,15 +52,18 @@ def read_prices(
     """
     settings = Parameters.among(locals())
     example = example_name(source)
+    is_panel = isinstance(source, pd.DataFrame) and "ledger" in source.attrs and "time" in source
     if example == "complete-journey":
         panel = _complete_journey(settings)
-    elif isinstance(source, pd.DataFrame) and "ledger" in source.attrs and "time" in source:
+    elif is_panel:
         panel = _read_again(source, settings)
     else:
         panel = _read(items(source), settings)
     panel = without_slips(panel)
     if example:
         panel.attrs["source"] = EXAMPLES[example]
+    elif not is_panel:
+        announce(entries(panel), panel.attrs)
     return pool(panel) if settings.pool_stores else panel
 
 
@@ -77,6 +84,8 @@ def _read_again(panel: pd.DataFrame, settings: Parameters) -> pd.DataFrame:
     calendar = calendar_of(panel) if settings.frequency == "auto" else None
     kept = [name for name in panel.attrs.get("kept", []) if name in panel]
     wanted = settings.model_copy(update={"keep": list(dict.fromkeys(kept + settings.keep))})
+    if settings.jumps == "refuse":  # any that it has were let pass
+        wanted = wanted.model_copy(update={"jumps": "keep"})
     again = _read([calendar.mark(panel) if calendar else panel], wanted)
     new = again.attrs
     again.attrs = new | {x: panel.attrs[x] for x in PROVENANCE if x in panel.attrs}

@@ -19,6 +19,7 @@ PART_OF_YEAR = (
     r"^(?:(?P<before>\d{4}) )?(?P<kind>[qh]) (?P<number>[1-4])(?(before)| (?P<after>\d{4}))$"
 )
 YEARS_MEAN = "m13"  # as statistical offices code it
+EVEN, RAGGED = 4, 20  # the longest gap between dates, in median gaps
 EXCEL_DAYS = (25_569, 73_050)  # 1970 to 2099, counted from 30 December 1899
 
 
@@ -32,6 +33,8 @@ def read_times(stamps: Iterable[str], clock: str, order: str) -> pd.Series:
     if texts.dtype.kind in "Mi":
         return texts
     weekly = clock == "week"
+    if texts.str.fullmatch(r"\d{4}\.0\d").any():  # beside 2021.09, a number such as 2021.1 is .10
+        texts = texts.str.replace(r"^(\d{4}\.\d)$", r"\g<1>0", regex=True)
     if not texts.empty and texts.str.fullmatch(r"-?\d{1,6}").all():
         numbers = texts.astype("int64")
         consecutive = (numbers + 1).isin(numbers).any()
@@ -50,7 +53,8 @@ def read_times(stamps: Iterable[str], clock: str, order: str) -> pd.Series:
     weeks = weeks.dropna().astype(int)
     sure = _parsed(words, FORMATS, _serial(words).fillna(mondays(weeks[0], weeks[1])))
     orders = list(ORDERS) if order == "auto" else [order]
-    return _only_reading({name: _parsed(words, ORDERS[name], sure) for name in orders})
+    dates = _only_reading({name: _parsed(words, ORDERS[name], sure) for name in orders})
+    return _unswapped(dates, sure.notna())
 
 
 def _clean(stamps: Iterable[str]) -> pd.DataFrame:
@@ -105,6 +109,10 @@ def _only_reading(readings: dict[str, pd.Series]) -> pd.Series:
     spans = {name: dates.max() - dates.min() for name, dates in whole.items()}
     if min(spans, key=spans.__getitem__) != "ymd":
         whole.pop("ymd", None)
+    # Read in the wrong order, the firsts of the months are twelve days in each January.
+    ragged = {name for name, dates in whole.items() if _unevenness(dates) > RAGGED}
+    if any(_unevenness(dates) < EVEN for dates in whole.values()):
+        whole = {name: dates for name, dates in whole.items() if name not in ragged}
     first, *others = whole.values()
     for other in others:
         if (differ := first != other).any():
@@ -112,3 +120,21 @@ def _only_reading(readings: dict[str, pd.Series]) -> pd.Series:
             settings = " or ".join(f"date_order={name}" for name in whole)
             raise BadTime(differ.idxmax(), f"could be {one} or {two}. Set {settings}.")
     return first
+
+
+def _unswapped(dates: pd.Series, is_sure: pd.Series) -> pd.Series:
+    """Undo a spreadsheet that expected the other order of day and month.
+
+    It made wrong dates of days 1 to 12, and left all later days as text.
+    """
+    if not 0 < is_sure.sum() < len(dates) or not is_sure.equals(dates.dt.day <= 12):
+        return dates
+    swapped = pd.to_datetime(dates[is_sure].dt.strftime("%Y-%d-%m"), format="%Y-%m-%d")
+    mended = dates.mask(is_sure, swapped)
+    return mended if _unevenness(mended) <= _unevenness(dates) else dates
+
+
+def _unevenness(dates: pd.Series) -> float:
+    """The longest gap between dates, over the median gap."""
+    gaps = dates.drop_duplicates().sort_values().diff().dt.days
+    return gaps.max() / gaps.median() if len(gaps) > 1 else 1

@@ -39,7 +39,7 @@ class TextTable:
             for line in lines
             for mark in DELIMITERS
         ]
-        found = find_header(label, candidates, check)
+        found, self.fits = find_header(label, candidates, check)
         self.titles, which = divmod(found, len(DELIMITERS))
         self.delimiter = DELIMITERS[which]
         self.header = [cell.strip() for cell in candidates[found]]
@@ -77,8 +77,10 @@ class TextTable:
 
     def aligned(self) -> pd.DataFrame | None:
         """The table, if spaces pad its columns to fixed widths and also stand within values."""
+        if self.delimiter != " " or not self.fits:
+            return None
         top = islice(self.lines(), self.titles, ALIGNED_ROWS)
-        if self.delimiter != " " or len({len(row) for row in _split(top, " ") if row}) == 1:
+        if len({len(row) for row in _split(top, " ") if row}) == 1:
             return None
         text = io.StringIO("".join(islice(self.lines(), self.titles, None)))
         frame = pd.read_fwf(text, infer_nrows=ALIGNED_ROWS, dtype="str", na_filter=False)

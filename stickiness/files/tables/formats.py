@@ -52,7 +52,7 @@ Table = TextTable | TypedTable
 
 @dataclass(frozen=True)
 class Opener:
-    """Opens files, and the sheets and members within them, whose header passes `check`."""
+    """Opens files, and the sheets and members within them. `check` tells a header from a title."""
 
     db: Database
     scratch: Path
@@ -91,12 +91,10 @@ class Opener:
             for codes, labels in stata_chunks(path):
                 yield self._frame(codes, label, codes.index[0] + 1, labels)
         elif magic == b"\xd0\xcf\x11\xe0" or (magic[:2] == b"PK" and suffix in WORKBOOKS):
-            sheets = pd.read_excel(
-                path, None, header=None, dtype=object, na_filter=False, engine="calamine"
-            )
-            yield from _those_that_fit(
-                [self._sheet(cells, f"{label}, sheet {name!r}") for name, cells in sheets.items()]
-            )
+            with pd.ExcelFile(path, engine="calamine") as book:
+                yield from _those_that_open(
+                    [self._sheet(book, str(x), f"{label}, sheet {x!r}") for x in book.sheet_names]
+                )
         elif magic in (b"PK\3\4", b"PK\5\6"):
             with zipfile.ZipFile(path) as archive:
                 names = sorted(x for x in archive.namelist() if not x.endswith("/"))
@@ -110,7 +108,7 @@ class Opener:
         names = [name for name in members if not hidden(name)]
         if not names:
             raise NoHeader(f"{label} is empty.")
-        return _those_that_fit([self._unpacked(members[x], x, f"{label}, {x}") for x in names])
+        return _those_that_open([self._unpacked(members[x], x, f"{label}, {x}") for x in names])
 
     def _unpacked(self, stream: Callable, name: str, label: str) -> Iterator[Table]:
         copy = fresh(self.scratch, Path(name).suffix)
@@ -125,7 +123,6 @@ class Opener:
         zones = {field.name: getattr(field.type, "tz", None) for field in pq.read_schema(path)}
         relation = f"read_parquet({paths([path])}, hive_types_autocast = false)"
         header = self.db.sql(f"FROM {relation}").columns
-        find_header(label, [header], self.check)
         columns = ", ".join(
             f"timezone({quoted(zones[name])}, #{i + 1}) c{i}"
             if zones.get(name)
@@ -135,17 +132,21 @@ class Opener:
         numbered = f"(SELECT {columns}, file_row_number + 1 AS line FROM {relation})"
         return TypedTable(label, [name.strip() for name in header], numbered)
 
-    def _sheet(self, cells: pd.DataFrame, label: str) -> Iterator[Table]:
+    def _sheet(self, book: pd.ExcelFile, name: str, label: str) -> Iterator[Table]:
+        cells = book.parse(name, header=None, dtype=object, na_filter=False)
         top = [[str(cell) for cell in row] for row in cells.head(TITLE_ROWS).to_numpy()]
-        found = find_header(label, top, self.check)
-        body = cells.iloc[found + 1 :].set_axis(top[found], axis=1)
+        found, _ = find_header(label, top, self.check)
+        values = cells.to_numpy(copy=True)
+        for first, last in book.book.get_sheet_by_name(name).merged_cell_ranges or []:
+            if found < first[0] < len(values) and first[1] < len(top[0]):
+                values[first[0] : last[0] + 1, first[1]] = values[first]
+        body = pd.DataFrame(values[found + 1 :], columns=top[found], dtype=object)
         yield self._frame(body.mask(body == ""), label, found + 2)
 
     def _frame(
         self, frame: pd.DataFrame, label: str, first_line: int, labels: pd.DataFrame | None = None
     ) -> Table:
         header = [str(name).strip() for name in frame.columns]
-        find_header(label, [header], self.check)
         if len(frame) and is_tags(map(str, frame.iloc[0].dropna())):
             frame, first_line = frame.iloc[1:], first_line + 1
         columns = {f"c{i}": _array(frame.iloc[:, i]) for i in range(len(header))}
@@ -158,8 +159,8 @@ class Opener:
         return TypedTable(label, header, name)
 
 
-def _those_that_fit(parts: list[Iterator[Table]]) -> Iterator[Table]:
-    """Sheets and members with other columns are notes or lookups, unless none fits."""
+def _those_that_open(parts: list[Iterator[Table]]) -> Iterator[Table]:
+    """Empty sheets, pictures and the like are passed over, unless there is nothing else."""
     faults = []
     for part in parts:
         try:

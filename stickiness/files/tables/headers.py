@@ -1,7 +1,9 @@
 """Find columns by name, and the header among a file's first rows."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import product
 
 from stickiness.errors import InputError
@@ -52,7 +54,7 @@ def counted_by(name: str) -> str:
 def is_tags(cells: Iterable[str]) -> bool:
     """Whether a row holds only `#tags`, as under the header of humanitarian (HXL) files."""
     filled = [cell for cell in cells if cell]
-    return bool(filled) and all(re.match(r"\s*#[a-z]+ ?(\+.*)?$", cell) for cell in filled)
+    return bool(filled) and all(re.match(r"\s*#[a-z]\w* ?(\+.*)?$", cell) for cell in filled)
 
 
 def own_name(label: str) -> str:
@@ -73,17 +75,20 @@ def listing(header: Sequence[str]) -> str:
     return names + (", …" if len(header) > 20 else "")
 
 
-def find_header(label: str, candidates: Sequence[list[str]], check: Check) -> int:
-    """The first candidate that passes `check`. Failing that, the error of the likeliest."""
-    faults = []
+def find_header(label: str, candidates: Sequence[list[str]], check: Check) -> tuple[int, bool]:
+    """The first candidate that passes `check`, or else the likeliest; and whether it passed."""
     # A header that needs no help from the label comes first.
     for help_from, (number, cells) in product(["", label], enumerate(candidates)):
-        try:
+        with suppress(InputError):
             check([cell.strip() for cell in cells], help_from)
-            return number
-        except InputError as fault:
-            words = sum(bool(re.fullmatch(r"\s*[^\W\d][^,;\t|]*", cell)) for cell in cells)
-            faults.append((words, fault))
+            return number, True
     if not any(cell.strip() for cells in candidates for cell in cells):
         raise NoHeader(f"{label} is empty.")
-    raise NoHeader(f"{label}: {max(faults, key=lambda pair: pair[0])[1]}")
+    widths = Counter(len(cells) for cells in candidates if len(cells) > 1)
+
+    def merit(number: int) -> tuple[int, int]:
+        cells = candidates[number]
+        words = sum(bool(re.fullmatch(r"\s*[^\W\d][^,;\t|]*", cell)) for cell in cells)
+        return widths[len(cells)], words
+
+    return max(range(len(candidates)), key=merit), False

@@ -1,22 +1,23 @@
 """Any table, read by the names of its columns, with the same care as prices."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 import pandas as pd
 
 from stickiness import parameters as p
+from stickiness.checks import checked
 from stickiness.errors import InputError
 from stickiness.files.sources import Source, items
 from stickiness.files.sql import Database, fetch, workspace
 from stickiness.files.tables.cycles import BadTime
 from stickiness.files.tables.dates import read_times
 from stickiness.files.tables.formats import Opener, Table
-from stickiness.files.tables.headers import counted_by, listing, position
+from stickiness.files.tables.headers import Check, NoHeader, counted_by, listing, position
 from stickiness.files.tables.scan import refuse_time, scan
 from stickiness.files.tables.spellings import TOTAL, code
-from stickiness.parameters import Parameters
 
 
+@checked
 def read_table(
     source: Source,
     columns: Mapping[str, str | Sequence[str]],
@@ -39,7 +40,6 @@ def read_table(
     numbers, or else as text. Blanks are missing values, and blank rows and totals are skipped.
     `derived` gives the formulas that a header's layout has for some columns.
     """
-    settings = Parameters(date_order=date_order, decimal=decimal, encoding=encoding)
 
     def find(header: list[str], label: str = "") -> dict[str, int]:
         found, given = {}, derived(header)
@@ -74,11 +74,11 @@ def read_table(
         def query(rows: str) -> pd.DataFrame:
             return fetch(db, f"SELECT {picks} FROM {rows}")
 
-        frame = scan(db, table, formulas, settings.decimal, query).set_axis(list(wanted), axis=1)
+        frame = scan(db, table, formulas, decimal, query).set_axis(list(wanted), axis=1)
         for ours in set(dates) & set(found):
             clock = counted_by(table.header[found[ours]])
             try:
-                times = read_times(frame[ours].dropna().unique(), clock, settings.date_order)
+                times = read_times(frame[ours].dropna().unique(), clock, date_order)
             except BadTime as fault:
                 refuse_time(db, table, found[ours], fault)
             frame[ours] = times.reindex(frame[ours]).to_numpy()
@@ -89,9 +89,24 @@ def read_table(
         return frame[~(total & incomplete)].dropna(how="all")
 
     with workspace() as (db, folder):
-        opener = Opener(db, folder, find, settings.encoding)
-        frames = [read(table) for item in items(source) for table in opener.tables(item)]
+        opener = Opener(db, folder, find, encoding)
+        frames = [read(x) for item in items(source) for x in _fitting(opener.tables(item), find)]
     return pd.concat(frames, ignore_index=True)
+
+
+def _fitting(tables: Iterable[Table], check: Check) -> Iterator[Table]:
+    """Sheets and members with other columns are notes, unless none fits."""
+    faults, fits = [], False
+    for table in tables:
+        try:
+            check(table.header, table.label)
+        except InputError as fault:
+            faults.append(f"{table.label}: {fault}")
+        else:
+            fits = True
+            yield table
+    if faults and not fits:
+        raise NoHeader(max(faults, key=len))
 
 
 def _kind(db: Database, table: Table, column: int) -> str:

@@ -24,7 +24,11 @@ TIME_OF_DAY = r"[ T_,]+\d{1,2}:\d\d.*$"
 CLOCK = r"(\d\d?):(\d\d)(?::(\d\d))?[\d.]* ?(?:([AaPp])\.?[Mm])?"
 UNREADABLE = duckdb.InvalidInputException, duckdb.ConversionException
 STORED_AS_NUMBER = re.compile("INT(?!ERVAL)|FLOAT|DOUBLE|DECIMAL|BOOL")
-Field = tuple[int, str]  # a column's position, and its kind: text, number, flag, time or clock
+Field = tuple[int, str]  # a column's position, and its kind: such as text, number, flag or time
+
+
+class BadValue(InputError):
+    """A cell cannot be read as the number that its column holds."""
 
 
 def scan[Result](
@@ -33,14 +37,18 @@ def scan[Result](
     formulas: Mapping[str, str],
     decimal: str,
     query: Callable[[str], Result],
+    lenient: bool = False,
 ) -> Result:
-    """Call `query` with a relation that has one column for each of `formulas`."""
+    """Call `query` with a relation that has one column for each of `formulas`.
+
+    If `lenient`, a number that cannot be read is infinite, and no error.
+    """
     fields = sorted({(int(i), k) for text in formulas.values() for i, k in FIELD.findall(text)})
 
     def typed(relation: str, mark: str | None) -> str:
         types = _types(db, relation)
         labelled = db.sql(f"FROM {relation}").columns
-        read = {(i, k): _value(i, k, types[i], mark) for i, k in fields}
+        read = {(i, k): _value(i, k, types[i], mark, lenient) for i, k in fields}
         read |= {(i, k): f"t{i}::TEXT" for i, k in fields if k == "text" and f"t{i}" in labelled}
         reading = ", ".join(f"{sql} {k}{i}" for (i, k), sql in read.items())
         named = ", ".join(FIELD.sub(r"\2\1", f'{sql} AS "{x}"') for x, sql in formulas.items())
@@ -49,7 +57,7 @@ def scan[Result](
     def glance(relation: str) -> None:
         db.execute(f"CREATE OR REPLACE TEMP TABLE top AS FROM {relation} LIMIT {TOP}")
 
-    for parsed_by_duckdb in True, False:
+    for parsed_by_duckdb in [] if lenient else [True, False]:
         with suppress(*UNREADABLE):
             glance(table.direct({}))
             mark = _decimal_mark(db, "top", fields)[0] if decimal == "auto" else decimal
@@ -58,18 +66,25 @@ def scan[Result](
     try:
         glance(table.numbered)
         mark = _settle_mark(db, table, fields) if decimal == "auto" else decimal
-        _check_values(db, table, fields, mark)
+        _check_values(db, table, [x for x in fields if x[1] == "flag" or not lenient], mark)
         return query(typed(table.numbered, mark))
     except (*UNREADABLE, duckdb.IOException) as error:
         raise _unreadable(table, error) from None
 
 
-def refuse(db: Database, table: Table, column: int, condition: str, problem: str) -> None:
+def refuse(
+    db: Database,
+    table: Table,
+    column: int,
+    condition: str,
+    problem: str,
+    kind: type[InputError] = InputError,
+) -> None:
     """Raise an error that names the first row where `condition` holds, if there is one."""
     first = f"SELECT line, c{column} FROM {table.numbered} WHERE {condition} ORDER BY line LIMIT 1"
     if row := db.sql(first).fetchone():
         value = f"{str(row[1])[:40]!r} in column {table.header[column]!r}"
-        raise InputError(f"{table.label}, row {row[0]}: {value} {problem}")
+        raise kind(f"{table.label}, row {row[0]}: {value} {problem}")
 
 
 def refuse_time(db: Database, table: Table, column: int, fault: BadTime) -> NoReturn:
@@ -119,8 +134,10 @@ def _types(db: Database, relation: str) -> list[str]:
     return [str(kind) for kind in db.sql(f"FROM {relation}").types]
 
 
-def _value(i: int, kind: str, stored: str, mark: str | None) -> str:
+def _value(i: int, kind: str, stored: str, mark: str | None, lenient: bool) -> str:
     column = f"c{i}"
+    if kind == "currency":
+        return spellings.currency(f"{column}::VARCHAR")
     if kind == "clock":
         return _seconds(f"{column}::VARCHAR")
     if kind == "time" and stored.startswith(("DATE", "TIMESTAMP")):
@@ -134,7 +151,8 @@ def _value(i: int, kind: str, stored: str, mark: str | None) -> str:
         return number if kind == "number" else f"coalesce(nullif({number}, 'nan') > 0, false)"
     text = f"{column}::VARCHAR"
     read = spellings.number(text, mark) if kind == "number" else spellings.flag(text)
-    return f"coalesce({read}, if({spellings.is_missing(text)}, NULL, error('unreadable')))"
+    otherwise = "'inf'::DOUBLE" if lenient and kind == "number" else "error('unreadable')"
+    return f"coalesce({read}, if({spellings.is_missing(text)}, NULL, {otherwise}))"
 
 
 def _written(db: Database, relation: str, fields: list[Field], kind: str) -> list[int]:
@@ -193,9 +211,8 @@ def _check_values(db: Database, table: Table, fields: list[Field], mark: str | N
         if kind == "number" and not STORED_AS_NUMBER.search(types[i]):
             unread = f"{spellings.number(text, mark)} IS NULL AND NOT {spellings.is_missing(text)}"
             spelling = f" with a decimal {mark}" if mark else ""
-            refuse(
-                db, table, i, unread, f"is not a number{spelling}. Correct it or leave it blank."
-            )
+            problem = f"is not a number{spelling}. Correct it or leave it blank."
+            refuse(db, table, i, unread, problem, BadValue)
         if kind == "flag":
-            problem = "is neither yes nor no. To ignore the column, pass --column sale=."
+            problem = "is neither yes nor no. To ignore the column, add --column sale= (empty)."
             refuse(db, table, i, f"{text} IS NOT NULL AND {spellings.flag(text)} IS NULL", problem)

@@ -12,8 +12,9 @@ NO = ["false", "f", "no", "n", "regular", "nein", "non", "falsch", "faux"]
 
 BETWEEN = " | "  # the columns of one key
 SPACE = r"[\s\x00\p{Z}\x{200b}\x{feff}]"
-_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪₫฿₱￥]|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|PLN|SEK|NOK|DKK|CZK|INR"
-_CURRENCY += r"|BRL|MXN|zł|kr\.?|Kč|Ft|元|円)"
+# A sign, a code or a word. Cents are left out, since 84¢ is not 84 of anything else in its column.
+CURRENCY = r"(?:[A-Z]{0,2}[^\P{Sc}¢]|[A-Z]{3}|(?i:euros?|rs|rp|rm|tl|kr|kn|zł|kč|ft|fr|lei|din|ksh"
+CURRENCY += r"|руб|р|грн|лв|дин|тг|đ)\.?|R|S/\.?|元|円|원|บาท)"
 _MARKS = {"point": (r"\.", ","), "comma": (",", r"\.")}  # the decimal mark, and the other one
 
 
@@ -40,9 +41,15 @@ def is_missing(text: str) -> str:
 
 def bare(text: str) -> str:
     """A number without its currency, and with (5), 5- and −5 all as -5."""
-    text = f"regexp_replace(replace({text}, '−', '-'), '{_CURRENCY}', '')"
+    text = f"regexp_replace(replace({text}, '−', '-'), '{CURRENCY}', '')"
+    text = rf"regexp_replace({text}, '(\d)[.,][-–]', '\1')"  # 12,- is a whole price
     text = f"regexp_replace({text}, '^(?:{SPACE}|'')*([-+(]?){SPACE}*(.*?){SPACE}*$', '\\1\\2')"
     return rf"regexp_replace({text}, '^\((.*?){SPACE}*\)$|^(.*\d)-$', '-\1\2')"
+
+
+def currency(text: str) -> str:
+    """The currency that a number is written in, or NULL."""
+    return f"nullif(regexp_extract({text}, '{CURRENCY}'), '')"
 
 
 def pattern(mark: str | None) -> str:

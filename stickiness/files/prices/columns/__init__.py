@@ -1,1 +1,0 @@
-"""Which of a table's columns are ours."""

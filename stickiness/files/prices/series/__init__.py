@@ -1,0 +1,1 @@
+"""From dated sums to the list of series, and to their rows."""

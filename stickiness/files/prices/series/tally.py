@@ -1,0 +1,119 @@
+"""Count every cell by its series and its fault, for the list of series and for the ledger."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from stickiness.errors import InputError
+from stickiness.files.prices.calendar.strays import dropped_strays
+from stickiness.files.prices.series.lookups import UNKNOWN
+from stickiness.files.prices.sums.faults import (
+    REASONS,
+    STRAY,
+    SUSPECT,
+    TOTALS,
+    UNDATED,
+    UNNAMED,
+    UNSOLD,
+    VALID,
+)
+from stickiness.files.sql import Database, fetch
+from stickiness.files.tables.spellings import BETWEEN, TOTAL, code, key
+from stickiness.panel.accounts import Entry
+
+SERIES_PER_GIGABYTE = 1_000_000
+
+
+def tally(db: Database, keys: Sequence[str]) -> list[Entry]:
+    """From the view `judged`, make `written` (by keys as they are written) and `tally`."""
+    columns = db.sql("FROM judged").columns
+    labels = [x for x in ("name", "category", "chain") if x in columns]
+    # Cleaning text is slow, so it is done once for each way that a series is written.
+    clean = [f"{x} AS written_{x}" for x in keys] + [f"{key('product')} AS product"]
+    clean += [f"{code(x)} AS {x}" for x in labels]
+    if "store" in keys:
+        clean.append(f"coalesce({key('store')}, '{UNKNOWN}') AS store")
+    units, money = ("price_weight", "price_total") if "price_weight" in columns else ("NULL",) * 2
+    db.execute(f"""CREATE OR REPLACE TABLE written AS
+        SELECT {", ".join(clean)}, fault, rows, prices, low, high, units, money FROM (
+            SELECT {", ".join([*keys, *labels])}, if(day IS NULL, {UNDATED}, fault) AS fault,
+                sum(rows) AS rows, count(*) AS prices, min(price_min) AS low,
+                max(price_max) AS high, sum({units}) AS units, sum({money}) AS money
+            FROM judged GROUP BY ALL)""")
+    noted = [entry for name in keys for entry in _restore_zeros(db, name, keys)]
+    for name in keys:
+        _mark_totals(db, name)
+    db.execute(f"""CREATE OR REPLACE TABLE tally AS SELECT {", ".join(keys)},
+        if(product IS NULL, {UNNAMED}, fault) AS fault, sum(rows)::BIGINT AS rows,
+        sum(prices)::BIGINT AS prices, min(low) AS low, max(high) AS high,
+        {", ".join(f"min({x}) AS {x}" for x in labels)} FROM written GROUP BY ALL""")
+    return noted
+
+
+def by_source(db: Database, keys: Sequence[str]) -> pd.DataFrame:
+    """The `rows` with each `fault`, by `file` and then by `store`. Expected losses are left out."""
+    store = "store" if "store" in keys else "NULL::TEXT"
+    counts = fetch(
+        db,
+        f"""SELECT file, store, fault, sum(rows)::BIGINT AS rows FROM (
+            SELECT file, {store} AS store, rows, CASE
+                WHEN day IS NOT NULL AND product != '' THEN fault
+                WHEN fault != {VALID} THEN {UNSOLD}
+                WHEN product != '' THEN {UNDATED} ELSE {UNNAMED} END AS fault FROM dated)
+        WHERE fault NOT IN ({SUSPECT}, {UNSOLD})
+        GROUP BY GROUPING SETS ((file, fault), (store, fault))""",
+    )
+    stores = counts["store"].astype("str").str.strip().str.replace(chr(31), BETWEEN)
+    return counts.assign(store=stores.mask(stores.str.fullmatch(f"{TOTAL}:?|")))
+
+
+def _restore_zeros(db: Database, name: str, keys: Sequence[str]) -> list[Entry]:
+    """Codes that differ only in leading zeros are one, unless they are seen side by side."""
+    db.execute(f"""CREATE OR REPLACE TABLE twins AS
+        SELECT ltrim({name}, '0') AS bare, max_by({name}, len({name})) AS whole FROM written
+        WHERE regexp_full_match({name}, '\\d+') GROUP BY 1 HAVING count(DISTINCT {name}) > 1""")
+    if not db.sql("FROM twins").fetchone():
+        return []
+    others = ", ".join(["day", *(x for x in keys if x != name)])
+    db.execute(f"""DELETE FROM twins WHERE bare IN (SELECT ltrim(trim({name}), '0') FROM judged
+        GROUP BY 1, {others} HAVING count(DISTINCT trim({name})) > 1)""")
+    short = f"twins WHERE ltrim({name}, '0') = bare AND {name} != whole"
+    [(rows,)] = db.sql(f"SELECT coalesce(sum(rows), 0) FROM written, {short}").fetchall()
+    db.execute(f"UPDATE written SET {name} = whole FROM {short}")
+    return [["noted", f"{name} codes given back their leading zeros", rows, 0]]
+
+
+def _mark_totals(db: Database, name: str) -> None:
+    """A total sells as much as all the rest, or is a product so called that none outsells."""
+    is_sum = " AND ".join(f"abs(2 * {x} / sum({x}) OVER () - 1) < 1e-4" for x in ("units", "money"))
+    is_called = f"{name == 'product'} AND regexp_full_match({name}, '{TOTAL}:?')"
+    db.execute(f"""UPDATE written SET fault = {TOTALS} WHERE fault = {VALID} AND {name} IN (
+        SELECT {name} FROM (SELECT {name}, sum(units) AS units, sum(money) AS money FROM written
+            WHERE fault = {VALID} AND product IS NOT NULL GROUP BY 1)
+        QUALIFY count(*) OVER () > 2 AND (({is_sum})
+            OR ({is_called} AND coalesce(units >= max(units) OVER (), true))))""")
+
+
+def first_entries(db: Database, keys: Sequence[str], label: str, gigabytes: float) -> list[Entry]:
+    """The ledger so far, if there are neither too few series nor too many."""
+    rows = dict(db.sql("SELECT fault, sum(rows) FROM tally GROUP BY 1 ORDER BY 1").fetchall())
+    each = (
+        f"SELECT min(fault) AS best FROM tally WHERE product IS NOT NULL GROUP BY {', '.join(keys)}"
+    )
+    [(read, valid)] = db.sql(f"SELECT count(*), count_if(best = {VALID}) FROM ({each})").fetchall()
+    faults = [(REASONS[fault], count) for fault, count in rows.items() if fault in REASONS]
+    if not rows.get(VALID):
+        causes = "; ".join(f"{reason}: {count:,}" for reason, count in faults)
+        raise InputError(f"{label} has no usable rows ({causes or 'nothing follows the header'}).")
+    if valid > SERIES_PER_GIGABYTE * gigabytes:
+        raise InputError(
+            f"{label} has {valid:,} series, and the limit is {SERIES_PER_GIGABYTE:,} a gigabyte. "
+            "Run `stickiness analyze` with more memory, or on fewer files."
+        )
+    entries: list[Entry] = [["read", "", sum(rows.values()), read]]
+    entries += [["dropped", reason, count, 0] for reason, count in faults]
+    if STRAY in rows:
+        entries += dropped_strays(db)
+    if read > valid:
+        entries.append(["dropped", "series with no valid row", 0, read - valid])
+    return entries

@@ -1,0 +1,70 @@
+"""Sums of rows that merge in any order, and the unit values that they give."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+
+from stickiness.panel.pooling import tidy
+
+AVERAGED = ["cost", "stated_regular"]  # like the price, but over the rows that have one
+SCALE = 1e8
+
+
+def exact_sum(term: str) -> str:
+    """A sum in whole numbers of 1 / SCALE, which is the same in any order."""
+    return f"sum(floor({term} * {SCALE:e} + 5e-1))"
+
+
+def sums(columns: Collection[str]) -> list[str]:
+    """SQL for what a group of rows needs to give its unit value, and to merge with other groups."""
+    terms = ["min(price) AS price_min", "max(price) AS price_max"]
+    weight = "quantity" if "quantity" in columns else "1"
+    if "quantity" in columns:
+        terms += [f"{exact_sum('revenue')} AS price_total", f"{exact_sum(weight)} AS price_weight"]
+    for x in columns:
+        if x in AVERAGED:
+            terms += [f"min({x}) AS {x}_min", f"max({x}) AS {x}_max"]
+            terms.append(f"{exact_sum(f'{x} * {weight}')} AS {x}_total")
+            terms.append(f"{exact_sum(f'if({x} IS NULL, NULL, {weight})')} AS {x}_weight")
+        elif x in ("sale", "measure") or x.startswith("kept"):
+            terms.append(f"max({x}) AS {x}_max")
+    return terms
+
+
+def those_summed(columns: Sequence[str]) -> list[str]:
+    """Which of these columns `sums` made."""
+    return [x for x in columns if x.endswith(("_min", "_max", "_total", "_weight"))]
+
+
+def merged(columns: Sequence[str]) -> list[str]:
+    """SQL that makes one group's `sums` of several."""
+    rule = {"min": "min", "max": "max", "total": "sum", "weight": "sum"}
+    return [f"{rule[x.rpartition('_')[2]]}({x}) AS {x}" for x in those_summed(columns)]
+
+
+def unit_values(totals: pd.DataFrame) -> pd.DataFrame:
+    """Σ price × quantity / Σ quantity, or the one price if all are alike; likewise for cost.
+
+    Different prices with no quantity give no price.
+    """
+    values = totals[["series", "time"]].assign(price=_average(totals, "price"))
+    if "price_weight" in totals:
+        values["quantity"] = totals["price_weight"] / SCALE
+    if "cost_min" in totals:
+        values["cost"] = _average(totals, "cost")
+    if "sale_max" in totals:
+        values["sale"] = totals["sale_max"].fillna(False).astype(bool)
+    if "stated_regular_min" in totals:
+        values["stated_regular"] = _average(totals, "stated_regular")
+    return values.join(
+        totals.filter(regex="^kept|^measure").rename(columns=lambda x: x.removesuffix("_max"))
+    )
+
+
+def _average(totals: pd.DataFrame, column: str) -> np.ndarray:
+    low, high = (tidy(totals[f"{column}_{end}"].to_numpy(float)) for end in ("min", "max"))
+    if f"{column}_weight" not in totals:
+        return np.where(low == high, low, np.nan)
+    mean = totals[f"{column}_total"] / totals[f"{column}_weight"]
+    return np.where(low == high, low, tidy(mean.to_numpy(float)))

@@ -1,1 +1,0 @@
-"""The calendar that a table's dates keep to."""
