@@ -18,6 +18,9 @@ FILES = {
     "numbers.csv": "sku;week;price\na;1;1.299\n",
     "products.csv": "sku,category\np0,tea\n",
     "stores.csv": "store,chain\nx,y\n",
+    "offers.csv": "sku,week,price\na,1,1\na,2,2 for 1\n",
+    "euros.csv": "sku,week,price\na,1,10\na,2,1\nb,1,20\nb,2,2\n",
+    "gaps.csv": "sku,week,price\na,1,1\n" + ",1,2\n" * 5,
     "letters.csv": "sku,week,price\né,1,1\n",
 }
 
@@ -108,6 +111,9 @@ CASES = [
     (read, {"products": "products.csv", "stores": "stores.csv", "pool_stores": True}),
     (read, {"frequency": "month", "week_start": "friday"}),
     (read_weekly, {"clashes": "drop"}),
+    (partial(read, "offers.csv"), {"unreadable": "drop"}),
+    (partial(read, "euros.csv"), {"jumps": "convert"}),
+    (partial(read, "gaps.csv"), {"max_loss": 1}),
     (partial(read_weekly, clashes="drop"), {"observed": "changes"}),
     (periods, {"min_coverage": 0.96, "min_prices": 77, "rules": "thesis", "shortest_period": 2}),
     (periods, {"break_penalty": 1000, "price_tolerance": 0, "mode_weight": 1, "max_modes": 1}),
@@ -145,7 +151,7 @@ def test_it_changes_a_result(name, tmp_path, monkeypatch):
         (tmp_path / file).write_text(text, "utf-8")
     run, value = CHANGES[name]
     changed = run(**{name: value})
-    if name == "clashes":  # its default is a refusal
+    if name in ("clashes", "unreadable", "jumps", "max_loss"):  # its default is a refusal
         pytest.raises(st.InputError, run)
     else:
         assert not changed.equals(run())
