@@ -1,16 +1,17 @@
 """Price indices of matched series."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field
+from scipy.sparse import csr_array, issparse
 
 from stickiness.checks import checked
 from stickiness.errors import InputError, NotEnoughData, notice
+from stickiness.panel.calendars import Calendar
 from stickiness.panel.sample import select_series
 from stickiness.panel.series import SeriesIndex, index_series, require
 from stickiness.results import Labels, Result, described
@@ -26,9 +27,10 @@ Window = Annotated[int, Field(ge=2)] | None
 Splice = Literal["mean", "movement", "window", "half"]
 LABELS: Labels = {"time": "Time", "index": ("Index", ".3f"), "matched": "Series compared"}
 BLOCK = 2**17  # pairs of times compared at once: few enough to stay in the processor's cache
+MOST_CELLS = 3  # for each price, in a dense matrix. A panel with more is held sparse
 
 # Σᵢ x[s, i] y[t, i] for each pair of times (s, t) that an index compares.
-Cross = Callable[[np.ndarray, np.ndarray], np.ndarray]
+Cross = Callable[[Any, Any], np.ndarray]
 
 
 def _plain_name(formula: Any) -> str:
@@ -65,7 +67,8 @@ def price_index(
     is full. Each new window is joined to the last at a time that they share: the latest
     (`splice="movement"`), the earliest ("window"), the middle one ("half") or all ("mean").
 
-    `by` gives an index for each value of those columns, and `column` indexes another price.
+    `by` gives an index for each value of those columns, and `column` indexes another price. On a
+    calendar coarser than the data's own, the price is the `unit_value`.
     """
     if window is None and splice != "mean":
         raise InputError("A splice joins windows. Give a window too, such as window=13.")
@@ -74,12 +77,17 @@ def price_index(
     if pool_stores:
         panel = select_series(panel, pool_stores=True, min_coverage=0, min_prices=1)
     index = index_series(panel)
-    compute = partial(_index, formula, chained, base, window, splice)
-    sold = Basket.of(index, formula, column)
-    if window and window > len(sold.times):
-        notice(f"The window is longer than the {len(sold.times)} times, so values may be revised.")
-    table = _by_group(compute, sold, [by] if isinstance(by, str) else by) if by else compute(sold)
-    title = f"The {NAMES[formula]} index of {column}{', chained' if chained else ''}."
+    if column == "price" and "unit_value" in panel:
+        column = "unit_value"
+    sold = _sold(index, formula, column)
+    compute = partial(_index, index, formula, chained, base, window, splice)
+    if window and window > index.open.sum():
+        notice(f"The window is longer than the {index.open.sum()} times, so values may be revised.")
+    names = [by] if isinstance(by, str) else by
+    table = _by_group(compute, index, sold, names) if names else compute(sold)
+    title = (
+        f"The {NAMES[formula]} index of {column.replace('_', ' ')}{', chained' if chained else ''}."
+    )
     notes = (f"Windows of {window} {{unit}}s, joined by the {splice} splice.",) if window else ()
     return described(table, panel, title, LABELS, notes=notes)
 
@@ -113,48 +121,40 @@ def index_table(
     )
 
 
-@dataclass(frozen=True)
-class Basket:
-    """Times × series. A series that is not sold holds zeros, which drop it from every sum."""
-
-    index: SeriesIndex
-    times: pd.Index
-    price: np.ndarray
-    quantity: np.ndarray
-
-    @classmethod
-    def of(cls, index: SeriesIndex, formula: str, column: str) -> "Basket":
-        price, quantity = index.values(column), np.array(1.0)
-        if not formula.endswith("jevons"):
-            try:
-                quantity = index.values("quantity")
-            except NotEnoughData as lack:
-                other = "geks_jevons" if formula in MULTILATERAL else "jevons"
-                raise NotEnoughData(f"{lack} {other!r} needs none.") from None
-        times, sold = index.times[index.open], (price > 0) & (quantity > 0)
-        cell, size = index.series * len(times) + index.column, len(index) * len(times)
-        wide = [np.bincount(cell, np.where(sold, x, 0), size) for x in (price, quantity)]
-        return cls(index, times, *(x.reshape(len(index), -1).T for x in wide)).part(slice(None))
-
-    def part(self, series: Any) -> "Basket":
-        """These series, at the times when any of them is sold."""
-        price, quantity = self.price[:, series], self.quantity[:, series]
-        seen = price.any(axis=1)
-        if not seen.any():
-            raise NotEnoughData("Nothing is sold at a positive price.")
-        kept = slice(None) if seen.all() else seen
-        return Basket(self.index, self.times[kept], price[kept], quantity[kept])
+def _sold(index: SeriesIndex, formula: str, column: str) -> pd.DataFrame:
+    """The series, step, price and quantity of each row in which something was sold."""
+    price, quantity = index.values(column), np.ones(len(index.step))
+    if not formula.endswith("jevons"):
+        try:
+            quantity = index.values("quantity")
+        except NotEnoughData as lack:
+            other = "geks_jevons" if formula in MULTILATERAL else "jevons"
+            raise NotEnoughData(f"{lack} {other!r} needs none.") from None
+    rows = {"series": index.series, "step": index.step, "price": price, "quantity": quantity}
+    sold = pd.DataFrame(rows, copy=False)[(price > 0) & (quantity > 0)]
+    if sold.empty:
+        raise NotEnoughData("Nothing is sold at a positive price.")
+    return sold
 
 
 class Comparison:
-    """Log indices from s to t with the weights of s. Reversed, they have the weights of t."""
+    """Log indices from s to t with the weights of s. Reversed, they have the weights of t.
 
-    def __init__(self, sold: Basket, formula: str) -> None:
-        self.sold, self.formula = sold, formula
-        self.present = np.sign(sold.price)
-        self.weight = self.present if formula == "jevons" else sold.price * sold.quantity
+    Its matrices are times × series. What is not sold is zero, and so drops out of every sum.
+    """
+
+    def __init__(self, sold: pd.DataFrame, times: pd.Index, formula: str) -> None:
+        series, step, price, quantity = (column.to_numpy() for _, column in sold.items())
+        seen = np.bincount(step, minlength=len(times)) > 0
+        self.formula, self.times = formula, times[seen]
+        owner = np.cumsum(np.diff(series, prepend=series[0]) > 0)
+        shape = len(self.times), owner[-1] + 1
+        cells = owner * shape[0] + (seen.cumsum() - 1)[step]
+        self.price, self.quantity = _matrix(price, cells, shape), _matrix(quantity, cells, shape)
+        self.present = (self.price > 0).astype(float)
+        self.weight = self.present if formula == "jevons" else self.price * self.quantity
         if formula in ("jevons", "tornqvist"):
-            self.log = np.log(sold.price + (1 - self.present))
+            self.log = _matrix(np.log(price), cells, shape)
             self.weighted_log = self.weight * self.log
 
     @np.errstate(invalid="ignore")  # two times with nothing in common give NaN
@@ -162,27 +162,51 @@ class Comparison:
         total = cross(self.weight, self.present)
         if self.formula in ("jevons", "tornqvist"):
             return (cross(self.weight, self.log) - cross(self.weighted_log, self.present)) / total
-        return np.log(cross(self.sold.quantity, self.sold.price) / total)
+        return np.log(cross(self.quantity, self.price) / total)
 
     def bilateral(self, cross: Cross) -> np.ndarray:
         early, late = self.forward(cross), -self.forward(lambda x, y: cross(y, x))
         return {"laspeyres": early, "paasche": late}.get(self.formula, (early + late) / 2)
 
     def block(self, starts: slice, ends: slice) -> np.ndarray:
-        return self.forward(lambda x, y: x[starts] @ y[ends].T)
+        return self.forward(lambda x, y: _products(x[starts], y[ends]))
+
+
+def _matrix(values: np.ndarray, cells: np.ndarray, shape: tuple[int, int]) -> Any:
+    """Dense where that takes little more room than the values, else sparse. Cells go by column."""
+    size = shape[0] * shape[1]
+    if size > MOST_CELLS * len(values):
+        return csr_array((values, np.unravel_index(cells, shape, order="F")), shape)
+    return np.bincount(cells, values, size).reshape(shape, order="F")
+
+
+def _products(x: Any, y: Any) -> np.ndarray:
+    """Each row of `x` times each row of `y`."""
+    products = x @ y.T
+    return products.toarray() if issparse(products) else products
+
+
+def _row_by_row(x: Any, y: Any) -> np.ndarray:
+    return (x * y).sum(axis=1) if issparse(x) else np.einsum("ti,ti->t", x, y)
 
 
 def _index(
-    formula: str, chained: bool, base: Any, window: int | None, splice: Splice, sold: Basket
+    index: SeriesIndex,
+    formula: str,
+    chained: bool,
+    base: Any,
+    window: int | None,
+    splice: Splice,
+    sold: pd.DataFrame,
 ) -> pd.DataFrame:
-    compare = Comparison(sold, MULTILATERAL.get(formula, formula))
-    origin, count = _position(base, sold), len(sold.times)
+    compare = Comparison(sold, index.times, MULTILATERAL.get(formula, formula))
+    origin, count = _position(base, compare.times, index.calendar), len(compare.times)
     linked = bool(window) or (chained and formula in BILATERAL)
 
-    def cross(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    def cross(x: Any, y: Any) -> np.ndarray:
         if not linked:
-            return y @ x[origin]
-        return np.append(x[0] @ y[0], np.einsum("ti,ti->t", x[:-1], y[1:]))
+            return _products(x[[origin]], y)[0]
+        return np.append(_products(x[:1], y[:1]), _row_by_row(x[:-1], y[1:]))
 
     if formula in BILATERAL:
         level = compare.bilateral(cross).cumsum() if chained else compare.bilateral(cross)
@@ -194,7 +218,7 @@ def _index(
         raise _unmatched(compare, formula)
     matched = cross(compare.present, compare.present).astype(int)
     values = np.exp(level - level[origin])
-    return pd.DataFrame({"time": sold.times, "index": values, "matched": matched})
+    return pd.DataFrame({"time": compare.times, "index": values, "matched": matched})
 
 
 def _geks(compare: Comparison, count: int) -> np.ndarray:
@@ -230,15 +254,15 @@ def _spliced(windows: np.ndarray, splice: Splice) -> np.ndarray:
 
 
 def _by_group(
-    compute: Callable[[Basket], pd.DataFrame], sold: Basket, by: list[str]
+    compute: Callable[..., pd.DataFrame], index: SeriesIndex, sold: pd.DataFrame, by: list[str]
 ) -> pd.DataFrame:
     """An index for each group that has one. A series belongs to the group of its first row."""
-    index, found, faults = sold.index, [], []
+    found, faults = [], []
     require(index.rows, *by)
-    first_rows = index.rows[by].take(index.offsets[:-1]).reset_index(drop=True)
-    for values, members in first_rows.groupby(by, dropna=False):
+    groups = index.rows[by].take(index.offsets[sold["series"]]).set_axis(sold.index)
+    for values, members in sold.groupby([groups[name] for name in by], dropna=False):
         try:
-            table = compute(sold.part(members.index))
+            table = compute(members)
         except InputError as error:
             faults.append(f"{', '.join(map(str, values))}: {error}")
         else:
@@ -252,9 +276,9 @@ def _by_group(
 
 def _unmatched(compare: Comparison, formula: str) -> NotEnoughData:
     """The error that names the nearest two times with nothing in common, and what would work."""
-    present, times = compare.present, compare.sold.times
+    present, times = compare.present, compare.times
     for apart in range(1, len(times)):
-        shared = np.einsum("ti,ti->t", present[:-apart], present[apart:])
+        shared = _row_by_row(present[:-apart], present[apart:])
         if not shared.all():
             break
     first, second = _printed(times[shared.argmin()]), _printed(times[shared.argmin() + apart])
@@ -267,11 +291,10 @@ def _unmatched(compare: Comparison, formula: str) -> NotEnoughData:
     return NotEnoughData(f"No product is sold at both {first} and {second}. {remedy}")
 
 
-def _position(base: Any, sold: Basket) -> int:
+def _position(base: Any, times: pd.Index, calendar: Calendar) -> int:
     """Which of the times is the one that holds `base`."""
     if base is None:
         return 0
-    times, calendar = sold.times, sold.index.calendar
     dated = isinstance(times, pd.DatetimeIndex)
     length = pd.DateOffset(days=calendar.days, months=calendar.months) if dated else 1
     try:

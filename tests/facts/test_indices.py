@@ -1,9 +1,16 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import stickiness as st
 from stickiness.indices import BILATERAL, MULTILATERAL
+
+
+@pytest.fixture(autouse=True, params=[3, 0], ids=["dense", "sparse"])
+def storage(request, monkeypatch):
+    monkeypatch.setattr("stickiness.indices.MOST_CELLS", request.param)
 
 
 def random_panel(seed, products=12, weeks=6):
@@ -129,3 +136,23 @@ def test_bad_requests_get_the_remedy():
     with pytest.raises(st.NotEnoughData, match="quantity"):
         st.price_index(panel.drop(columns="quantity"))
     assert len(st.price_index(panel.drop(columns="quantity"), "jevons")) == 6
+
+
+@pytest.mark.parametrize("options", [{"chained": True}, {"formula": "geks", "window": 5}])
+def test_memory_follows_the_rows_when_products_come_and_go(options):
+    """20,000 products live for five of 1,000 weeks each. One full matrix would take 160 MB."""
+    product = np.repeat(np.arange(20_000), 5)
+    time = product // 20 + np.tile(np.arange(5), 20_000)
+    panel = pd.DataFrame({"product": product, "time": time, "price": 1.001**time})
+    tracemalloc.start()
+    index = st.price_index(panel.assign(quantity=1, calendar="week"), **options)["index"]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 300 * len(panel)
+    assert index.tolist() == pytest.approx(1.001 ** np.arange(1004))
+
+
+def test_an_index_takes_the_unit_value_where_there_is_one():
+    panel = random_panel(5)
+    coarse = panel.assign(unit_value=panel["price"], price=1.0)
+    assert st.price_index(coarse, "geks").equals(st.price_index(panel, "geks"))
