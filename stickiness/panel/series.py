@@ -83,6 +83,10 @@ class SeriesIndex:
         require(self.rows, column)
         return self.rows[column].to_numpy(float, copy=True)
 
+    def paid(self) -> np.ndarray:
+        """Revenue over quantity, which on a coarse calendar differs from the time's last price."""
+        return self.values("unit_value" if "unit_value" in self.rows else "price")
+
     def matrix(self, column: str) -> np.ndarray:
         """One column as series × open time, with NaN where nothing was seen."""
         wide = np.full((len(self), self.open.sum()), np.nan)

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stickiness import NotEnoughData, read_prices
+from stickiness import NotEnoughData, price_index, read_prices
 from stickiness.panel import ledger, select_series
 from stickiness.panel.sample import draw_products
 from stickiness.panel.series import index_series
+from tests.files.shops import shelf
 
 
 def till(seed, size=3000):
@@ -37,7 +38,10 @@ def test_unit_values_and_accounts(unit, pooled):
     np.testing.assert_array_equal(panel["quantity"], units)
     for column in "price", "cost":
         paid = (valid[column] * valid["quantity"]).groupby(keys).sum()
-        np.testing.assert_allclose(panel[column], paid / units, rtol=1e-10)
+        if unit == "month" and column == "cost":  # which is that of the last day
+            continue
+        held = "unit_value" if unit == "month" else column
+        np.testing.assert_allclose(panel[held], paid / units, rtol=1e-10)
     rows = ledger(panel).groupby("step")["rows"].sum()
     assert rows.to_dict() == {
         "read": len(lines),
@@ -45,6 +49,36 @@ def test_unit_values_and_accounts(unit, pooled):
         "combined": len(valid) - len(units),
         "kept": len(units),
     }
+
+
+@pytest.mark.parametrize("sells", [False, True])
+@pytest.mark.parametrize(("unit", "code"), [("week", "W"), ("month", "M"), ("quarter", "Q")])
+def test_a_coarser_calendar_has_each_periods_last_price(unit, code, sells):
+    rng = np.random.default_rng(0)
+    days = shelf(pd.date_range("2024-01-01", periods=200), lasts=23).sample(
+        frac=0.9, random_state=0
+    )
+    days = days.assign(regular_price=days["price"], cost=days["price"] / 2).sort_index()
+    days["sale"], days["quantity"] = rng.random(len(days)) < 0.2, rng.integers(1, 9, len(days))
+    days["price"] -= 0.5 * days["sale"]
+    options = {"columns": {} if sells else {"quantity": ""}}
+    start = {"week_start": "monday"} if unit == "week" else {}
+    panel = read_prices(days, frequency=unit, **options, **start)
+    periods = days.eval("paid = price * quantity").groupby(
+        ["product", days["date"].dt.to_period(code)]
+    )
+    last = periods.last().rename(columns={"regular_price": "stated_regular"})
+    for column in "price", "cost", "sale", "stated_regular":
+        np.testing.assert_allclose(panel[column], last[column])
+    if sells:
+        sums = periods[["paid", "quantity"]].sum()
+        np.testing.assert_array_equal(panel["quantity"], sums["quantity"])
+        np.testing.assert_allclose(panel["unit_value"], sums["paid"] / sums["quantity"])
+        averages = panel.assign(price=panel["unit_value"]).drop(columns="unit_value")
+        assert price_index(panel)["index"].equals(price_index(averages)["index"])
+    again = read_prices(read_prices(days, **options), frequency=unit, **start)
+    pd.testing.assert_frame_equal(again, panel)
+    pd.testing.assert_frame_equal(read_prices(panel), panel)
 
 
 def test_the_order_of_rows_and_the_spelling_of_dates_change_nothing():

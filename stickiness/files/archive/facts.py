@@ -48,7 +48,7 @@ def survey(panel: pd.DataFrame, settings: Parameters, rates: Any, scratch: Path)
         for column, values in prices.items()
     }
     needed = [*index.keys, "time", "calendar", "category", settings.weights, *settings.by]
-    needed += ["quantity"] if settings.weight_by_revenue else []
+    needed += ["quantity", "unit_value"] if settings.weight_by_revenue else []
     kept = index.rows.filter(list(dict.fromkeys(needed))).assign(**prices)
     kept.to_parquet(path := fresh(scratch), index=False)
     products = index.keys["product"].drop_duplicates().head(MOST_CLUSTERS + 1)

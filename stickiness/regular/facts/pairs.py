@@ -51,7 +51,7 @@ class Changes:
         """Each pair's weight, and zero where there is no pair."""
         index, weight = self.index, self.paired.astype(float)
         if self.settings.weight_by_revenue:
-            revenue = np.nan_to_num(index.values("price") * index.values("quantity"))
+            revenue = np.nan_to_num(index.paid() * index.values("quantity"))
             totals = np.bincount(index.series, revenue), np.bincount(index.series, weight)
             weight *= (totals[0] / np.maximum(totals[1], 1))[index.series]
         if name := self.settings.weights:

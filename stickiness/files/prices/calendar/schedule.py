@@ -58,6 +58,7 @@ class Schedule:
     times: pd.Series  # by stamp
     week_start: str | None = None  # if days are summed into weeks
     astray: list[str] = field(default_factory=list)  # stamps off the day that most rows keep to
+    takes_last: bool = False  # whether a time has its last price, and not the unit value of all
 
 
 def schedule(days: pd.Series, evidence: Evidence, settings: Parameters) -> Schedule:
@@ -77,9 +78,10 @@ def schedule(days: pd.Series, evidence: Evidence, settings: Parameters) -> Sched
 def _dated(days: pd.Series, evidence: Evidence, settings: Parameters) -> Schedule:
     dates, index = Dates(evidence.seen), pd.Index(days)
     grid = _own_grid(dates, evidence, settings)
+    own = grid.calendar
     unit = evidence.unit if settings.frequency == "auto" else settings.frequency
     is_cut = settings.week_start != "auto"
-    if grid.calendar == DAILY and (evidence.till or is_cut or evidence.gathered_from is not None):
+    if grid.calendar == DAILY and (evidence.till or is_cut):
         unit = unit or "week"
     wanted, week_start = Calendar.named(unit) if unit else grid.calendar, None
 
@@ -91,10 +93,22 @@ def _dated(days: pd.Series, evidence: Evidence, settings: Parameters) -> Schedul
         grid, week_start = Grid(wanted, first - (first - start) % 7), weekday_of(start)
     elif wanted != grid.calendar:
         grid = Grid(wanted, first)
-    # Asked for a step, we sum all that has a quantity into it.
+    # Asked for a step, we lose no row that has a quantity.
     drops = grid.usual is not None and not (unit and evidence.sells)
     astray = days.index[grid.place(index) != grid.usual].tolist() if drops else []
-    return Schedule(wanted, pd.Series(grid.time(index), days.index), week_start, astray)
+    steps = evidence.seen.assign(day=grid.number(pd.Index(evidence.seen["day"])))
+    is_coarser = wanted.per_year < own.per_year or bool(
+        unit and steps.duplicated(["series", "day"]).any()
+    )
+    times = pd.Series(grid.time(index), days.index)
+    return Schedule(
+        wanted, times, week_start, astray, is_coarser and _keeps_prices(wanted, evidence)
+    )
+
+
+def _keeps_prices(wanted: Calendar, evidence: Evidence) -> bool:
+    """Whether a longer step takes the last price. A till's lines make a week's unit value."""
+    return not (wanted.days == 7 and evidence.till)
 
 
 def _own_grid(dates: Dates, evidence: Evidence, settings: Parameters) -> Grid:
@@ -168,7 +182,8 @@ def _numbered(numbers: pd.Series, evidence: Evidence, settings: Parameters) -> S
         )
     first = change_day(evidence.seen, usual=1) if own.days == 1 < within else 1
     week_start = f"day {first or 7}" if own.days == 1 < within else None
-    return Schedule(wanted, (numbers - first) // within + 1, week_start)
+    takes_last = within > 1 and _keeps_prices(wanted, evidence)
+    return Schedule(wanted, (numbers - first) // within + 1, week_start, takes_last=takes_last)
 
 
 def _may_be_log(evidence: Evidence, settings: Parameters) -> bool:

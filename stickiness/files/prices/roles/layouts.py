@@ -176,9 +176,10 @@ LAYOUTS = [
         "our regular prices",
         "time calendar regular_price on_sale | time regular_price sale_probability | "
         "product time modal_order",
-        {},
+        {"unit_value": "{unit_value}"},
         barred="regular_price on_sale",  # our estimates are not the seller's labels
     ),
+    Layout("our panel", "product time price unit_value calendar", {"unit_value": "{unit_value}"}),
     Layout("tidy", "", {}),
 ]
 

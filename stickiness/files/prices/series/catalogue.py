@@ -18,7 +18,7 @@ from stickiness.files.prices.series.lookups import label_series
 from stickiness.files.prices.series.tally import by_source, first_entries, tally
 from stickiness.files.prices.sums.cells import Cells, rows_of
 from stickiness.files.prices.sums.faults import UNSOLD, VALID
-from stickiness.files.prices.sums.terms import those_summed
+from stickiness.files.prices.sums.terms import at_last, those_summed
 from stickiness.files.sources import Item
 from stickiness.files.sql import SAMPLE, Database, fetch, some_series
 from stickiness.files.tables.headers import position
@@ -74,7 +74,7 @@ def catalogue(
         kept=dated.kept,
         aliases=_aliases(db, dated.kept, private) if settings.anonymise else {},
     )
-    cells = _numbered_cells(db, dated.keys, counts, is_log)
+    cells = _numbered_cells(db, dated.keys, counts, is_log, found.takes_last)
     some = series[
         pd.util.hash_array(series.index.to_numpy()) % (1 + series["prices"].sum() // SAMPLE) == 0
     ]
@@ -133,15 +133,18 @@ def _series(db: Database, dated: Dated, settings: Parameters) -> tuple[pd.DataFr
     return series.loc[order].reset_index(drop=True), private
 
 
-def _numbered_cells(db: Database, keys: Sequence[str], counts: str, is_log: bool) -> str:
+def _numbered_cells(
+    db: Database, keys: Sequence[str], counts: str, is_log: bool, takes_last: bool
+) -> str:
     on, written = ", ".join(keys), ", ".join(f"written_{key} AS {key}" for key in keys)
-    totals, last = those_summed(db.sql("FROM dated").columns), ""
-    if is_log:
-        totals = [f"if(fault = {VALID}, {x}, NULL) AS {x}" for x in totals]
-        last = "QUALIFY rank() OVER (PARTITION BY series, time ORDER BY day DESC, second DESC) = 1"
+    totals = those_summed(db.sql("FROM dated").columns)
+    if is_log or takes_last:
+        order = "day DESC, second DESC" if is_log else "day DESC"
+        rank = f"rank() OVER (PARTITION BY series, time ORDER BY {order})"
+        totals = at_last(totals, f"fault = {VALID} AND {rank} = 1")
     return f"""(SELECT series, time, {", ".join(totals)} FROM judged JOIN periods USING (stamp)
         JOIN (SELECT DISTINCT {written}, series FROM written JOIN numbers USING ({on})) USING ({on})
-        WHERE {counts} {last})"""
+        WHERE {counts})"""
 
 
 def _attrs(dated: Dated, found: Schedule, settings: Parameters) -> dict[str, Any]:

@@ -144,7 +144,7 @@ def _valued(rows: str, columns: Sequence[str], has_blanks: bool = False) -> str:
     if "revenue" not in columns:
         rows = f"(SELECT *, price * {quantity} AS revenue FROM {rows})"
     # A shelf states a regular price only during a sale. At other times, the price is that price.
-    for name, blank in {"cost": "NULL", "stated_regular": "price"}.items():
+    for name, blank in {"cost": "NULL", "stated_regular": "price", "unit_value": "price"}.items():
         if name in columns:
             filled = f"if({name} > 0 AND isfinite({name}), {name}, {blank})"
             rows = f"(SELECT * REPLACE ({filled} AS {name}) FROM {rows})"

@@ -1,4 +1,4 @@
-"""Sum a large table's days into weeks or months while it is read, which makes far fewer cells."""
+"""Sum a large till's days into weeks while it is read, which makes far fewer cells."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,7 +6,6 @@ from typing import NamedTuple
 from stickiness.files.prices.calendar.weeks import change_day, ordinal_of
 from stickiness.files.prices.sums.faults import VALID
 from stickiness.files.sql import Database, fetch, some_series
-from stickiness.panel.calendars import DAYS, MONTHS
 from stickiness.parameters import Parameters
 
 LARGE = 1_000_000  # rows
@@ -26,9 +25,9 @@ def gathering(
     db: Database, lines: str, keys: Sequence[str], till: bool, settings: Parameters
 ) -> Gathering:
     """A cell keeps its first day, so data that turn out to be weekly lose nothing."""
-    unit = "week" if settings.frequency == "auto" and till else settings.frequency
+    by_week = till and settings.frequency in ("auto", "week")
     is_dated = db.sql(f"SELECT time FROM {lines}").types[0] == "DATE"
-    if not is_dated or unit not in DAYS | MONTHS or unit == "day" or settings.observed == "changes":
+    if not is_dated or not by_week or settings.observed == "changes":
         return Gathering()
 
     def look_at(rows: int) -> tuple[int, int]:
@@ -39,8 +38,6 @@ def gathering(
 
     rows = LARGE
     count, weeks = look_at(rows)
-    if count == rows and unit in MONTHS:
-        return Gathering("last_day(time)")
     while count == rows < MOST_ROWS and weeks < FEWEST_WEEKS and settings.week_start == "auto":
         count, weeks = look_at(rows := 4 * rows)
     if count < rows:

@@ -7,7 +7,11 @@ import pandas as pd
 
 from stickiness.panel.pooling import tidy
 
-AVERAGED = ["cost", "stated_regular"]  # like the price, but over the rows that have one
+AVERAGED = [
+    "unit_value",
+    "cost",
+    "stated_regular",
+]  # like the price, but over the rows that have one
 SCALE = 1e8
 
 
@@ -37,6 +41,15 @@ def those_summed(columns: Sequence[str]) -> list[str]:
     return [x for x in columns if x.endswith(("_min", "_max", "_total", "_weight"))]
 
 
+def at_last(summed: Sequence[str], is_last: str) -> list[str]:
+    """SQL for sums in which a time's last cells set its price, and all of them its unit value."""
+    whole = [x for x in summed if x.startswith(("unit_value", "kept"))]
+    terms = [x if x in whole else f"if({is_last}, {x}, NULL) AS {x}" for x in summed]
+    if "price_weight" in summed and "unit_value_weight" not in summed:
+        terms += [f"price_{x} AS unit_value_{x}" for x in ("min", "max", "total", "weight")]
+    return terms
+
+
 def merged(columns: Sequence[str]) -> list[str]:
     """SQL that makes one group's `sums` of several."""
     rule = {"min": "min", "max": "max", "total": "sum", "weight": "sum"}
@@ -49,7 +62,11 @@ def unit_values(totals: pd.DataFrame) -> pd.DataFrame:
     Different prices with no quantity give no price.
     """
     values = totals[["series", "time"]].assign(price=_average(totals, "price"))
-    if "price_weight" in totals:
+    if "unit_value_weight" in totals and "price_weight" in totals:
+        values["quantity"] = totals["unit_value_weight"] / SCALE
+        values["unit_value"] = _average(totals, "unit_value")
+        values["unit_value"] = values["unit_value"].fillna(values["price"])
+    elif "price_weight" in totals:
         values["quantity"] = totals["price_weight"] / SCALE
     if "cost_min" in totals:
         values["cost"] = _average(totals, "cost")
