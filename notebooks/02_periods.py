@@ -8,12 +8,8 @@ import numpy as np
 import pandas as pd
 
 import stickiness as st
-from stickiness.paper import examples, period_tables
-from stickiness.paper.recovery import stepped_prices
-from stickiness.periods import RULES
-from stickiness.plots import basic
-from stickiness.plots.periods import gallery
-from stickiness.report import count, number, show
+from stickiness.paper import examples, recovery
+from stickiness.report import count, listing, number, show
 
 show.setup()
 
@@ -32,8 +28,18 @@ seed = 0
 
 # %%
 panel = st.read_prices(data, **reading)
-calendar = st.panel.calendar_of(panel)
-unit, times = calendar.noun, calendar.span(pd.Index(panel["time"]))
+default = st.analyze(
+    panel, shortest_period=shortest_period, break_penalty=break_penalty, **selecting, **dividing
+)
+thesis = st.analyze(
+    panel,
+    rules="thesis",
+    max_periods=max_periods,
+    period_penalty=period_penalty,
+    **selecting,
+    **dividing,
+)
+lead, other = (default, thesis) if rules == "default" else (thesis, default)
 
 # %% [markdown]
 # ## Periods and breaks
@@ -51,28 +57,22 @@ unit, times = calendar.noun, calendar.span(pd.Index(panel["time"]))
 # sale in weeks 13 and 14.
 
 # %% tags=["lesson"]
-toy = np.array([2.0] * 8 + [2.2] * 4 + [1.4] * 2 + [2.2] * 2)
-
-
-def best_break(prices):
-    errors = {t: t * prices[:t].var() + (16 - t) * prices[t:].var() for t in range(1, 16)}
-    return min(errors, key=errors.get)
-
-
-filled = np.where(toy < 1.5, 2.2, toy)
-by_week = pd.DataFrame([toy, filled], pd.Index(["Price", "Filled"], name="Week"), range(1, 17))
-show.table("toy-break", by_week, "An invented series, with and without its sale.", ".1f")
+toy = pd.DataFrame({"Price": [200] * 8 + [220] * 4 + [140] * 2 + [220] * 2}, range(1, 17))
+toy["Filled"] = toy["Price"].replace(140, 220)
+errors = {t: t * toy[:t].var(ddof=0) + (16 - t) * toy[t:].var(ddof=0) for t in range(1, 16)}
+with_sale, filled = pd.DataFrame(errors).idxmin(axis=1)
+show.table("toy-break", toy.T.rename_axis("Week"), "Invented prices in cents, and with no sale.")
 show.text(
-    f"Least squares puts the break after week {best_break(toy)}, where the sale begins, and misses "
-    f"the lasting rise. With the sale filled in, it puts it after week {best_break(filled)}. So a "
-    "rule must deal with sales before it looks for breaks."
+    f"Least squares puts the break after week {with_sale}, where the sale begins, and misses the "
+    f"lasting rise. With the sale filled in, it puts it after week {filled}. So a rule must deal "
+    "with sales before it looks for breaks."
 )
 
 # %% [markdown]
 # ## Two sets of rules
 #
 # **The thesis's rules** first turn prices into *z-scores*, by taking off the series' mean and
-# dividing by its standard deviation. They then fit a hidden Markov model (@sec-primer) with one
+# dividing by its standard deviation. They then fit a hidden Markov model (@sec-hmm) with one
 # state for each of $j$ periods, in which a state once left never returns [@baldassano2017]. Each
 # state has a mean of its own. All share a variance, which shrinks as the fit proceeds: it is
 # $4 \times 0.98^i$ at step $i$. More periods always fit better, so each must pay a penalty. With
@@ -98,34 +98,22 @@ show.text(
 # may have one period, and one more for each `shortest_period` of its life.
 
 # %%
-settings = {
-    "shortest_period": shortest_period,
-    "break_penalty": break_penalty,
-    "max_periods": max_periods,
-    "period_penalty": period_penalty,
-    **dividing,
-}
-fits = {
-    title: st.analyze(panel, rules=name, **selecting, **settings) for name, title in RULES.items()
-}
-default, thesis = fits.values()
-lead = fits[RULES[rules]]
+show.figure("periods", examples.across_periods(lead), thesis="5.2")
+at_first = number(lead.modes().pick("at_first"), ".0%")
+show.text(f"Over all series, {at_first} of prices are at their period's first mode (@sec-modes).")
 
-# %%
-typical = examples.at_quantiles(lead.series, "n_periods", [0.05, 0.35, 0.65, 0.95])
-show.figure(
-    "periods",
-    gallery(examples.series_panels(lead, typical), unit),
-    f"Series from across the range of the number of periods, under the {RULES[rules].lower()}. "
-    "Every other period is shaded. The *first mode* is a period's commonest price, and the "
-    "*second* the next commonest (@sec-modes).",
-    alt="Price series over time, each divided into periods with a reference price.",
-    thesis="5.2",
-    single_series=True,
-    source=panel,
+# %% [markdown] tags=["exercise"]
+# **1.** On pure noise, $E_j$ hardly falls with $j$. Show that @eq-selection then picks about
+# $\sqrt{J / \gamma}$ periods, and check it. Put the median number of periods in `picked`.
+
+# %% tags=["solution"]
+noise = recovery.stepped_prices(20, periods=1, sale_start=0, scatter=0.03, seed=seed)
+picked = st.analyze(noise, rules="thesis").series["n_periods"].median()  # answer
+show.text(
+    "With $E_j$ constant the loss is $1/j + \\gamma j / J$, whose slope is zero at "
+    f"$\\sqrt{{J / \\gamma}}$. For $J = 10$ and $\\gamma = 0.15$ that is {np.sqrt(10 / 0.15):.1f}. "
+    f"On 20 simulated series of noise, the median is {number(picked)}."
 )
-at_reference = (lead.prices["modal_order"] == 1).mean()
-show.text(f"Over all series, {at_reference:.0%} of prices are at their period's first mode.")
 
 # %% [markdown]
 # ## How many, and how long
@@ -134,82 +122,34 @@ show.text(f"Over all series, {at_reference:.0%} of prices are at their period's 
 # periods of a series are cut short by the data, so their true durations are longer.
 
 # %%
-show.figure(
-    "durations",
-    basic.histograms(
-        {
-            "Periods in a series": {name: fit.series["n_periods"] for name, fit in fits.items()},
-            f"Duration ({unit}s)": {name: fit.periods["duration"] for name, fit in fits.items()},
-        },
-        ylabel="Count",
-    ),
-    "The number of periods in a series, and their durations.",
-    alt="Histograms of the number of periods and of their durations, under each set of rules.",
-    thesis="5.1, 5.9",
-    source=panel,
-)
-table = pd.DataFrame({name: period_tables.durations(fit) for name, fit in fits.items()}).T
-show.table(
-    "durations",
-    table.rename_axis("Rules"),
-    "Periods under each set of rules. A series at the cap has as many as its rules allow.",
-    source=panel,
-)
-
-# %%
-ours = table.loc[RULES[rules]]
-other = table.drop(RULES[rules]).iloc[0]
-whose = {RULES["default"]: "our rules", RULES["thesis"]: "the rules of @hua2017"}
-median = f"Median {unit}s"
-year = f", and {ours['A year or more (%)']:.0f}% last a year or more"
-brief = (default.periods["duration"] < calendar.steps(shortest_period)).mean()
-if brief > 0:
-    show.text(
-        f"Under the default rules, {brief:.0%} of periods are shorter than `shortest_period`. That "
-        "limit removes brief dips, but not a brief step that is never undone."
-    )
+spread = default.histograms("n_periods", "duration", beside=thesis)
+show.figure("durations", spread, "Periods in a series, and their durations.", thesis="5.1, 5.9")
+show.table("durations", default.durations(beside=thesis))
+brief = default.periods["duration"] < default.calendar.steps(default.settings.shortest_period)
 show.text(
-    "A median cannot say whose breaks are right, so @sec-thesis tests both sets of rules "
-    "where the truth is known. Nor is a period quite the life of a price, since a change that "
-    "is small beside a series' noise starts no new one. So we next look for the regular price at "
-    "each time, and @sec-facts sets the two durations side by side."
+    f"Under the default rules, {brief.mean():.0%} of periods are shorter than `shortest_period`. "
+    "That limit removes brief dips, but not a brief step that is never undone."
 )
+ours, theirs, unit = lead.durations().iloc[0], other.durations().iloc[0], lead.calendar.noun
 show.answer(
-    f"Cut by {whose[ours.name]}, the median period lasts {count(ours[median], unit)}"
-    f"{year if len(times) > calendar.per_year else ''}. By {whose[other.name]}, the median is "
-    f"{count(other[median], unit)}.",
-    {
-        f"Median period ({unit}s)": ours[median],
-        "Median periods a series": ours["Periods a series"],
-    },
+    f"Cut {examples.under(lead)}, the median period lasts {count(ours['duration'], unit)}, and "
+    f"{ours['a_year']:.0%} are seen to last a year or more. Cut {examples.under(other)}, the "
+    f"median is {count(theirs['duration'], unit)}.",
+    {f"Median period ({unit}s)": ours["duration"], "Median periods a series": ours["n_periods"]},
 )
 
 # %% [markdown] tags=["exercise"]
-# ## Exercises
-#
-# **1.** On pure noise, $E_j$ hardly falls with $j$. Show that @eq-selection then picks about
-# $\sqrt{J / \gamma}$ periods, and check it.
+# **2.** How does the median duration under the default rules depend on `shortest_period`? Put the
+# medians for 4, 8 and 13 weeks in `medians`.
 
 # %% tags=["solution"]
-noise = stepped_prices(20, periods=1, sale_start=0, scatter=0.03, seed=seed)
-picked = st.analyze(noise, rules="thesis").series["n_periods"].median()
-show.text(
-    "With $E_j$ constant the loss is $1/j + \\gamma j / J$, whose slope is zero at "
-    f"$\\sqrt{{J / \\gamma}}$. For $J = 10$ and $\\gamma = 0.15$ that is {np.sqrt(10 / 0.15):.1f}. "
-    f"On 20 simulated series of noise, the median is {number(picked)}."
-)
+fits = {weeks: st.analyze(panel, shortest_period=weeks, **selecting) for weeks in (4, 8, 13)}
+medians = {weeks: fit.periods["duration"].median() for weeks, fit in fits.items()}  # answer
+lengths = listing(f"{count(x, lead.calendar.noun)} at {weeks}" for weeks, x in medians.items())
+show.text(f"It is {lengths}. A dip that is too short to be a period counts as a sale.")
 
-# %% [markdown] tags=["exercise"]
-# **2.** How does the median duration under the default rules depend on `shortest_period`?
-
-# %% tags=["solution"]
-lengths = {}
-for weeks in (4, 8, 13):
-    fit = st.analyze(panel, rules="default", **selecting, **settings | {"shortest_period": weeks})
-    lengths[weeks] = period_tables.durations(fit)
-show.table(
-    "shortest-period",
-    pd.DataFrame(lengths).T.rename_axis("Shortest period (weeks)"),
-    "A dip that is too short to be a period counts as a sale.",
-    source=panel,
-)
+# %% [markdown]
+# A median cannot say whose breaks are right, so @sec-thesis tests both sets of rules where the
+# truth is known. Nor is a period quite the life of a price, since a change that is small beside a
+# series' noise starts no new one. So we next look for the regular price at each time, and
+# @sec-facts sets the two durations side by side.

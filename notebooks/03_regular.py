@@ -213,7 +213,7 @@ if "stated_regular" in drawn:
             f"Against the seller's stated regular prices, the joint model gets {number(ours)} of "
             f"prices wrong, and the best filter ({board.about.label(best)}) "
             f"{number(board.pick(best, 'wrong'))}.",
-            {"Wrong against stated prices, joint model": ours.estimate},
+            {"Wrong against stated prices, joint model": ours},
         )
 
 # %% [markdown]
@@ -237,7 +237,7 @@ with show.if_possible():
     show.answer(
         f"The joint model's correlation with the retailer's promotion flags is {ours.estimate:.2f},"
         f" against the best filter's {number(flags.pick(best, 'matthews'), '.2f')}{doubt}.",
-        {"Correlation of the joint model with promotion flags": ours.estimate},
+        {"Correlation of the joint model with promotion flags": ours},
     )
 
 # %% [markdown]

@@ -8,11 +8,7 @@ import numpy as np
 import pandas as pd
 
 import stickiness as st
-from stickiness.paper import examples, period_tables
-from stickiness.periods import RULES
-from stickiness.periods.thesis.states import hidden_states
-from stickiness.plots import basic
-from stickiness.plots import periods as plots
+from stickiness.paper import examples
 from stickiness.report import count, number, show
 
 show.setup()
@@ -33,20 +29,25 @@ seed = 0
 
 # %%
 panel = st.read_prices(data, **reading)
-unit = st.panel.calendar_of(panel).noun
-settings = {
-    "kl_threshold": kl_threshold,
-    "mode_weight": mode_weight,
-    "mode_radius": mode_radius,
-    "max_modes": max_modes,
-    "price_tolerance": price_tolerance,
+default = st.analyze(
+    panel,
+    mode_weight=mode_weight,
+    max_modes=max_modes,
+    price_tolerance=price_tolerance,
+    **selecting,
     **dividing,
-}
-fits = {
-    title: st.analyze(panel, rules=name, **selecting, **settings) for name, title in RULES.items()
-}
-default, thesis = fits.values()
-lead = fits[RULES[rules]]
+)
+thesis = st.analyze(
+    panel,
+    rules="thesis",
+    mode_weight=mode_weight,
+    max_modes=max_modes,
+    kl_threshold=kl_threshold,
+    mode_radius=mode_radius,
+    **selecting,
+    **dividing,
+)
+lead, other = (default, thesis) if rules == "default" else (thesis, default)
 
 # %% [markdown]
 # ## What a mode is
@@ -67,28 +68,28 @@ lead = fits[RULES[rules]]
 
 # %% tags=["lesson"]
 toys = {
-    "one price throughout": [1.99] * 20,
-    "two prices in turn": [1.99, 1.49] * 10,
-    "one price and five stray ones": [1.99] * 15 + [1.29, 1.39, 1.49, 1.59, 1.69],
+    "One price throughout": [1.99] * 20,
+    "Two prices in turn": [1.99, 1.49] * 10,
+    "One price and five stray ones": [1.99] * 15 + [1.29, 1.39, 1.49, 1.59, 1.69],
 }
-
-
-def divergence(prices):
-    shares = pd.Series(prices).value_counts(normalize=True)
-    return (shares * np.log2(len(shares) * shares)).sum()
-
-
-by_hand = {
-    name.capitalize(): {
-        "Weeks at each price": ", ".join(map(str, pd.Series(prices).value_counts())),
-        "Divergence (bits)": f"{divergence(prices):.2f}",
-    }
-    for name, prices in toys.items()
-}
-show.table("toy-divergence", pd.DataFrame(by_hand).T.rename_axis("Period"), "Invented periods.")
+shares = pd.DataFrame(toys).apply(pd.Series.value_counts) / 20
+divergence = (shares * np.log2(shares.count() * shares)).sum()
+by_hand = pd.DataFrame({"Distinct prices": shares.count(), "Divergence (bits)": divergence})
+show.table("toy-divergence", by_hand.rename_axis("Period"), "Invented periods.")
 show.text(
     "The divergence is large only when a common price stands among many rare ones. It is zero for "
     "a rigid price, just as it is for pure noise, so the gate shuts out the clearest cases."
+)
+
+# %% [markdown] tags=["exercise"]
+# **1.** What is the least number of distinct prices with which a period can pass a gate of 1.2
+# bits? Put it in `least`.
+
+# %% tags=["solution"]
+least = np.ceil(2**1.2)  # answer
+show.text(
+    "The divergence is $\\log_2 n$ less the entropy, so it is below $\\log_2 n$. It takes "
+    f"{least:.0f} prices. A period with just a regular price and a sale price never passes."
 )
 
 # %% [markdown]
@@ -99,28 +100,10 @@ show.text(
 # normal states. Nothing ties a state to one price, so a state is as free to be a wide band of them.
 
 # %%
-panels = {}
 with show.if_possible():
-    moving = lead.series[lead.series["mean_entropy"] > 0]
-    for _, row in examples.at_quantiles(moving, "mean_entropy", [0.5]).iterrows():
-        panels["A whole series"] = hidden_states(lead.rows_of(row), seed=seed)
-    mixed = lead.periods[(lead.periods["entropy_rate"] > 0) & (lead.periods["n_prices"] >= 15)]
-    for _, row in examples.at_quantiles(mixed, "n_prices", [0.9]).iterrows():
-        with show.if_possible():
-            panels["One period"] = hidden_states(lead.rows_of(row), seed=seed)
-
-# %%
-with show.if_possible():
-    show.figure(
-        "hidden-states",
-        plots.gallery(panels, unit),
-        "The states of an unsupervised hidden Markov model, numbered from the dearest.",
-        alt="Prices over time, marked by the hidden state to which each is assigned.",
-        thesis="5.4",
-        single_series=True,
-        source=panel,
-    )
-    widest = max(rows.groupby("state")["price"].nunique().max() for rows in panels.values())
+    states = examples.with_hidden_states(lead, seed)
+    show.figure("hidden-states", states, thesis="5.4")
+    widest = states.groupby(["panel", "state"])["price"].nunique().max()
     show.text(f"Here the widest state holds {count(widest, 'distinct price')}.")
 
 # %% [markdown]
@@ -128,7 +111,7 @@ with show.if_possible():
 #
 # **The thesis's rules** apply the gate to prices in whole cents. Where a period passes, they fit a
 # Dirichlet-process mixture of at most `max_modes` normals to its z-scores, by variational
-# inference (@sec-primer). A component's mean $\mu$ is a mode if its weight is at least
+# inference (@sec-variational). A component's mean $\mu$ is a mode if its weight is at least
 # $\lambda$ times the largest. A price $p$ belongs to the heaviest mode with
 # $(p - \mu)^2 \le \eta \sigma$, where $\sigma$ is the component's standard deviation. We set
 # $\lambda$ by `mode_weight` and $\eta$ by `mode_radius`, since the thesis gives neither. Any other
@@ -141,24 +124,20 @@ with show.if_possible():
 # mode is always a price that was charged, and it is the same in cents as in dollars.
 
 # %%
-for name, label in zip(fits, ["modes-default", "modes-thesis"], strict=True):
-    best = thesis.periods.loc[thesis.periods["kl_divergence"].idxmax()].drop("period")
-    own = fits[name].periods.merge(best.filter(["product", "store"]).to_frame().T)
-    show.figure(
-        label,
-        plots.method(fits[name].rows_of(best), own, unit),
-        f"{name}, on the series that has the thesis's largest divergence. Below: how often each "
-        "price is charged in its longest periods.",
-        alt="A price series in periods, above bar charts of the prices in the longest periods.",
-        thesis="4.1, 5.7",
-        single_series=True,
-        source=panel,
-    )
-    if not panel.attrs["anonymised"]:
-        show.text(
-            f"The {name.lower()} cut this series into {count(len(own), 'period')}, and find a mode "
-            f"in {(own['n_modes'] > 0).sum() or 'none'}."
-        )
+show.figure("modes-default", examples.largest_divergence(default, thesis), thesis="4.1, 5.7")
+show.figure("modes-thesis", examples.largest_divergence(thesis, thesis), thesis="4.1, 5.7")
+
+# %% [markdown] tags=["exercise"]
+# **2.** Give the three invented periods to `st.analyze`. How many modes does each set of rules
+# find? Put a column for each in `modes`.
+
+# %% tags=["solution"]
+shop = pd.DataFrame(toys).melt(var_name="product", value_name="price", ignore_index=False)
+shop = shop.reset_index(names="time").assign(calendar="week")
+ours = st.analyze(shop).periods.set_index("product")["n_modes"]
+theirs = st.analyze(shop, rules="thesis", max_periods=1).periods.set_index("product")["n_modes"]
+modes = pd.DataFrame({"Default rules": ours, "Thesis's rules": theirs})  # answer
+show.table("toy-modes", modes.rename_axis("Period"), "The number of modes in invented periods.")
 
 # %% [markdown]
 # ## How common are they?
@@ -166,100 +145,41 @@ for name, label in zip(fits, ["modes-default", "modes-thesis"], strict=True):
 # %%
 show.figure(
     "divergences",
-    basic.histogram(
-        {name: fit.periods["kl_divergence"] for name, fit in fits.items()},
-        "Divergence from uniform (bits)",
-        "Periods",
-        mark=kl_threshold,
-    ),
+    default.histograms("kl_divergence", beside=thesis),
     "The divergence of each period. Under the thesis's rules, only periods to the right of the "
     "dashed line can have modes.",
-    alt="Histograms of the divergence, with the threshold marked.",
     thesis="5.5",
-    source=panel,
 )
-passing = (thesis.periods["kl_divergence"] > kl_threshold).mean()
+gate = thesis.settings.kl_threshold
+passing = (thesis.periods["kl_divergence"] > gate).mean()
 show.text(f"Of the thesis's periods, {passing:.1%} pass the gate.")
-counts = {name: fit.periods["n_modes"].value_counts(normalize=True) for name, fit in fits.items()}
-show.figure(
-    "mode-counts",
-    basic.bars(
-        pd.DataFrame(counts).sort_index().fillna(0).rename_axis("Modal prices"),
-        "Share of periods",
-        percent=True,
-    ),
-    "The number of modal prices in a period.",
-    alt="Bars of the share of periods with each number of modes, under each set of rules.",
-    thesis="5.6",
-    source=panel,
+
+# %%
+counts = default.histograms("n_modes", beside=thesis)
+show.figure("mode-counts", counts, "The number of modal prices in a period.", thesis="5.6")
+show.table("modes", default.modes(beside=thesis))
+shut_out = default.periods.query("kl_divergence <= @thesis.settings.kl_threshold")["n_modes"]
+show.text(
+    f"Of the {len(shut_out):,} default periods that would fail the gate, {sum(shut_out > 0):,} "
+    "have a price that recurs and stands out. Those are the modes that the gate hides."
 )
-table = pd.DataFrame({name: period_tables.modes(fit) for name, fit in fits.items()}).T
-show.table("modes", table.rename_axis("Rules"), "Modal prices.", formats=".1f", source=panel)
-shut_out = default.periods.query("kl_divergence <= @kl_threshold")["n_modes"]
-if len(shut_out):
-    show.text(
-        f"Among the default periods that would fail the gate, {(shut_out > 0).mean():.0%} have a "
-        "price that recurs and stands out. Those are the modes that the gate hides."
-    )
+ours, theirs = lead.modes().iloc[0], other.modes().iloc[0]
+with_mode, at_a_mode = 100 * ours[["with_mode", "at_a_mode"]]
+show.answer(
+    f"Cut {examples.under(lead)}, {with_mode:.0f}% of periods have a modal price, and "
+    f"{at_a_mode:.0f}% of all prices are at one. Cut {examples.under(other)}, "
+    f"{theirs['with_mode']:.0%} of periods have one.",
+    {"Periods with a mode (%)": with_mode, "Prices at a mode (%)": at_a_mode},
+)
 
 # %% [markdown]
 # A series' *modal fraction* of order $k$ is the share of its periods that have a mode of that
 # order.
 
 # %%
-fractions = pd.DataFrame({x: period_tables.modal_fractions(fit).mean() for x, fit in fits.items()})
-show.table(
-    "modal-fractions",
-    fractions.rename(str).rename_axis("Order"),
-    "Mean modal fractions, over the series that have any mode.",
-    formats=".0%",
-    thesis="5.8",
-    source=panel,
-)
-second = fractions.loc[2, RULES[rules]]
-if second > 0:
+with show.if_possible():
+    show.table("modal-fractions", default.modal_fractions(beside=thesis), thesis="5.8")
     show.text(
-        f"Under the {RULES[rules].lower()}, such a series has a second mode in {second:.0%} of its "
-        "periods. @sec-sales checks whether those prices are sales."
+        f"Such a series has a second mode in {number(lead.modal_fractions().pick(2))} of its "
+        f"periods, {examples.under(lead)}. @sec-sales checks whether those prices are sales."
     )
-
-# %%
-ours, other = table.loc[RULES[rules]], table.drop(RULES[rules]).iloc[0]
-with_mode = "Periods with a mode (%)"
-show.answer(
-    f"Under the {ours.name.lower()}, {number(ours[with_mode], '.0f')}% of periods have a modal "
-    f"price, and {number(ours['Prices at a mode (%)'], '.0f')}% of all prices are at one. Under "
-    f"the {other.name.lower()}, {number(other[with_mode], '.0f')}% of periods have one.",
-    ours[[with_mode, "Prices at a mode (%)"]].to_dict(),
-)
-
-# %% [markdown] tags=["exercise"]
-# ## Exercises
-#
-# **1.** What is the least number of distinct prices with which a period can pass a gate of 1.2
-# bits?
-
-# %% tags=["solution"]
-show.text(
-    "The divergence is $\\log_2 n$ less the entropy, so it is below $\\log_2 n$. It takes "
-    f"{np.ceil(2**1.2):.0f} prices. A period with just a regular price and a sale price never "
-    "passes."
-)
-
-# %% [markdown] tags=["exercise"]
-# **2.** Give the three invented periods to `st.analyze`. How many modes does each set of rules
-# find?
-
-# %% tags=["solution"]
-shop = pd.DataFrame(toys).rename_axis(index="time", columns="product").stack().rename("price")
-shop = shop.reset_index().assign(calendar="week")
-found = {
-    title: st.analyze(shop, rules=name, max_periods=1).periods.set_index("product")
-    for name, title in RULES.items()
-}
-show.table(
-    "toy-modes",
-    pd.DataFrame({title: each["n_modes"] for title, each in found.items()}).rename_axis("Period"),
-    "The number of modes.",
-    source="invented data",
-)

@@ -8,11 +8,9 @@ import numpy as np
 import pandas as pd
 
 import stickiness as st
-from stickiness.periods import RULES
-from stickiness.plots import basic
-from stickiness.plots import clusters as plots
-from stickiness.plots.periods import gallery
-from stickiness.report import compare, count, number, sampled, show
+from stickiness.paper import examples, groups
+from stickiness.plots.basic import lines
+from stickiness.report import number, show
 
 show.setup()
 
@@ -28,30 +26,22 @@ seed = 0
 
 # %%
 panel = st.read_prices(data, **reading)
-sample = st.panel.select_series(panel, **selecting)
-drawn = st.facts.draw_series(sample, max_series, seed)
-unit = st.panel.calendar_of(panel).noun
+drawn = st.facts.draw_series(st.panel.select_series(panel, **selecting), max_series, seed)
+default = st.analyze(panel, **selecting, **dividing)
+thesis = st.analyze(panel, rules="thesis", **selecting, **dividing)
 
 # %% [markdown] tags=["lesson"]
 # ## Two patterns, by hand
 #
 # Take five invented series over six weeks. Three rise steadily, and two go up and down. The
-# *principal components* of their z-scores (@sec-primer) are the few paths over time from which all
-# five can nearly be rebuilt. Following @hua2017, each series joins the component nearest to it.
+# *principal components* of their z-scores (@sec-components) are the few paths over time from which
+# all five can nearly be rebuilt. Following @hua2017, each series joins the nearest component.
 
 # %% tags=["lesson"]
-toy = pd.DataFrame(
-    [
-        [1, 2, 3, 4, 5, 6],
-        [2, 2, 3, 4, 5, 5],
-        [3, 4, 4, 5, 5, 6],
-        [2, 5, 2, 2, 5, 2],
-        [3, 5, 2, 3, 6, 2],
-    ],
-    pd.Index(list("abcde"), name="Series"),
-    [f"Week {week}" for week in range(1, 7)],
-)
-nearest, shares, _ = st.clusters.nearest_component(toy.to_numpy(float), 0.9)
+rising = {"a": [1, 2, 3, 4, 5, 6], "b": [2, 2, 3, 4, 5, 5], "c": [3, 4, 4, 5, 5, 6]}
+swinging = {"d": [2, 5, 2, 2, 5, 2], "e": [3, 5, 2, 3, 6, 2]}
+toy = pd.DataFrame(rising | swinging, range(1, 7)).T.add_prefix("Week ").rename_axis("Series")
+nearest, shares, _ = st.clusters.nearest_component(toy, 0.9)
 show.table("patterns", toy.assign(Component=nearest), "Five invented series of prices.")
 show.text(f"Two components hold {shares[:2].sum():.0%} of the variance, and find the two kinds.")
 
@@ -69,62 +59,37 @@ show.text(f"Two components hold {shares[:2].sum():.0%} of the variance, and find
 # advantage over the data's own categories and products.
 
 # %%
-comovements = {}
-for column in ["price", "cost"] if "cost" in panel else ["price"]:
-    with show.if_possible():
-        comovements[column] = st.clusters.comovement(drawn, column, variance_share)
+with show.if_possible():
+    table = groups.groupings(drawn, variance_share)
+    caption = "Correlations between series, sorted by each grouping. Squares mark its groups."
+    show.figure("groups", table, caption, thesis="5.15, 5.16" if "cost" in drawn else "5.15")
+    show.text(" ".join(groups.components_needed(table)))
+    show.table("groups-later", table)
+    show.text(groups.out_of_sample(table))
+    needed = st.clusters.comovement(drawn, "price", variance_share).n_components
+    show.answer(groups.components_needed(table)[0], {"Principal components of prices": needed})
 
-# %%
-note = sampled(drawn, sample)
-names = {
-    "groups": "Groups",
-    "within": "Within",
-    "between": "Between",
-    "within_later": "Within, second half",
-    "between_later": "Between, second half",
-}
-if comovements:
-    show.figure(
-        "groups",
-        plots.groupings(comovements),
-        f"Correlations between series, sorted by each grouping. Squares mark its groups.{note}",
-        alt="Heat maps of the matrices of correlations, one for each grouping.",
-        thesis="5.15, 5.16" if "cost" in comovements else "5.15",
-        source=panel,
-    )
-for column, found in comovements.items():
-    held = (
-        f"It takes {count(found.n_components, 'principal component')} to hold {variance_share:.0%} "
-        f"of the variance in the {column}s of {len(found.groups):,} series."
-    )
-    largest = found.groups["component"].value_counts(normalize=True).iloc[0]
-    show.text(f"{held} The largest group by component has {largest:.0%} of the series.")
-    if column == "price":
-        show.answer(held, {"Principal components of prices": found.n_components})
+# %% [markdown] tags=["exercise"]
+# **1.** How many components would it take if the series had nothing in common? Try 200 series of
+# independent noise over 100 weeks, and put the number in `needed`.
 
-# %%
-if comovements:
-    cohesion = {column.capitalize(): found.cohesion for column, found in comovements.items()}
-    show.table(
-        "groups-later",
-        pd.concat(cohesion, names=["Of", "Grouped by"]).rename(columns=names),
-        f"Mean correlation within and between groups.{note}",
-        formats=dict.fromkeys(list(names.values())[1:], ".2f"),
-        source=panel,
-    )
-    first = next(iter(comovements))
-    margins = comovements[first].cohesion.eval("within_later - between_later").dropna()
-    if len(margins) > 1 and "component" in margins:
-        own = margins.index[0]
-        outcome = compare(
-            margins["component"], margins[own], "better than", "worse than", "as well as"
-        )
-        show.text(
-            "The thesis finds that components group prices better than categories do. In the "
-            f"second half here, components group {first}s {outcome} the {own} does: correlation "
-            f"within groups exceeds that between them by {number(margins['component'], '.2f')}, "
-            f"against {number(margins[own], '.2f')}."
-        )
+# %% tags=["solution"]
+noise = np.random.default_rng(seed).normal(size=(200, 100))
+needed = st.clusters.nearest_component(noise, variance_share)[2]  # answer
+show.text(
+    f"It takes {needed}. There can be no more components than times, however many series there "
+    "are, so a count that is small beside the number of series proves little."
+)
+
+# %% [markdown] tags=["exercise"]
+# **2.** Draw the share of price variance that each further component adds. Put it in `added`.
+
+# %% tags=["solution"]
+wide = drawn.pivot(index=list(drawn.filter(["product", "store"])), columns="time", values="price")
+added = st.clusters.nearest_component(wide)[1]  # answer
+scree = pd.DataFrame({"Share": 100 * added[:30]}).rename(lambda row: row + 1)
+figure, alt = lines(scree, "Component", "Variance held (%)"), "A falling line of variance shares."
+show.figure("scree", figure, f"The first component of our prices holds {added[0]:.0%}.", alt)
 
 # %% [markdown]
 # ## By stickiness
@@ -135,77 +100,19 @@ if comovements:
 # values can be divided so, and @sec-thesis asks whether the division means anything.
 
 # %%
-fits = {
-    title: st.analyze(panel, rules=name, **selecting, **dividing) for name, title in RULES.items()
-}
-clustered = {}
-with show.if_possible():
-    clustered = {name: st.clusters.stickiness_clusters(fit.series) for name, fit in fits.items()}
-
-# %%
-if clustered:
-    show.figure(
-        "stickiness-clusters",
-        plots.stickiness(clustered, dict(zip(fits, ["log points", "z-scores"], strict=True))),
-        "Series by the variation of their reference price and by their entropy norm.",
-        alt="Two scatter plots, one for each set of rules, with a stickier and a looser cluster.",
-        thesis="5.17",
-        source=panel,
-    )
-    ours, theirs = (series["cluster"].to_numpy() == "stickier" for series in clustered.values())
-    chance = ours.mean() * theirs.mean() + (1 - ours.mean()) * (1 - theirs.mean())
+with show.if_possible("These data have too few varying series to divide them by stickiness."):
+    split = groups.by_stickiness(default, thesis)
+    show.figure("stickiness-clusters", split, thesis="5.17")
+    ours, theirs = split.pick("default"), split.pick("thesis")
     show.text(
-        f"The stickier cluster holds {ours.mean():.0%} of series under the default rules, and "
-        f"{theirs.mean():.0%} under the thesis's. The two agree on the cluster of "
-        f"{(ours == theirs).mean():.0%} of series, where unrelated divisions of those sizes would "
-        f"agree on {chance:.0%}."
+        f"The stickier cluster holds {number(ours)} of series under the default rules, and "
+        f"{number(theirs)} under the thesis's. The two agree on the cluster of "
+        f"{number(split.pick('default', 'agree'))} of series, where unrelated divisions of those "
+        f"sizes would agree on {number(split.pick('default', 'chance'))}."
     )
     show.answer(
-        f"Divided in two by how predictable their prices are, {ours.mean():.0%} of series fall in "
-        f"the stickier group, or {theirs.mean():.0%} under the thesis's rules.",
-        {"Share of series in the stickier cluster": ours.mean()},
+        f"Divided in two by how predictable their prices are, {number(ours)} of series fall in the "
+        f"stickier group, or {number(theirs)} under the thesis's rules.",
+        {"Share of series in the stickier cluster": ours},
     )
-    members = st.clusters.typical_members(clustered["Default rules"]).iterrows()
-    panels = {row.cluster.capitalize(): fits["Default rules"].rows_of(row) for _, row in members}
-    show.figure(
-        "cluster-examples",
-        gallery(panels, unit),
-        "The series nearest to each cluster's median entropy norm, under the default rules.",
-        alt="Two price series over time, one from each cluster, with their reference prices.",
-        thesis="5.18",
-        single_series=True,
-        source=panel,
-    )
-
-# %%
-if "price" not in comovements and not clustered:
-    show.answer("These data have too few varying series to say.")
-
-# %% [markdown] tags=["exercise"]
-# ## Exercises
-#
-# **1.** How many components would it take if the series had nothing in common? Try 200 series of
-# independent noise over 100 weeks.
-
-# %% tags=["solution"]
-noise = np.random.default_rng(seed).normal(size=(200, 100))
-needed = st.clusters.nearest_component(noise, variance_share)[2]
-show.text(
-    f"It takes {needed}. There can be no more components than times, however many series there "
-    "are, so a count that is small beside the number of series proves little."
-)
-
-# %% [markdown] tags=["exercise"]
-# **2.** Draw the share of price variance that each further component adds.
-
-# %% tags=["solution"]
-if "price" in comovements:
-    added = comovements["price"].variance_shares
-    scree = pd.DataFrame({"Share": 100 * added[:30]}).rename(lambda row: row + 1)
-    show.figure(
-        "scree",
-        basic.lines(scree, "Component", "Variance held (%)"),
-        f"The first holds {number(added[0], '.0%')}.",
-        alt="A falling line of the variance share against the number of the component.",
-        source=panel,
-    )
+    show.figure("cluster-examples", examples.of_each_cluster(default), thesis="5.18")

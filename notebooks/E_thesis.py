@@ -7,11 +7,9 @@
 import pandas as pd
 
 import stickiness as st
-from stickiness.paper import examples, period_tables, recovery, robustness
-from stickiness.paper.recovery import stepped_prices
-from stickiness.periods import RULES
-from stickiness.plots import periods as plots
-from stickiness.report import number, sampled, show
+from stickiness.paper import examples, recovery
+from stickiness.paper import thesis as hua
+from stickiness.report import number, show
 
 show.setup()
 
@@ -33,23 +31,18 @@ quick = False
 # %%
 panel = st.read_prices(data, **reading)
 sample = st.panel.select_series(panel, **selecting)
-drawn = st.facts.draw_series(sample, max_series, seed)
-calendar = st.panel.calendar_of(panel)
-unit, per_year = calendar.noun, calendar.per_year
 size = 100 if quick else 1000  # series in a simulation or a sweep
-
-# %%
-settings = {
-    "period_penalty": period_penalty,
-    "kl_threshold": kl_threshold,
-    "mode_weight": mode_weight,
-    "mode_radius": mode_radius,
+default = st.analyze(panel, mode_weight=mode_weight, **selecting, **dividing)
+thesis = st.analyze(
+    panel,
+    rules="thesis",
+    period_penalty=period_penalty,
+    kl_threshold=kl_threshold,
+    mode_weight=mode_weight,
+    mode_radius=mode_radius,
+    **selecting,
     **dividing,
-}
-fits = {
-    title: st.analyze(panel, rules=name, **selecting, **settings) for name, title in RULES.items()
-}
-default, thesis = fits.values()
+)
 
 # %% [markdown]
 # ## Its findings and ours
@@ -59,41 +52,34 @@ default, thesis = fits.values()
 # come from the data. A gap between our two columns can come only from the rules.
 
 # %%
-quoted = {
-    f"Median duration ({unit}s)": f"{27 * per_year / (365.25 / 7):.0f}",
-    "Periods of a year or more (%)": "nearly 15",
-    "Periods with a mode (%)": "11.2",
-    "Of those, one or two modes (%)": "most",
-    "Reference price varies less than the mean (% of series where they differ)": "on the whole",
-    "Entropy norm above 6 (% of series)": "about half",
-}
-beside = pd.DataFrame({"Quoted from the thesis": quoted})
-for name, fit in fits.items():
-    steadier = period_tables.reference_is_steadier(fit).drop("same")
-    beside[name] = [
-        fit.periods["duration"].median(),
-        period_tables.durations(fit)["A year or more (%)"],
-        *period_tables.modes(fit).iloc[:2],
-        100 * (steadier / steadier.sum())["less"],
-        100 * (fit.series["entropy_norm"] > 6).mean(),
-    ]
-show.table(
-    "thesis", beside.rename_axis("Finding"), "The thesis beside this run.", ".1f", source=panel
-)
-ours, theirs = beside.loc["Periods with a mode (%)", list(fits)]
+show.table("thesis", hua.findings(default, thesis))
+ours, theirs = default.modes(beside=thesis)["with_mode"]
 show.text(
-    f"On the same prices, {theirs:.0f}% of periods have a mode by the thesis's rules and "
-    f"{ours:.0f}% by the default ones."
-    + (" So the rarity of modes belongs to the rules." if ours > max(50, 3 * theirs) else "")
+    f"On the same prices, {theirs:.0%} of periods have a mode by the thesis's rules and {ours:.0%} "
+    "by the default ones."
+    + (" So the rarity of modes belongs to the rules." if ours > max(0.5, 3 * theirs) else "")
 )
-
-# %%
 with show.if_possible():
+    drawn = st.facts.draw_series(sample, max_series, seed)
     found = st.clusters.comovement(drawn, "price", variance_share)
     show.text(
         "The thesis also needs 102 principal components for 95% of the variance of prices. We need "
         f"{found.n_components} for {variance_share:.0%}, among {len(found.groups):,} series."
     )
+
+# %% [markdown] tags=["exercise"]
+# **1.** The thesis pools stores. What does that do to a chain whose stores each hold their price
+# for long spans, but change it in different weeks? Put the frequencies in `apart` and `pooled`.
+
+# %% tags=["solution"]
+chain = recovery.stepped_prices(20, sale_start=0, seed=seed)
+chain = chain.assign(store=chain["product"], product="a", quantity=1.0)
+apart = chain.groupby("store")["price"].diff().dropna().ne(0).mean()  # answer
+pooled = chain.groupby("time")["price"].mean().diff().dropna().ne(0).mean()  # answer
+show.text(
+    f"In this simulated chain a store's price changes in {apart:.0%} of weeks, and the pooled "
+    f"price in {pooled:.0%}. An average hides rigidity."
+)
 
 # %% [markdown]
 # ## Four hard cases
@@ -104,25 +90,11 @@ with show.if_possible():
 # many periods* is where the thesis's rules find the most periods beyond the default's.
 
 # %%
-cases = examples.hard_cases(thesis, default)
-panels = {
-    f"{case}: {name.lower()}": fit.rows_of(row)
-    for case, row in cases.iterrows()
-    for name, fit in fits.items()
-}
-show.figure(
-    "hard-cases",
-    plots.gallery(panels, unit),
-    "The hard cases, under the default rules on the left and the thesis's on the right.",
-    alt="Pairs of price series that show the periods found by each set of rules.",
-    thesis="5.3",
-    single_series=True,
-    source=panel,
-)
-ours, theirs = (fit.series["n_periods"] for fit in fits.values())
+show.figure("hard-cases", examples.hard_cases(default, thesis), thesis="5.3")
+more = thesis.series["n_periods"] - default.series["n_periods"]
 show.text(
     "Over all series, the thesis's rules find more periods than the default ones in "
-    f"{(theirs > ours).mean():.0%}, and fewer in {(theirs < ours).mean():.0%}."
+    f"{(more > 0).mean():.0%}, and fewer in {(more < 0).mean():.0%}."
 )
 
 # %% [markdown] tags=["lesson"]
@@ -156,37 +128,36 @@ show.text(
 # five. @sec-regular tries them on simulators of another kind.
 
 # %% tags=["lesson"]
-trials = recovery.recovery(size // 5, seed, **settings)
-by_penalty = trials.drop("default", level="Rules")
-best = by_penalty["Right count"].groupby("Rules").mean().idxmax()
-scores = trials.query("Rules in ['default', @best]").rename({best: "thesis"})
-
-# %% tags=["lesson"]
-show.table(
-    "recovery",
-    scores,
-    f"Recovery of known periods and modes, in per cent, from {size // 5} series of each kind. The "
-    f"thesis's rules have γ = {best:g}, and the table's file has every value.",
-    formats=".0f",
-    source="simulated data",
-    numbers=trials,
-)
-counted = scores.loc["Steps, sales", "Right count"]
-most_steps = by_penalty.loc["Steps, sales", "Steps found"].max()
+scores = recovery.recovery(size // 5, seed, thesis.settings)
+show.table("recovery", scores)
+steps, most_steps = scores.only("Steps, sales"), scores.about.details["most_steps"]
 wrong = 100 - scores["Reference right"].unstack()
 worst = wrong["default"].idxmax()
 show.text(
     f"A right count need not mean right breaks. With steps and sales, no γ finds more than "
     f"{most_steps:.0f}% of the steps, where the default rules find "
-    f"{scores.loc[('Steps, sales', 'default'), 'Steps found']:.0f}%. But our rules fail too. In "
-    f"the case *{worst}*, their reference price is wrong in {wrong.loc[worst, 'default']:.0f}% of "
-    f"weeks, and the thesis's in {wrong.loc[worst, 'thesis']:.0f}%. Once sales fill most weeks, "
-    "the commonest price need not be the regular one."
+    f"{number(steps.pick('default', 'Steps found'))}%. But our rules fail too. In the case "
+    f"*{worst}*, their reference price is wrong in {wrong.loc[worst, 'default']:.0f}% of weeks, "
+    f"and the thesis's in {wrong.loc[worst, 'thesis']:.0f}%. Once sales fill most weeks, the "
+    "commonest price need not be the regular one."
 )
 show.answer(
     "On simulated prices with steps and sales, the thesis's rules at their best get the number of "
-    f"periods right in {counted['thesis']:.0f}% of series, and ours in {counted['default']:.0f}%.",
+    f"periods right in {number(steps.pick('thesis'))}% of series, and ours in "
+    f"{number(steps.pick('default'))}%.",
     {"Simulated steps found by the thesis's rules (%)": most_steps},
+)
+
+# %% [markdown] tags=["exercise"]
+# **2.** Find a simulation that defeats the default rules. Put the percentage of series with the
+# right number of periods in `right`.
+
+# %% tags=["solution"]
+slow = recovery.stepped_prices(50, periods=1, sale_start=0.03, sale_continue=0.92, seed=seed)
+right = recovery.score(st.analyze(slow), slow)["Right count"]  # answer
+show.text(
+    "Let sales last 12 weeks on average. The default rules then find the one true period in "
+    f"{right:.0f}% of simulated series. From prices alone, a long enough sale is a period."
 )
 
 # %% [markdown]
@@ -196,32 +167,18 @@ show.answer(
 # hold the others at this run's values.
 
 # %%
-few = st.facts.draw_series(sample, size, seed)
-moved = robustness.sensitivity(few, **settings)
-
-# %%
-median = f"Median {unit}s"
-outcomes = [median, "With modes (%)", "Modes in each", "Their prices at one (%)"]
-show.figure(
-    "sensitivity",
-    plots.sensitivity(moved, dict(zip(moved["Parameter"].unique(), outcomes, strict=True))),
-    "Each parameter against the result that it bears on, under the thesis's rules. Rings mark this "
-    f"run.{sampled(few, sample)}",
-    alt="Four line charts of a result against a parameter.",
-    source=panel,
-    numbers=moved,
-)
-spans = moved.loc[moved["Parameter"] == "γ"]
-gates = moved.loc[moved["Parameter"] == "KL threshold", "With modes (%)"]
+moved = hua.sensitivity(st.facts.draw_series(sample, size, seed), thesis)
+show.figure("sensitivity", moved)
+spans, gates = moved.loc["period_penalty", "duration"], moved.loc["kl_threshold", "with_mode"]
+reach = f"from {number(spans.min())} to {number(spans.max())} {moved.about.unit}s"
 show.text(
-    f"The median period runs from {number(spans[median].min())} to {number(spans[median].max())} "
-    f"{unit}s as γ goes from {number(spans['Value'].min())} to {number(spans['Value'].max())}, and "
-    f"the share of periods with modes from {gates.min():.0f}% to {gates.max():.0f}% with the "
+    f"The median period runs {reach} as γ goes from {spans.index[0]:g} to {spans.index[-1]:g}, and "
+    f"the share of periods with modes from {gates.min():.0%} to {gates.max():.0%} with the "
     "threshold. Neither figure means much without its parameter."
 )
 show.answer(
-    f"Here the thesis's median period is anything from {number(spans[median].min())} to "
-    f"{number(spans[median].max())} {unit}s, depending on a penalty that it does not report."
+    f"Here the thesis's median period is anything {reach}, depending on a penalty that it does "
+    "not report."
 )
 
 # %% [markdown]
@@ -242,70 +199,25 @@ show.answer(
 # clusters.
 
 # %%
-placebo = stepped_prices(size, sale_start=0.06, seed=seed)
-samples = {
-    "Our data": thesis,
-    "Simulated placebo": st.periods.estimate(placebo, rules="thesis", **settings),
-}
-tests = {}
-for name, fit in samples.items():
-    with show.if_possible():
-        tests[name] = robustness.fill_test(fit, **settings)
-
-# %%
-if tests:
-    show.table(
-        "fill-test",
-        pd.concat(tests, names=["Series", "Entropy rates"]),
-        "The thesis's clusters, with and without its fill rule.",
-        formats=".2f",
-        source=panel,
-    )
-if "Simulated placebo" in tests:
-    apart = tests["Simulated placebo"]["Separation"].iloc[0]
-    if apart > 0.8:
-        show.text(
-            f"The placebo has one kind of series, yet splits with a separation of {apart:.2f}."
-        )
-if "Our data" in tests and tests["Our data"].notna().all(axis=None):
-    fill, measured = tests["Our data"]["Agreement"].iloc[1:]
-    artefact = fill > 0.8 and measured < 0.2
-    show.keep(clusters_from_fill=artefact and tests["Our data"]["Separation"].iloc[0] > 0.8)
+with show.if_possible():
+    placebo = recovery.stepped_prices(size, sale_start=0.06, seed=seed)
+    test = hua.fill_test(thesis, placebo)
+    show.table("fill-test", test)
+    apart = test.pick("Simulated placebo", "As in the thesis", "separation")
     show.text(
-        f"The filled rates alone give the thesis's clusters with an agreement of "
-        f"{number(fill, '.2f')}, and measured rates with one of {number(measured, '.2f')}."
+        f"The placebo has one kind of series, and splits with a separation of {number(apart)}."
     )
+    fill = test.pick("Our data", "Filled rates alone", "agreement")
+    measured = test.pick("Our data", "Every rate measured", "agreement")
+    show.text(
+        f"The filled rates alone give the thesis's clusters with an agreement of {number(fill)}, "
+        f"and measured rates with one of {number(measured)}."
+    )
+    show.keep(clusters_from_fill=hua.made_by_fill(test))
     show.answer(
         "Its two clusters of products come from the way it fills in missing values, and vanish "
         "when those are measured."
-        if artefact
+        if hua.made_by_fill(test)
         else "The way it fills in missing values does not by itself explain its two clusters.",
         {"Agreement of the thesis's clusters with its fill rule": fill},
     )
-
-# %% [markdown] tags=["exercise"]
-# ## Exercises
-#
-# **1.** The thesis pools stores. What does that do to a chain whose stores each hold their price
-# for long spans, but change it in different weeks?
-
-# %% tags=["solution"]
-chain = stepped_prices(20, sale_start=0, seed=seed)
-chain = chain.assign(store=chain["product"], product="a", quantity=1.0)
-apart, pooled = (st.analyze(chain, pool_stores=choice).prices for choice in (False, True))
-show.text(
-    f"In this simulated chain a store's price changes in "
-    f"{apart.groupby('store')['price'].diff().dropna().ne(0).mean():.0%} of weeks, and the pooled "
-    f"price in {pooled['price'].diff().dropna().ne(0).mean():.0%}. An average hides rigidity."
-)
-
-# %% [markdown] tags=["exercise"]
-# **2.** Find a simulation that defeats the default rules.
-
-# %% tags=["solution"]
-slow = stepped_prices(50, periods=1, sale_start=0.03, sale_continue=0.92, seed=seed)
-show.text(
-    "Let sales last 12 weeks on average. The default rules then find the one true period in "
-    f"{recovery.score(st.analyze(slow), slow)['Right count']:.0f}% of simulated series. From "
-    "prices alone, a long enough sale is a period."
-)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.mixture import BayesianGaussianMixture
 
-from stickiness.plots import basic
+from stickiness.plots.basic import lines
 from stickiness.report import show
 
 show.setup()
@@ -18,6 +18,7 @@ show.setup()
 seed = 0
 
 # %%
+SIMULATED = " Source: simulated data."
 show.answer(
     "A hidden Markov model infers states that persist. A Dirichlet process lets the number of "
     "groups grow with the data. Principal components find the few paths that many series share."
@@ -62,18 +63,23 @@ guesses = pd.DataFrame(
         "From that week alone": density[:, 1] / density.sum(axis=1),
     }
 )
-show.figure(
-    "primer-hmm",
-    basic.lines(guesses, "Week", "Probability of a sale"),
-    "The hidden state, and its probability with and without the neighbouring weeks.",
-    alt="Three lines over forty weeks: the true state and two estimates of it.",
-    source="simulated data",
-)
+title = "The hidden state, and its probability with and without the neighbouring weeks."
+alt = "Three lines over forty weeks: the true state and two estimates of it."
+show.figure("primer-hmm", lines(guesses, "Week", "Probability of a sale"), title + SIMULATED, alt)
 errors = guesses.sub(state, axis=0).abs().mean()
 show.text(
     f"The probability misses the truth by {errors.iloc[1]:.2f} on average when it draws on all "
     f"weeks, and by {errors.iloc[2]:.2f} when each week is judged alone."
 )
+
+# %% [markdown] tags=["exercise"]
+# **1.** Set every entry of $A$ to one half. What do the neighbouring weeks add now? Put the new
+# probabilities of a sale in `chances`.
+
+# %% tags=["solution"]
+chances = chance_of_sale(np.full((2, 2), 0.5))  # answer
+gap = np.abs(chances - guesses["From that week alone"]).max()
+show.text(f"The two estimates differ by at most {gap:.3f}: a state says nothing of the next.")
 
 # %% [markdown]
 # When the levels and $A$ are unknown, Baum–Welch estimation alternates between these probabilities
@@ -99,15 +105,19 @@ groups = pd.DataFrame(
     {f"α = {a}": np.cumsum(rng.random(len(arrivals)) < a / (a + arrivals)) for a in (1, 3, 10)},
     index=arrivals + 1,
 )
-show.figure(
-    "primer-dirichlet",
-    basic.lines(groups, "Shoppers", "Groups"),
-    "One draw of the number of groups, for three values of the concentration α.",
-    alt="Three rising staircases that flatten, one for each value of alpha.",
-    source="simulated data",
-)
+title = "One draw of the number of groups, for three values of the concentration α."
+alt = "Three rising staircases that flatten, one for each value of alpha."
+show.figure("primer-dirichlet", lines(groups, "Shoppers", "Groups"), title + SIMULATED, alt)
 few, _, many = groups.iloc[-1]
 show.text(f"These 500 shoppers form {few} groups at α = 1, and {many} at α = 10.")
+
+# %% [markdown] tags=["exercise"]
+# **2.** With $\alpha = 1$, how many groups do you expect among 500 shoppers, and among 50,000? Put
+# the two in `expected`.
+
+# %% tags=["solution"]
+expected = np.array([(1 / (1 + np.arange(n))).sum() for n in (500, 50_000)])  # answer
+show.text(f"By @eq-groups, {expected[0]:.1f} and {expected[1]:.1f}.")
 
 # %% [markdown]
 # ### Breaking a stick
@@ -148,13 +158,8 @@ mixture = BayesianGaussianMixture(n_components=6, max_iter=1000, random_state=se
 mixture.fit(prices[:, None])
 pieces = pd.DataFrame({"Weight": mixture.weights_, "Mean": mixture.means_[:, 0]})
 pieces = pieces.sort_values("Weight", ascending=False).set_axis(range(1, 7))
-show.table(
-    "primer-mixture",
-    pieces.T.rename_axis("Group"),
-    "Six groups, fitted to 75 prices near 3.00 and 25 near 2.50.",
-    formats=".2f",
-    source="simulated data",
-)
+title = "Six groups, fitted to 75 prices near 3.00 and 25 near 2.50."
+show.table("primer-mixture", pieces.round(2).T.rename_axis("Group"), title + SIMULATED)
 show.text(
     f"We offered six groups, and the largest two take {pieces['Weight'].iloc[:2].sum():.0%} of the "
     "weight. We never said how many there were."
@@ -182,31 +187,11 @@ z = (series - series.mean(axis=1, keepdims=True)) / series.std(axis=1, keepdims=
 u, d, v = np.linalg.svd(z, full_matrices=False)
 component = v[0] * np.sign(u[:, 0].sum()) * np.sqrt(len(season))  # its sign and scale are free
 paths = pd.DataFrame({"First component": component, "Shared path": season, "One series": z[0]})
-show.figure(
-    "primer-components",
-    basic.lines(paths, "Week", "Z-score"),
-    f"The first component holds {d[0] ** 2 / (d**2).sum():.0%} of the variance.",
-    alt="A noisy series, the sine wave beneath it, and the first component, which follows it.",
-    source="simulated data",
-)
+title = f"The first component holds {d[0] ** 2 / (d**2).sum():.0%} of the variance."
+alt = "A noisy series, the sine wave beneath it, and the first component, which follows it."
+show.figure("primer-components", lines(paths, "Week", "Z-score"), title + SIMULATED, alt)
 likeness = paths.corr()["Shared path"]
 show.text(
     f"One series has a correlation of {likeness['One series']:.2f} with the shared path. The first "
     f"component averages the noise away, and has one of {likeness['First component']:.2f}."
 )
-
-# %% [markdown] tags=["exercise"]
-# ## Exercises
-#
-# **1.** Set every entry of $A$ to one half. What do the neighbouring weeks add now?
-
-# %% tags=["solution"]
-gap = np.abs(chance_of_sale(np.full((2, 2), 0.5)) - guesses["From that week alone"]).max()
-show.text(f"The two estimates differ by at most {gap:.3f}: a state says nothing of the next.")
-
-# %% [markdown] tags=["exercise"]
-# **2.** With $\alpha = 1$, how many groups do you expect among 500 shoppers, and among 50,000?
-
-# %% tags=["solution"]
-few, many = ((1 / (1 + np.arange(n))).sum() for n in (500, 50_000))
-show.text(f"By @eq-groups, {few:.1f} and {many:.1f}.")

@@ -18,3 +18,4 @@ from .files import read_prices as read_prices
 from .indices import price_index as price_index
 from .regular import regular_prices as regular_prices
 from .results import Result as Result
+from .results import described as described

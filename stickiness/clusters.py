@@ -6,13 +6,22 @@ from itertools import combinations_with_replacement
 import numpy as np
 import pandas as pd
 
+from stickiness import parameters as p
 from stickiness.cache import cached
+from stickiness.checks import checked
 from stickiness.errors import InputError, NotEnoughData
 from stickiness.facts.components import fill_gaps, principal_components, z_scores
 from stickiness.panel.series import index_series, require
-from stickiness.parameters import Parameters
+from stickiness.results import Labels, Result, described
 
-VARIANCE_SHARE = Parameters().variance_share
+LABELS: Labels = {
+    "grouping": "Grouped by",
+    "groups": "Groups",
+    "within": ("Within", ".2f"),
+    "between": ("Between", ".2f"),
+    "within_later": ("Within, second half", ".2f"),
+    "between_later": ("Between, second half", ".2f"),
+}
 FEWEST_SHARED = 4  # times that two series must share to have a correlation
 MOST_SERIES = 10_000  # whose correlations take 800 MB
 BLOCK = 200  # series at a time, so that the work on their pairs stays in the cache
@@ -26,12 +35,12 @@ class Comovement:
     groups: pd.DataFrame  # one row a series: category and product where useful, and component
     variance_shares: np.ndarray
     n_components: int
-    cohesion: pd.DataFrame  # one row a grouping: mean correlation within and between its groups
+    cohesion: Result  # one row a grouping: mean correlation within and between its groups
 
     def __repr__(self) -> str:
         return (
             f"Correlations of {len(self.groups):,} series, with {self.n_components} principal "
-            f"components.\nMean correlation within and between groups:\n{self.cohesion.round(2)}"
+            f"components.\n{self.cohesion.round(2)}"
         )
 
     @property
@@ -41,9 +50,10 @@ class Comovement:
         return pairs[np.isfinite(pairs)]
 
 
+@checked
 @cached
 def comovement(
-    panel: pd.DataFrame, column: str = "price", variance_share: float = VARIANCE_SHARE
+    panel: pd.DataFrame, column: str = "price", variance_share: p.VarianceShare = 0.95
 ) -> Comovement:
     """Correlate the series' `price`, `cost` or `markup`, and group them (Hua 2017, §5.5.1).
 
@@ -54,6 +64,7 @@ def comovement(
     if column == "markup":
         require(panel, "cost")
         panel = panel.assign(markup=panel["price"] / panel["cost"].where(panel["cost"] > 0))
+    require(panel, column)
     index = index_series(panel)
     if len(index) > MOST_SERIES:
         raise InputError(
@@ -80,7 +91,8 @@ def comovement(
         columns=["within", "between", "within_later", "between_later"],
     )
     cohesion.insert(0, "groups", groups.nunique().to_numpy())
-    return Comovement(correlation, groups, shares, n_components, cohesion)
+    table = described(cohesion, panel, "Mean correlation within and between groups.", LABELS)
+    return Comovement(correlation, groups, shares, n_components, table)
 
 
 def correlations(wide: np.ndarray) -> np.ndarray:
@@ -101,14 +113,17 @@ def correlations(wide: np.ndarray) -> np.ndarray:
     return found
 
 
+@checked
 def nearest_component(
-    wide: np.ndarray, variance_share: float = VARIANCE_SHARE
+    wide: np.ndarray | pd.DataFrame, variance_share: p.VarianceShare = 0.95
 ) -> tuple[np.ndarray, np.ndarray, int]:
     """Each row's nearest component (from 1), all variance shares, and the number of components.
 
     A component is a time path of unit length, so the nearest has the largest inner product.
     """
-    full = fill_gaps(z_scores(wide))
+    if wide.ndim != 2:
+        raise InputError("Give a matrix, with a row a series and a column a time.")
+    full = fill_gaps(z_scores(np.asarray(wide, float)))
     if not full.any():
         return np.ones(len(wide), int), np.ones(1), 1
     loadings, shares = principal_components(full, variance_share)
@@ -116,12 +131,15 @@ def nearest_component(
     return (loadings * np.sqrt(shares[:kept])).argmax(axis=1) + 1, shares, kept
 
 
+@checked
 def stickiness_clusters(series: pd.DataFrame) -> pd.DataFrame:
     """The `series` table with a `cluster`: "stickier" or "looser", by its entropy norm.
 
     The thesis reads its threshold off a plot (§5.5.2). Ours leaves the least variance within the
     two groups, which is exact 2-means in one dimension.
     """
+    if "entropy_norm" not in series:
+        raise InputError("Give the series of an analysis, as in st.analyze(panel).series.")
     norms = np.sort(series["entropy_norm"].to_numpy(float))
     if norms[-1] - norms[0] < 1e-9:
         raise NotEnoughData("The series all have the same entropy norm, so they form no clusters.")
@@ -131,8 +149,11 @@ def stickiness_clusters(series: pd.DataFrame) -> pd.DataFrame:
     return series.assign(cluster=np.where(looser, "looser", "stickier"))
 
 
+@checked
 def typical_members(clustered: pd.DataFrame) -> pd.DataFrame:
     """For each cluster, the series nearest to its median entropy norm."""
+    if "cluster" not in clustered:
+        clustered = stickiness_clusters(clustered)
     norms = clustered.groupby("cluster")["entropy_norm"]
     distance = (clustered["entropy_norm"] - norms.transform("median")).abs()
     return clustered.loc[distance.groupby(clustered["cluster"]).idxmin()].sort_values(

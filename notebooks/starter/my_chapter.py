@@ -4,9 +4,10 @@
 # **Do prices rise more often than they fall?**
 
 # %%
+import pandas as pd
+
 import stickiness as st
-from stickiness.plots import basic
-from stickiness.report import compare, show
+from stickiness.report import compare, number, show
 
 show.setup()
 
@@ -16,33 +17,36 @@ data = "orange-juice"  # a build takes these from parameters.yml
 reading = {}  # keywords of st.read_prices
 selecting = {}  # keywords of st.panel.select_series
 
+# %%
+panel = st.read_prices(data, **reading)
+sample = st.panel.select_series(panel, **selecting)
+
 # %% [markdown]
 # This chapter is yours to edit. It compares each posted price with the one before it in its series.
 # @tbl-directions and @fig-directions give the shares that are higher, lower and the same.
 
 # %%
-panel = st.read_prices(data, **reading)
-sample = st.panel.select_series(panel, **selecting)
+# Our functions return results that know their title, labels and source. `st.described` makes one of
+# any frame of yours.
 changes = sample.groupby(list(sample.filter(["product", "store"])))["price"].diff().dropna()
-moves = {"Rises": changes > 0, "Falls": changes < 0, "No change": changes == 0}
-shares = changes.to_frame().assign(**moves)[list(moves)].mean().rename("Share")
-
-# %%
-show.table("directions", shares.to_frame(), "Moves of the posted price.", ".1%", source=panel)
-
-# %%
-show.figure(
-    "directions",
-    basic.bars(shares, "Share of prices"),
-    "Moves of the posted price.",
+moves = pd.DataFrame({"Rises": changes > 0, "Falls": changes < 0, "No change": changes == 0})
+shares = st.described(
+    moves.mean().to_frame("share").rename_axis("Move"),
+    sample,
+    "Moves of the posted price, from one {unit} with a price to the next.",
+    {"share": ("Share of prices", ".1%")},
+    draw="basic.bars",
     alt="Bars for the shares of prices that rise, fall and stay the same.",
-    source=panel,
 )
 
 # %%
-rises, falls = shares["Rises"], shares["Falls"]
+show.table("directions", shares)
+show.figure("directions", shares)
+
+# %%
+rises, falls = shares.pick("Rises"), shares.pick("Falls")
+often = compare(rises.estimate, falls.estimate, "more often than", "less often than", "as often as")
 show.answer(
-    f"Prices rise {compare(rises, falls, 'more often than', 'less often than', 'as often as')} "
-    f"they fall: {rises:.1%} of the time, against {falls:.1%}.",
+    f"Prices rise {often} they fall: {number(rises)} of the time, against {number(falls)}.",
     {"Share of prices that rise": rises},
 )

@@ -3,10 +3,25 @@
 import numpy as np
 import pandas as pd
 
+from stickiness.checks import checked
 from stickiness.panel.series import index_series
+from stickiness.results import Labels, Result, described
+
+LABELS: Labels = {
+    "observed": "{Unit}s with a price",
+    "life": "{Unit}s of life",
+    "volume": "Units sold in all",
+    "mean_price": "Mean price",
+    "price_sd": "S.d. of price",
+    "mode_share": ("Share of time at the mode", ".0%"),
+    "mean_cost": "Mean cost",
+    "cost_sd": "S.d. of cost",
+    "markup": ("Markup", ".0%"),
+}
 
 
-def series_summary(panel: pd.DataFrame) -> pd.DataFrame:
+@checked
+def series_summary(panel: pd.DataFrame) -> Result:
     """One row a series: its coverage, volume, price and cost levels, and markup.
 
     A mean is total value over total quantity (Hua 2017, §3.5), or a plain mean with no quantity.
@@ -43,7 +58,8 @@ def series_summary(panel: pd.DataFrame) -> pd.DataFrame:
         cost[cost <= 0] = np.nan
         table["mean_cost"], table["cost_sd"] = mean(cost), spread(cost)
         table["markup"] = mean(np.where(np.isnan(cost), np.nan, price)) / table["mean_cost"] - 1
-    return table
+    title = "Each series. Prices and costs are in the data's own currency."
+    return described(table, panel, title, LABELS, single_series=True)
 
 
 def new_years(times: pd.Index) -> list[pd.Timestamp]:

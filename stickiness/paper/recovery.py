@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stickiness.cache import cached
 from stickiness.panel.series import index_series
 from stickiness.parameters import Parameters
 from stickiness.periods.pipeline import measure, segment, thesis_cuts
 from stickiness.periods.result import Analysis
 from stickiness.regular.simulate import simulate_prices
+from stickiness.results import Result, described
 
 REACH = 3  # a step is found if a period starts within this many weeks of it
 STEPS: dict[str, Any] = {"pricing": "steps", "sales": "random", "shallowest": 0.2, "deepest": 0.3}
@@ -31,9 +33,10 @@ def stepped_prices(products: int, weeks: int = 180, **design: Any) -> pd.DataFra
     return simulate_prices(products=products, weeks=weeks, **STEPS | design)
 
 
-def recovery(n_series: int, seed: int, **options: Any) -> pd.DataFrame:
-    """`score` for each scenario: under the default rules, and under the thesis's at each γ."""
-    default, thesis = (Parameters.parse(options | {"rules": x}) for x in ("default", "thesis"))
+@cached
+def recovery(n_series: int, seed: int, settings: Parameters) -> Result:
+    """`score` for each scenario, under the default rules and the thesis's at its best γ."""
+    default, thesis = (settings.model_copy(update={"rules": x}) for x in ("default", "thesis"))
     rows: dict[tuple[str, str | float], pd.Series] = {}
     for name, design in SCENARIOS.items():
         panel = stepped_prices(n_series, seed=seed, **design)
@@ -42,7 +45,17 @@ def recovery(n_series: int, seed: int, **options: Any) -> pd.DataFrame:
         cuts = thesis_cuts(index, thesis.max_periods, PENALTIES)
         for penalty, cut in zip(PENALTIES, cuts, strict=True):
             rows[name, penalty] = score(measure(cut, thesis), panel)
-    return pd.DataFrame(rows).T.rename_axis(["Simulated", "Rules"])
+    trials = pd.DataFrame(rows).T.rename_axis(["Simulated", "Rules"])
+    by_penalty = trials.drop("default", level="Rules")
+    best = by_penalty["Right count"].groupby("Rules").mean().idxmax()
+    table = trials[trials.index.isin(["default", best], level="Rules")].rename({best: "thesis"})
+    title = (
+        f"Recovery of known periods and modes, in per cent, from {n_series} series of each kind. "
+        f"The thesis's rules have γ = {best:g}."
+    )
+    labels = {name: (name, ".0f") for name in table}
+    details = {"most_steps": by_penalty.loc["Steps, sales", "Steps found"].max()}
+    return described(table, panel, title, labels, details=details)
 
 
 def score(fit: Analysis, truth: pd.DataFrame) -> pd.Series:

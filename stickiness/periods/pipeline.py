@@ -128,7 +128,7 @@ def measure(cut: Segmentation, settings: Parameters) -> Analysis:
         reference_price=np.repeat(found.reference, sizes),
     )
     series = _series_table(cut, periods, found, settings)
-    return Analysis(series, periods, prices, cut.index.calendar, settings.rules)
+    return Analysis(series, periods, prices, cut.index.calendar, settings)
 
 
 def _modes(cut: Segmentation, settings: Parameters) -> Modes:

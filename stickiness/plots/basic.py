@@ -1,6 +1,6 @@
-"""Everyday figures. Where a function takes a frame or a mapping, each entry is one group."""
+"""Everyday figures. Each draws any result of its shape, and `bars` and `lines` any frame."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import cycle
 from typing import Any
 
@@ -9,10 +9,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
-from numpy.typing import ArrayLike
 
 from stickiness.errors import NotEnoughData
-from stickiness.plots.theme import DIVERGING, INK, canvas, label, themed
+from stickiness.plots.theme import INK, canvas, label, themed
+from stickiness.results import Result
 
 DASHES = ["-", "--", "-.", ":"]  # lines differ in more than colour
 
@@ -26,28 +26,6 @@ def grid(count: int, across: int, height: float, **shared: Any) -> tuple[Figure,
     return figure, list(axes.flat[:count])
 
 
-def draw_histogram(ax: Axes, data: Any, xlabel: str, ylabel: str, log: bool = False) -> None:
-    """A histogram of an array, or of each group on common bins. Whole numbers get a bar each."""
-    groups: Any = data if isinstance(data, Mapping | pd.DataFrame) else {"": data}
-    arrays = {name: np.asarray(values, float).ravel() for name, values in groups.items()}
-    arrays = {name: values[np.isfinite(values)] for name, values in arrays.items()}
-    pooled = np.concatenate(list(arrays.values()))
-    if log and len(pooled) > 0 and 0 < 20 * pooled.min() < pooled.max():
-        ax.set_xscale("log")
-        edges = np.geomspace(pooled.min(), pooled.max(), 41)
-    elif len(pooled) and (pooled == pooled.round()).all():
-        width = np.ceil((np.ptp(pooled) + 1) / 60)
-        edges = np.arange(pooled.min(), pooled.max() + width + 1, width) - 0.5
-        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
-    else:
-        edges = np.histogram_bin_edges(pooled.round(9), 40)
-    for name, values in arrays.items():
-        counts = np.histogram(values.clip(edges[0], edges[-1]), edges)[0]
-        ax.stairs(counts, edges, fill=True, alpha=0.6 if len(arrays) > 1 else 1, label=label(name))
-    ax.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
-    _finish(ax, xlabel, ylabel, len(arrays))
-
-
 def draw_lines(ax: Axes, frame: pd.DataFrame, xlabel: str, ylabel: str) -> None:
     """One line a column, against the index."""
     for (name, values), dashes in zip(frame.items(), cycle(DASHES), strict=False):
@@ -56,13 +34,6 @@ def draw_lines(ax: Axes, frame: pd.DataFrame, xlabel: str, ylabel: str) -> None:
     if pd.api.types.is_integer_dtype(frame.index):
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
     _finish(ax, xlabel, ylabel, frame.shape[1])
-
-
-def draw_heatmap(ax: Axes, matrix: ArrayLike, xlabel: str, ylabel: str, **image: Any) -> Any:
-    """A matrix as colours, by default from −1 to 1. Returns the image, for a colour bar."""
-    ax.set(xlabel=xlabel, ylabel=ylabel)
-    style = {"cmap": DIVERGING, "vmin": -1, "vmax": 1, **image}
-    return ax.imshow(np.asarray(matrix, float), **style)
 
 
 def shared_legend(figure: Figure, first: Sequence[str] = (), columns: int = 5) -> None:
@@ -80,45 +51,44 @@ def shared_legend(figure: Figure, first: Sequence[str] = (), columns: int = 5) -
 
 
 @themed
-def histogram(
-    values: Any, xlabel: str, ylabel: str = "Series", log: bool = False, mark: float | None = None
-) -> Figure:
-    """A histogram of an array, or of each group. `mark` draws a vertical rule."""
-    figure, ax = canvas(height=2.4)
-    draw_histogram(ax, values, xlabel, ylabel, log)
-    if mark is not None:
-        ax.axvline(mark, color=INK, linestyle="--", linewidth=1)
-    return figure
-
-
-@themed
-def histograms(panels: Mapping[str, Any], ylabel: str = "Series", log: bool = False) -> Figure:
-    """Histograms side by side, of an array or of groups. Each key labels its own x axis."""
-    rows = -(-len(panels) // 4)
-    figure, axes = canvas(rows, -(-len(panels) // rows), height=1 + 1.4 * rows, squeeze=False)
-    for ax, (xlabel, values) in zip(axes.flat, panels.items(), strict=False):
-        first = rows == 1 or ax in axes[:, 0]
-        draw_histogram(ax, values, xlabel, ylabel if first else "", log)
-    for ax in axes.flat[len(panels) :]:
-        ax.remove()
+def histograms(result: Result) -> Figure:
+    """A panel for each measure of `sums.bins.histograms`, with a rule at any of its `marks`."""
+    about, measures = result.about, result.index.unique("measure")
+    figure, axes = grid(len(measures), 4, 1.6)
+    for ax, measure in zip(axes, measures, strict=True):
+        counts = result.loc[measure]
+        edges = np.array([*counts.index.get_level_values("from"), counts.index[-1][-1]])
+        if not np.allclose(np.diff(edges), edges[1] - edges[0]):
+            ax.set_xscale("log")
+        elif (edges % 1 == 0.5).all():
+            ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+        for name, values in counts.items():
+            alpha = 0.6 if counts.shape[1] > 1 else 1
+            ax.stairs(values, edges, fill=True, alpha=alpha, label=about.label(name))
+        if measure in about.details.get("marks", {}):
+            ax.axvline(about.details["marks"][measure], color=INK, linestyle="--", linewidth=1)
+        ax.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
+        ax.set_xlabel(about.label(measure))
+    figure.supylabel(about.details.get("axis", "Count"), fontsize="medium")
     shared_legend(figure)
     return figure
 
 
 @themed
-def lines(frame: pd.DataFrame, xlabel: str, ylabel: str) -> Figure:
+def lines(frame: pd.DataFrame, xlabel: str = "", ylabel: str = "") -> Figure:
     """One line a column, against the index."""
+    frame, axis, percent = _worded(frame)
     figure, ax = canvas()
-    draw_lines(ax, frame, xlabel, ylabel)
+    draw_lines(ax, frame, xlabel or label(frame.index.name or ""), ylabel or axis)
+    if percent:
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
     return figure
 
 
 @themed
-def bars(frame: pd.DataFrame | pd.Series, xlabel: str, percent: bool = False) -> Figure:
+def bars(frame: pd.DataFrame | pd.Series, xlabel: str = "", percent: bool = False) -> Figure:
     """Horizontal bars: one cluster a row, one colour a column."""
-    frame = pd.DataFrame(frame)
-    if frame.empty:
-        raise NotEnoughData("There is nothing to draw.")
+    frame, axis, shares = _worded(frame)
     rows, groups = frame.shape
     figure, ax = canvas(height=min(8, 1 + rows * (0.14 + 0.09 * groups)))
     for group, (name, values) in enumerate(frame.items()):
@@ -126,35 +96,23 @@ def bars(frame: pd.DataFrame | pd.Series, xlabel: str, percent: bool = False) ->
         ax.barh(centres, values, 0.8 / groups, label=label(name))
     ax.set_yticks(range(rows), [label(name) for name in frame.index])
     ax.invert_yaxis()
-    if percent:
+    if percent or shares:
         ax.xaxis.set_major_formatter(PercentFormatter(1))
-    _finish(ax, xlabel, label(frame.index.name or ""), groups)
+    _finish(ax, xlabel or axis, label(frame.index.name or ""), groups)
     return figure
 
 
-@themed
-def heatmap(frame: pd.DataFrame, xlabel: str, ylabel: str, scale: str, **image: Any) -> Figure:
-    """A small labelled matrix, with its values written in. `scale` names the colour bar."""
-    figure, ax = canvas(height=3.2)
-    picture = draw_heatmap(ax, frame, xlabel, ylabel, aspect="auto", **image)
-    ax.set_xticks(range(frame.shape[1]), [label(name, 14) for name in frame.columns])
-    ax.set_yticks(range(len(frame)), [label(name) for name in frame.index])
-    for (row, column), value in np.ndenumerate(frame.to_numpy(float)):
-        if np.isfinite(value):
-            colour = "white" if sum(picture.to_rgba(value)[:3]) < 1.5 else INK
-            ax.text(column, row, f"{value:.2f}", ha="center", va="center", color=colour)
-    figure.colorbar(picture, label=scale)
-    return figure
-
-
-@themed
-def scatter(groups: Mapping[str, tuple[ArrayLike, ArrayLike]], xlabel: str, ylabel: str) -> Figure:
-    """Points (x, y) of each group."""
-    figure, ax = canvas(height=3.2)
-    for (name, (x, y)), marker in zip(groups.items(), cycle("o^sD"), strict=False):
-        ax.plot(x, y, marker, markersize=3, markeredgewidth=0, alpha=0.6, label=label(name))
-    _finish(ax, xlabel, ylabel, len(groups))
-    return figure
+def _worded(frame: pd.DataFrame | pd.Series) -> tuple[pd.DataFrame, str, bool]:
+    """A frame under its reader's labels, the name of its values, and whether they are shares."""
+    if frame.empty:
+        raise NotEnoughData("There is nothing to draw.")
+    if not isinstance(frame, Result):
+        return pd.DataFrame(frame), "", False
+    about, first = frame.about, frame.measures[0]
+    worded = frame[frame.measures].rename(index=about.label, columns=about.label)
+    axis = about.label(about.details.get("axis", first))
+    percent = (about.spec(first) or "").endswith("%")
+    return worded.rename_axis(list(map(about.label, frame.index.names))), label(axis, 60), percent
 
 
 def _finish(ax: Axes, xlabel: str, ylabel: str, groups: int) -> None:

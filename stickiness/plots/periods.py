@@ -1,22 +1,15 @@
 """Price series, with their periods and modal prices drawn in."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from stickiness.errors import NotEnoughData
 from stickiness.panel.calendars import place
-from stickiness.panel.series import series_name
-from stickiness.plots.basic import shared_legend
+from stickiness.plots.basic import grid, shared_legend
 from stickiness.plots.theme import BLUE, GREEN, GREY, INK, ORANGE, canvas, label, themed
-
-if TYPE_CHECKING:
-    from stickiness.periods import Analysis
+from stickiness.results import Result
 
 PRICE = "Price (currency units)"
 LOOKS = [(GREY, "x"), (BLUE, "o"), (ORANGE, "v"), (GREEN, "s")]  # by modal order, or by state
@@ -56,31 +49,22 @@ def draw_series(ax: Axes, rows: pd.DataFrame, unit: str) -> None:
 
 
 @themed
-def gallery(panels: Mapping[str, pd.DataFrame], unit: str, columns: int = 2) -> Figure:
-    """Several series or periods, one a panel, under their keys as titles."""
-    if not panels:
-        raise NotEnoughData("No series or period fits this exhibit.")
-    columns = min(columns, len(panels))
-    rows = -(-len(panels) // columns)
-    figure, axes = canvas(rows, columns, height=0.7 + 1.75 * rows, squeeze=False)
-    for ax in axes.flat[len(panels) :]:
-        ax.remove()
-    for ax, (title, prices) in zip(axes.flat, panels.items(), strict=False):
-        draw_series(ax, prices, unit)
-        ax.set(title=label(title, 100 // columns), ylabel="")
+def gallery(result: Result) -> Figure:
+    """Several series or periods, each in the panel that the index names."""
+    titles, across = result.index.unique("panel"), result.about.details.get("across", 2)
+    figure, axes = grid(len(titles), across, 1.75)
+    for ax, title in zip(axes, titles, strict=True):
+        draw_series(ax, result.loc[title], result.about.unit)
+        ax.set(title=label(title, 100 // across), ylabel="")
     figure.supylabel(PRICE, fontsize="medium")
     shared_legend(figure, first=ORDERS)
     return figure
 
 
-def series_figure(analysis: "Analysis", product: object = None, store: object = None) -> Figure:
-    rows = analysis.prices_of(product, store)
-    return gallery({series_name(rows.iloc[0]): rows}, analysis.calendar.noun)
-
-
 @themed
-def method(rows: pd.DataFrame, periods: pd.DataFrame, unit: str) -> Figure:
+def method(rows: Result) -> Figure:
     """One series above, and below, the prices of its four longest periods with their modes."""
+    periods, unit = rows.about.details["periods"], rows.about.unit
     shown = periods.nlargest(4, "duration").sort_values("period")
     figure, whole = canvas(height=4.4)
     whole.remove()
@@ -101,16 +85,33 @@ def method(rows: pd.DataFrame, periods: pd.DataFrame, unit: str) -> Figure:
 
 
 @themed
-def sensitivity(table: pd.DataFrame, outcomes: Mapping[str, str]) -> Figure:
+def transitions(matrix: Result) -> Figure:
+    """The chances of moving between labels, written in on their colours."""
+    figure, ax = canvas(height=3.2)
+    picture = ax.imshow(matrix, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    ax.set_xticks(range(len(matrix)), matrix.columns)
+    ax.set_yticks(range(len(matrix)), matrix.index)
+    ax.set(xlabel=matrix.about.label("to"), ylabel=matrix.about.label("from"))
+    for (row, column), value in np.ndenumerate(matrix.to_numpy(float)):
+        if np.isfinite(value):
+            colour = "white" if value > 0.6 else INK
+            ax.text(column, row, f"{value:.2f}", ha="center", va="center", color=colour)
+    figure.colorbar(picture, label="Probability")
+    return figure
+
+
+@themed
+def sensitivity(table: Result) -> Figure:
     """For each parameter, the outcome that it bears on most. The ring marks this run's value."""
-    figure, axes = canvas(2, len(outcomes) // 2, height=4.2)
-    for ax, (name, outcome) in zip(np.ravel(axes), outcomes.items(), strict=True):
-        rows = table[table["Parameter"] == name]
-        ax.plot(rows["Value"], rows[outcome], "o-", markersize=3)
-        current = rows[rows["This run"]]
-        ax.plot(current["Value"], current[outcome], "o", color=INK, markersize=7, fillstyle="none")
-        ax.set(xlabel=name, ylabel=outcome)
-        ax.set_ylim(bottom=0)
+    about = table.about
+    figure, axes = grid(len(about.details["outcomes"]), 2, 1.75)
+    for ax, (name, outcome) in zip(axes, about.details["outcomes"].items(), strict=True):
+        curve, current = table.loc[name][outcome], getattr(about.details["settings"], name)
+        ax.plot(curve, "o-", markersize=3)
+        ax.plot(current, curve[current], "o", color=INK, markersize=7, fillstyle="none")
+        ax.set(xlabel=about.label(name), ylabel=about.label(outcome), ylim=(0, None))
+        if (about.spec(outcome) or "").endswith("%"):
+            ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return figure
 
 

@@ -9,7 +9,6 @@ import ruptures
 from scipy.stats import entropy
 
 import stickiness as st
-from stickiness.paper import period_tables
 from stickiness.periods import exact
 from stickiness.periods.closing import closing
 from stickiness.periods.statistics import runs, z_score
@@ -125,4 +124,4 @@ def test_the_pooled_transitions_stop_at_gaps_and_periods(juice):
     later = rows.assign(time=rows["time"] - pd.Timedelta(weeks=1))
     pairs = rows.merge(later, on=["product", "store", "period", "time"])
     expected = pd.crosstab(pairs["label_x"], pairs["label_y"], normalize="index")
-    np.testing.assert_allclose(period_tables.transition_matrix(fit), expected)
+    np.testing.assert_allclose(fit.transitions(), expected)

@@ -11,7 +11,7 @@ from nbformat import from_dict
 
 import stickiness as st
 from stickiness.facts import money
-from stickiness.paper import recovery, scoreboard
+from stickiness.paper import scoreboard
 from stickiness.parameters import Parameters
 from stickiness.regular import simulate_prices
 from stickiness.report import show
@@ -42,7 +42,7 @@ PANELS = {
     "never together": lambda: panel().eval("time = time + 70 * product.astype('int')"),
 }
 BROKEN = r".*(?:\bnan\b|\binf\b|–%|[a-z] –[ .,;]|juice).*"
-SLOW_SIMULATIONS = {(scoreboard, "simulated_scores"), (money, "responses"), (recovery, "recovery")}
+SLOW_SIMULATIONS = {(scoreboard, "simulated_scores"), (money, "responses")}
 CACHED = {(module, name): cache(getattr(module, name)) for module, name in SLOW_SIMULATIONS}
 
 
