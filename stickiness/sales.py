@@ -18,7 +18,8 @@ from stickiness.regular.names import method_note
 from stickiness.results import Labels, Result, described
 from stickiness.sums.bootstrap import WildBootstrap
 from stickiness.sums.cells import By, Cells, clusters, row_labels, usual_period
-from stickiness.sums.jackknife import share, signed, summarise
+from stickiness.sums.jackknife import summarise
+from stickiness.sums.scales import share, signed
 
 LABELS: Labels = {
     "time": "Time",

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import cycle
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -115,7 +116,14 @@ def groups(result: Result) -> Figure:
 def _parts(result: Result, table: pd.DataFrame, by: list[Any]) -> dict[str, pd.DataFrame]:
     """The table's rows for each value of some columns, under the reader's name for it."""
     groups = table.groupby(by, sort=False, observed=True) if by else [((), table)]
-    return {", ".join(str(result.about.label(x)) for x in key): rows for key, rows in groups}
+
+    def words(name: Any, value: Any) -> str:
+        is_number = isinstance(value, Integral)
+        return (
+            f"{result.about.label(name)} {value}" if is_number else str(result.about.label(value))
+        )
+
+    return {", ".join(map(words, by, key)): rows for key, rows in groups}
 
 
 def _draw_bands(ax: Axes, panel: Curves, limit: float) -> None:

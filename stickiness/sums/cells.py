@@ -1,7 +1,7 @@
 """Sort rows into cells, by group and by cluster, and add them up.
 
 A *tally* is a frame of sums with one row a cell. Its index has the groups' levels and then
-`product_cluster`. Tallies of a panel's parts add up to the tally of the whole.
+`product_cluster` and `time_span`. Tallies of a panel's parts add up to the tally of the whole.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,9 +12,11 @@ import pandas as pd
 
 from stickiness.errors import NotEnoughData, unknown
 from stickiness.panel.calendars import Calendar
-from stickiness.panel.series import SeriesIndex, require
+from stickiness.panel.series import SeriesIndex, require, series_name
 
+PRODUCT, SPAN = "product_cluster", "time_span"
 MOST_CLUSTERS = 1000
+FEWEST_SPANS, MOST_SPANS = 6, 16
 MOST_PERIODS = 16  # in a span, when we choose the period
 SEASONS = ["quarter", "month", "year"]
 MONDAY = 4  # the first one, in days from 1970
@@ -45,7 +47,7 @@ def add(tallies: Iterable[pd.DataFrame]) -> pd.DataFrame:
 
 
 def as_one_group(by_cluster: pd.DataFrame) -> pd.DataFrame:
-    """Sums with one row a cluster, as a tally."""
+    """Sums with one row a cluster and span, as a tally."""
     return pd.concat({"all": by_cluster}, names=["series"])
 
 
@@ -54,32 +56,75 @@ def row_labels(
     by: By = None,
     every: str | None = None,
     rows: Any = slice(None),
-    many_products: bool = False,
+    cluster: np.ndarray | None = None,
+    span: np.ndarray | int | None = None,
     **further: Any,
 ) -> Labels:
-    """The groups and the cluster of each of `rows`. `further` labels hold those rows only."""
+    """The groups, cluster and span of each of `rows`. `further` labels hold those rows only.
+
+    Each series is in one of the `clusters`, and each time in one of the `spans`, unless they are
+    given. A fact about one period is about that period, so it has one span, as `span=0` asks.
+    """
     labels: Labels = {}
     for name in [by] if isinstance(by, str) else by or []:
         labels |= _grouping(index, name)
     if every:
         labels["time"] = _spread(period_starts(index.times, index.calendar, every), index.step)
+    if {"time", "year"} & set(labels):
+        span = 0
+    elif span is None:
+        span = spans(len(index.times), index.calendar)
     labels = {name: values[rows] for name, values in labels.items()} | further
-    cluster = _spread(clusters(index, many_products), index.series[rows])
-    whole = _spread(pd.Index(["all"]), np.zeros(len(cluster), np.int8))
-    return (labels or {"series": whole}) | {"product_cluster": cluster}
+    step = index.step[rows]
+    labels = labels or {"series": _spread(pd.Index(["all"]), np.zeros(len(step), np.int8))}
+    return labels | {
+        PRODUCT: _spread(clusters(index) if cluster is None else cluster, index.series[rows]),
+        SPAN: _spread(np.broadcast_to(span, len(index.times)), step),
+    }
 
 
-def clusters(index: SeriesIndex, many_products: bool = False) -> np.ndarray:
+def clusters(index: SeriesIndex, most: int | None = None, products: int = 0) -> np.ndarray:
     """Each series' cluster: its product, since a chain's stores change a price together.
 
-    Over `MOST_CLUSTERS` products are dealt into that many, which bounds a tally at any size. The
-    deal depends only on a product's code, so it is the same in every part of a panel.
+    Over `most` products are dealt into that many, which bounds a tally at any size. The deal goes
+    by a product's prices, so it is the same under any names, and in any part of a panel that has
+    the product whole. Such a part is told the number of `products` in all.
     """
-    number, products = pd.factorize(index.keys["product"], use_na_sentinel=False)
-    hashes = pd.util.hash_array(np.asarray(products.astype(str), object))
-    if many_products or len(products) > MOST_CLUSTERS:
-        hashes %= MOST_CLUSTERS
-    return hashes[number]
+    number, codes = pd.factorize(index.keys["product"], use_na_sentinel=False)
+    most = most or MOST_CLUSTERS
+    if max(len(codes), products) <= most:
+        return pd.util.hash_array(np.asarray(codes.astype(str), object))[number]
+    return product_prints(index) % most
+
+
+def product_prints(index: SeriesIndex) -> np.ndarray:
+    """For each series, a hash of all its product's prices and their times."""
+    times = pd.util.hash_array(index.calendar.ordinal(index.times))[index.step]
+    rows = pd.util.hash_array(times ^ index.values("price").astype(np.float32).view(np.uint32))
+    series = pd.Series(np.add.reduceat(rows, index.offsets[:-1]))
+    return series.groupby(index.keys["product"], dropna=False).transform("sum").to_numpy()
+
+
+def spans(steps: int, calendar: Calendar) -> np.ndarray:
+    """The span of each of so many steps: about four months, by when most shocks have faded."""
+    count = np.clip(steps // calendar.steps(17), FEWEST_SPANS, MOST_SPANS)
+    return np.arange(steps) * count // steps
+
+
+def split_influence(table: pd.DataFrame, index: SeriesIndex) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A table from `overall` or `contrast` without its influence, and that in words and times."""
+    first_rows = index.rows.take(index.offsets[:-1]).filter(["product", "name"])
+    products = first_rows.set_axis(clusters(index)).drop_duplicates("product")
+    times = index.times.to_series().groupby(spans(len(index.times), index.calendar))
+    found = []
+    for row in table.to_dict("records"):
+        own = products[products.index == row[PRODUCT]]
+        name = series_name(own.iloc[0]) if len(own) == 1 else f"a group of {len(own)} products"
+        start, end = times.get_group(row[SPAN]).iloc[[0, -1]]
+        when = {"start": start, "end": end, "without_span": row["without_span"]}
+        found.append({"product": name, "without_product": row["without_product"]} | when)
+    rest = table.drop(columns=[PRODUCT, "without_product", SPAN, "without_span"])
+    return rest, pd.DataFrame(found, table.index)
 
 
 def period_starts(times: pd.Index, calendar: Calendar, every: str) -> pd.Index:

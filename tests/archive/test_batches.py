@@ -42,8 +42,7 @@ def test_batches_equal_the_whole(options, archive, small_batches, tmp_path):
 def test_the_facts_of_batches_equal_those_of_every_series(
     method, by, options, most_clusters, archive, small_batches, tmp_path, monkeypatch
 ):
-    for module in "facts.sums.cells", "files.archive.facts":
-        monkeypatch.setattr(f"stickiness.{module}.MOST_CLUSTERS", most_clusters)
+    monkeypatch.setattr("stickiness.sums.cells.MOST_CLUSTERS", most_clusters)
     every = "quarter" if by else None
     written = analyze_files(
         archive, tmp_path, format="parquet", regular_method=method, by=by, every=every, **options

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
 from stickiness.panel import Calendar
 
@@ -34,3 +35,17 @@ def chain(rng, products=11, weeks=120):
         "price": np.exp(changes.cumsum(axis=1))[product].ravel(),
     }
     return Calendar.named("week").mark(pd.DataFrame(columns))
+
+
+def shocked(rng, shock, persistence=0.0, worlds=1, products=40, weeks=104):
+    """Each store is a world whose products share a weekly shock to their frequency, of 0.1.
+
+    The shock is log-normal with a mean of 1, and its log has this s.d. and autocorrelation.
+    """
+    news = rng.normal(0, shock * np.sqrt(1 - persistence**2), (worlds, 1, weeks + 20))
+    swing = np.exp(lfilter([1], [1, -persistence], news)[..., 20:] - shock**2 / 2)
+    shape = worlds, products, weeks
+    changes = (rng.random(shape) < 0.1 * swing) * rng.normal(0, 0.08, shape)
+    keys = pd.MultiIndex.from_product(map(range, shape), names=["store", "product", "time"])
+    rows = keys.to_frame(index=False).assign(price=np.exp(changes.cumsum(axis=2)).ravel())
+    return Calendar.named("week").mark(rows)

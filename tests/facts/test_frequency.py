@@ -139,12 +139,20 @@ def test_a_list_of_columns_gives_each_ones_facts_and_says_what_they_are(panel):
             assert words in both.about.caption
 
 
-def test_the_interval_is_that_of_leaving_out_each_product(panel):
-    pairs = plain_pairs(panel)
-    without = [pairs["change"][pairs["product"] != each].mean() for each in set(pairs["product"])]
-    squares = (np.array(without) - pairs["change"].mean()) ** 2
-    freedom = min(7, 3 * squares.sum() ** 2 / (squares**2).sum())
-    reach = t.ppf(0.975, freedom) * np.sqrt(squares.sum() * 7 / 8)
+def test_the_interval_is_that_of_leaving_out_products_spans_and_their_cells(panel):
+    panel = panel.assign(price=panel["price"] * np.exp(0.5 * np.sin(panel["time"] / 9)))
+    pairs = plain_pairs(panel).assign(span=lambda rows: (rows["time"] - 1) * 10 // 180)
+
+    def spread(*keys):
+        without = [pairs["change"].drop(rows.index).mean() for _, rows in pairs.groupby([*keys])]
+        squares, count = (np.array(without) - pairs["change"].mean()) ** 2, len(without)
+        freedom = min(count - 1, 3 * squares.sum() ** 2 / (squares**2).sum())
+        return squares.sum() * (count - 1) / count, t.ppf(0.975, freedom)
+
+    (products, t_products), (spans, t_spans) = spread("product"), spread("span")
+    shared = spans - spread("product", "span")[0]
+    assert shared > products
+    reach = np.sqrt(t_products**2 * products + t_spans**2 * shared)
     row = fact_intervals(panel).loc["inflation"]
     assert [row["estimate"] - row["low"], row["high"] - row["estimate"]] == pytest.approx(
         [reach] * 2
@@ -183,10 +191,12 @@ def test_a_contrast_of_kurtosis_covers_when_only_one_side_has_tails():
 
 
 def test_a_contrast_with_a_constant_has_the_other_sides_interval(panel):
-    steady = panel.assign(time=panel["time"] + 180, store="new" + panel["store"])
+    steady = panel.assign(store="new" + panel["store"])
     steady["price"] = 1.1 ** (steady["time"] % 2)
     rows = pd.concat([panel, steady], ignore_index=True)
-    row = compare_facts(rows, "price", rows["time"] > 180).loc["size", ["low", "high"]]
+    row = compare_facts(rows, "price", rows["store"].str.startswith("new")).loc[
+        "size", ["low", "high"]
+    ]
     alone = fact_intervals(panel).loc["size", ["low", "high"]]
     np.testing.assert_allclose(row + np.log(1.1), alone)
 

@@ -45,13 +45,15 @@ def cut(
 ) -> list[Batch]:
     """Runs of consecutive series, each with its sums in a folder of its own."""
     series, room = found.series, int(PRICES_PER_GIGABYTE * gigabytes)
-    groups = series["prices"].groupby(series["product"] if whole_products else series.index)
+    groups = series["prices"].groupby(series["product"])
     if whole_products and (largest := groups.sum().max()) > 2 * room:
         raise InputError(
             f"One product has about {largest:,} prices, and these settings need it in one batch. "
             f"Set memory={-(-largest // (2 * PRICES_PER_GIGABYTE))} or more."
         )
     before = series["prices"].cumsum() - groups.cumsum()
+    # The facts want products whole too, but can do without where one would not fit.
+    before = before.where(groups.transform("sum") <= 2 * room, before + groups.cumsum() - 1)
     batch = before // room
     db.register("batches", batch.rename_axis("series").reset_index(name="batch"))
     folder = fresh(scratch)

@@ -1,7 +1,8 @@
 """The facts about price changes, batch by batch, from every series.
 
 A first pass sets each batch's prices aside and learns what only the whole can tell: its span, its
-number of products, and the scale of each category's changes. A second pass tallies them.
+number of products, and the scale of each category's changes. A second pass tallies them. Each
+product is in one batch, unless it is too large for any.
 """
 
 from collections.abc import Sequence
@@ -21,7 +22,7 @@ from stickiness.regular.facts.kurtosis import category_scales, size_moments
 from stickiness.regular.facts.pairs import Changes, logs
 from stickiness.regular.methods import find_regular
 from stickiness.regular.prices import snapped_prices
-from stickiness.sums.cells import MOST_CLUSTERS, Cells, add, row_labels, usual_period
+from stickiness.sums.cells import Cells, add, clusters, row_labels, spans, usual_period
 
 Grouping = tuple[tuple[str, ...], str | None]  # `by` and `every`, as in price_facts
 
@@ -31,9 +32,17 @@ class Survey(NamedTuple):
 
     prices: Path
     moments: dict[str, pd.DataFrame]  # for each column of prices
-    products: pd.Series  # enough of them to tell whether the whole has many
+    products: int
     ends: pd.Index  # the first time and the last
     has_category: bool
+
+
+class Whole(NamedTuple):
+    """What the second pass needs to know of all the batches."""
+
+    scales: dict[str, pd.DataFrame]  # for each column of prices
+    products: int
+    spans: pd.Series  # that of each time
 
 
 def survey(panel: pd.DataFrame, settings: Parameters, rates: Any, scratch: Path) -> Survey:
@@ -51,7 +60,7 @@ def survey(panel: pd.DataFrame, settings: Parameters, rates: Any, scratch: Path)
     needed += ["quantity", "unit_value"] if settings.weight_by_revenue else []
     kept = index.rows.filter(list(dict.fromkeys(needed))).assign(**prices)
     kept.to_parquet(path := fresh(scratch), index=False)
-    products = index.keys["product"].drop_duplicates().head(MOST_CLUSTERS + 1)
+    products = index.keys["product"].nunique()
     return Survey(path, moments, products, index.times[[0, -1]], "category" in kept)
 
 
@@ -61,11 +70,11 @@ def gather(surveys: Sequence[Survey], settings: Parameters, unit: str, run: Run)
         column: category_scales(add(x.moments[column] for x in surveys), settings.kurtosis_trim)
         for column in surveys[0].moments
     }
-    many_products = pd.concat(each.products for each in surveys).nunique() > MOST_CLUSTERS
-    groupings = _groupings(surveys, settings, Calendar.named(unit))
-    task = partial(
-        _tally, settings=settings, scales=scales, groupings=groupings, many_products=many_products
-    )
+    calendar, products = Calendar.named(unit), sum(each.products for each in surveys)
+    times = calendar.span(surveys[0].ends.append([each.ends for each in surveys]))
+    whole = Whole(scales, products, pd.Series(spans(len(times), calendar), times))
+    groupings = _groupings(settings, surveys[0].has_category, usual_period(calendar, len(times)))
+    task = partial(_tally, settings=settings, whole=whole, groupings=groupings)
     totals: dict[tuple[str, Grouping], pd.DataFrame] = {}
     for tallies in run("Counting", task, [each.prices for each in surveys]):
         for key, tally in tallies.items():
@@ -79,17 +88,16 @@ def gather(surveys: Sequence[Survey], settings: Parameters, unit: str, run: Run)
         table[names] = table[names].convert_dtypes()  # whole numbers stay so beside blanks
         tables.append(table.assign(column=column, grouping=", ".join(names) or "all"))
         levels += [name for name in names if name not in levels]
-    whole = pd.concat(tables, ignore_index=True)
-    return whole[[*levels, *whole.columns.drop(levels)]]
+    facts = pd.concat(tables, ignore_index=True)
+    return facts[[*levels, *facts.columns.drop(levels)]]
 
 
-def _groupings(
-    surveys: Sequence[Survey], settings: Parameters, calendar: Calendar
-) -> list[Grouping]:
+def _groupings(settings: Parameters, has_category: bool, usual: str) -> list[Grouping]:
     """Everything together, by group and over time, and by both if both were asked for."""
-    span = calendar.span(surveys[0].ends.append([each.ends for each in surveys]))
-    by = tuple(settings.by or (["category"] if surveys[0].has_category else []))
-    every = settings.every or usual_period(calendar, len(span))
+    by, every = (
+        tuple(settings.by or (["category"] if has_category else [])),
+        settings.every or usual,
+    )
     groupings: list[Grouping] = [((), None), (by, None), ((), every)]
     if settings.by and settings.every:
         groupings.append((by, every))
@@ -97,18 +105,16 @@ def _groupings(
 
 
 def _tally(
-    prices: Path,
-    settings: Parameters,
-    scales: dict[str, pd.DataFrame],
-    groupings: list[Grouping],
-    many_products: bool,
+    prices: Path, settings: Parameters, whole: Whole, groupings: list[Grouping]
 ) -> dict[tuple[str, Grouping], pd.DataFrame]:
     index = index_series(pd.read_parquet(prices))
+    cluster, span = clusters(index, products=whole.products), whole.spans[index.times].to_numpy()
     cells = {
-        each: Cells(row_labels(index, *each, many_products=many_products)) for each in groupings
+        (by, every): Cells(row_labels(index, by, every, cluster=cluster, span=span))
+        for by, every in groupings
     }
     tallies = {}
-    for column, scale in scales.items():
+    for column, scale in whole.scales.items():
         found = Changes(index, logs(index.values(column)), settings)
         for grouping in groupings:
             tallies[column, grouping] = tally_facts(found, cells[grouping], scale)

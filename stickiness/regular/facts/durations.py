@@ -11,9 +11,11 @@ from stickiness.regular.facts.hazards import risk_terms, spells
 from stickiness.regular.facts.pairs import Changes, need_pairs
 from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Labels, Result
-from stickiness.sums.cells import Cells, as_one_group, row_labels
-from stickiness.sums.jackknife import one_a_row, positive, signed, summarise
+from stickiness.sums.cells import PRODUCT, Cells, as_one_group, clusters, row_labels
+from stickiness.sums.jackknife import overall, summarise
+from stickiness.sums.scales import positive, signed
 
+MOST_CLUSTERS = 100  # for spells, since each cell has a sum for every age
 LABELS: Labels = {
     "measure": "Measure",
     "estimate": ("{Unit}s", ".1f"),
@@ -43,6 +45,7 @@ def durations(
         all_spells        the Kaplan–Meier mean, which also uses spells cut short by a gap or by
                           the end of the data, up to the greatest age seen
 
+    The median's interval is for this span of time, whose shocks it takes as given.
     `column` and `paths` are as in `price_facts`.
     """
     study = Study(panel, column, paths, Parameters.among(locals()))
@@ -51,23 +54,25 @@ def durations(
 
 def _durations(study: Study, drawn: Drawn) -> pd.DataFrame:
     index, settings = study.index, study.settings
-    series = Cells(row_labels(index, number=index.series))
-    by_series, by_age = [], []
+    whole, series = Cells(row_labels(index)), Cells(row_labels(index, span=0, number=index.series))
+    few = clusters(index, MOST_CLUSTERS)
+    pooled, by_series, by_age = [], [], []
     for found in drawn:
+        pooled.append(_tally_pairs(found, whole))
         by_series.append(_tally_pairs(found, series))
         rows, began = spells(found)
         age = index.step[rows] - index.step[began]
-        by_age.append(Cells(row_labels(index, rows=rows, age=age)).tally(risk_terms(found, rows)))
-    need_pairs(by_series[0])
+        ages = Cells(row_labels(index, rows=rows, cluster=few, age=age))
+        by_age.append(ages.tally(risk_terms(found, rows)))
+    need_pairs(pooled[0])
 
-    pooled = [as_one_group(tally.groupby("product_cluster").sum()) for tally in by_series]
-    table = one_a_row(summarise(pooled, _implied, {"mean_frequency": positive}))
+    table = overall(pooled, _implied, {"mean_frequency": positive})[["estimate", "low", "high"]]
     weighted = settings.weight_by_revenue or settings.weights is not None
     table.loc["median_series"] = _median(by_series, weighted)
     scales = dict.fromkeys(["completed_spells", "all_spells"], positive)
     if wide := [as_one_group(x.unstack("age", fill_value=0)) for x in by_age if len(x)]:
-        table = pd.concat([table, one_a_row(summarise(wide, _from_spells, scales))])
-    return table.reindex([*table.index[:2], *scales]).rename_axis("measure")
+        table = pd.concat([table, overall(wide, _from_spells, scales)], join="inner")
+    return table.rename_axis("measure")
 
 
 def _tally_pairs(found: Changes, cells: Cells) -> pd.DataFrame:
@@ -92,7 +97,7 @@ def _median(by_series: list[pd.DataFrame], weighted: bool) -> np.ndarray:
     # Series at the median count a half, so that ties do not pull the share from a half.
     under = weight * ((lasts < quantile(0.5)).astype(float) + (lasts <= quantile(0.5))) / 2
     sums = pd.DataFrame({"under": under, "weight": weight})
-    sums = sums.groupby(["path", "product_cluster"]).sum()
+    sums = sums.groupby(["path", PRODUCT]).sum()
     tallies = [as_one_group(path.droplevel("path")) for _, path in sums.groupby("path")]
     found = summarise(tallies, lambda x: x.eval("half = under / weight"), {"half": signed}).iloc[0]
     levels = 0.5 + found[["half", "half_low", "half_high"]] - found["half"]

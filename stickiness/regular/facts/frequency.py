@@ -12,15 +12,8 @@ from stickiness.regular.facts.pairs import Changes, need_pairs
 from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Labels, Result
 from stickiness.sums.cells import By, Cells, row_labels, usual_period
-from stickiness.sums.jackknife import (
-    Scale,
-    heavy_tailed,
-    one_a_row,
-    positive,
-    share,
-    signed,
-    summarise,
-)
+from stickiness.sums.jackknife import overall, summarise
+from stickiness.sums.scales import Scale, heavy_tailed, positive, share, signed
 
 SMALL = {"below_1": 0.01, "below_2_5": 0.025, "below_5": 0.05}
 SCALES: dict[str, Scale] = {
@@ -56,7 +49,7 @@ LABELS: Labels = {
 }
 OVER_TIME = {
     "frequency": ["frequency"],
-    "Frequency, a {unit}": ["frequency_up", "frequency_down"],
+    "Rises and cuts apart": ["frequency_up", "frequency_down"],
     "size": ["size_up", "size_down"],
 }
 
@@ -100,7 +93,7 @@ def price_facts(
     study = Study(panel, column, paths, Parameters.among(locals()))
     if every == "auto":
         every = usual_period(study.index.calendar, len(study.index.times))
-    cells = Cells(row_labels(study.index, by, every))
+    cells = Cells(row_labels(study.index, by, every, span=None if intervals else 0))
 
     def measure(drawn: Drawn) -> pd.DataFrame:
         return facts_table(_tallies(drawn, cells), intervals)
@@ -126,12 +119,15 @@ def fact_intervals(
     across_gaps: p.AcrossGaps = False,
     kurtosis_trim: p.KurtosisTrim = "scaled",
 ) -> Result:
-    """The overall `price_facts`, one a row: its `estimate`, and its interval's `low` and `high`."""
+    """The overall `price_facts`, one a row: its `estimate`, and its interval's `low` and `high`.
+
+    `about.details["influence"]` has the product and the span of time that move each fact most.
+    """
     study = Study(panel, column, paths, Parameters.among(locals()))
     cells = Cells(row_labels(study.index))
 
     def measure(drawn: Drawn) -> pd.DataFrame:
-        return one_a_row(facts_table(_tallies(drawn, cells), True)).rename_axis("fact")
+        return overall(_tallies(drawn, cells), facts_of, SCALES).rename_axis("fact")
 
     return study.result(measure, "Changes in prices.", LABELS)
 
@@ -181,14 +177,15 @@ def facts_of(sums: pd.DataFrame) -> pd.DataFrame:
     """The facts that follow from each row of sums."""
     weight, moves = sums["weight"], sums["up"] + sums["down"]
     frequency = (moves / weight).clip(upper=1)
+    tails = kurtosis(sums)
     facts = {
         "frequency": frequency,
         "duration": duration(frequency, sums["steps"] / weight),
         "size": (sums["risen"] + sums["fallen"]) / moves,
         "rises": sums["up"] / moves,
         **{name: sums[name] / moves for name in SMALL},
-        "kurtosis": kurtosis(sums),
-        "kurtosis_over_frequency": kurtosis(sums) / frequency,
+        "kurtosis": tails,
+        "kurtosis_over_frequency": tails / frequency,
         "frequency_up": sums["up"] / weight,
         "frequency_down": sums["down"] / weight,
         "size_up": sums["risen"] / sums["up"],

@@ -12,8 +12,9 @@ from stickiness.regular.facts.frequency import duration
 from stickiness.regular.facts.pairs import Changes, logs
 from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Labels, Result
-from stickiness.sums.cells import Cells, as_one_group, clusters
-from stickiness.sums.jackknife import one_a_row, positive, share, signed, summarise
+from stickiness.sums.cells import PRODUCT, SPAN, Cells, as_one_group, row_labels
+from stickiness.sums.jackknife import overall, summarise
+from stickiness.sums.scales import positive, share, signed
 
 SAME = 5  # decimals of log price to which two prices must agree
 LABELS: Labels = {
@@ -44,7 +45,8 @@ def synchronisation(
     It is 0 where series change independently and 1 where they all change at once. Its square is the
     variance over time of the share that change, over f (1 − f). In a group of n that is 1/n even
     by chance, so we take the form that leaves chance out: the correlation between two different
-    series of a group in whether they change. Intervals leave out a product, or a time, in turn.
+    series of a group in whether they change. Within a store, times take the place of
+    products in the jackknife.
     """
     study, title = Study(panel, column, paths), "How far prices change together, from 0 to 1."
     return study.result(lambda drawn: _synchronisation(study.index, drawn), title, LABELS)
@@ -53,30 +55,20 @@ def synchronisation(
 def _synchronisation(index: SeriesIndex, drawn: Drawn) -> pd.DataFrame:
     stores = index.keys.get("store", pd.Series(0, index.keys.index))
     product, store = (pd.factorize(key)[0][index.series] for key in (index.keys["product"], stores))
-    by_product = {
-        "group": product,
-        "time": index.step,
-        "product_cluster": clusters(index)[index.series],
-    }
-    cells = {
-        "across_stores": Cells(by_product),
-        "within_store": Cells({"group": store, "time": index.step}),
-    }
+    across = row_labels(index, group=product, moment=index.step)
+    within = across | {"group": store, PRODUCT: index.step}
+    cells = {"across_stores": Cells(across), "within_store": Cells(within)}
     tallies = [{name: _covariances(found, cells[name]) for name in cells} for found in drawn]
 
     def correlation(sums: pd.DataFrame) -> pd.DataFrame:
         return (sums["covariance"] / sums["variance"]).to_frame("squared")
 
-    squares = {
-        name: one_a_row(
-            summarise([path[name] for path in tallies], correlation, {"squared": signed})
-        )
-        for name in cells
-    }
+    scales = {"squared": signed}
+    squares = {name: overall([x[name] for x in tallies], correlation, scales) for name in cells}
     table = pd.concat(squares, names=["together"]).droplevel(1).dropna(subset="estimate")
     if table.empty:
         raise NotEnoughData("No two series of one product or one store have prices that change.")
-    return table.clip(0, 1) ** 0.5
+    return table[["estimate", "low", "high"]].clip(0, 1) ** 0.5
 
 
 @checked
@@ -93,7 +85,7 @@ def _uniform(found: Changes) -> pd.DataFrame:
     index, known = found.index, np.isfinite(found.log_price)
     rows = pd.DataFrame(
         {
-            "product_cluster": clusters(index)[index.series],
+            **row_labels(index),
             "product": pd.factorize(index.keys["product"])[0][index.series],
             "time": index.step,
             "chain": pd.factorize(index.rows["chain"])[0] if "chain" in index.rows else -1,
@@ -102,10 +94,10 @@ def _uniform(found: Changes) -> pd.DataFrame:
     )[known]
 
     def pairs(rows: pd.DataFrame, *shared: str) -> pd.DataFrame:
-        keys = ["product_cluster", "product", "time", *shared]
+        keys = [PRODUCT, SPAN, "product", "time", *shared]
         sizes = {"pairs": rows.groupby(keys).size(), "same": rows.groupby([*keys, "price"]).size()}
         return pd.DataFrame(
-            {x: (n * (n - 1) / 2).groupby("product_cluster").sum() for x, n in sizes.items()}
+            {x: (n * (n - 1) / 2).groupby([PRODUCT, SPAN]).sum() for x, n in sizes.items()}
         )
 
     kinds = {"all": pairs(rows)}
@@ -143,11 +135,11 @@ def _endings(regular: Changes) -> pd.DataFrame:
         rows = counted[kind] & (np.abs(coins - coins.round()) < 1e-3)
         nine, followed = coins[rows].round() % 10 == 9, np.roll(changes.paired, -1)[rows]
         ended, steps = np.roll(changes.changed, -1)[rows], np.roll(index.elapsed, -1)[rows]
-        cells = Cells({"product_cluster": clusters(index)[index.series[rows]]})
+        cells = Cells(row_labels(index, rows=rows))
         for ending, own in {"9": nine, "other": ~nine}.items():
             terms = {"all": None, "own": own, "pairs": own & followed, "ended": own & ended}
             tallies[kind, ending] = cells.tally(terms | {"steps": steps * (own & followed)})
-    tally = pd.concat(tallies, names=["price", "ending"])
+    tally = pd.concat(tallies, names=["price", "ending"]).droplevel("series")
     if tally.empty:
         raise NotEnoughData("No price is a whole number of cents, so none has an ending.")
 
@@ -166,4 +158,4 @@ def _covariances(found: Changes, cells: Cells) -> pd.DataFrame:
     f = (k * (n - 1)).groupby("group").transform("sum") / pairs
     covariance = (k - n * f) ** 2 - k * (1 - f) ** 2 - (n - k) * f**2
     terms = pd.DataFrame({"covariance": covariance, "variance": n * (n - 1) * f * (1 - f)})
-    return as_one_group(terms.groupby(level=-1).sum())  # the last level is the cluster
+    return as_one_group(terms.groupby([PRODUCT, SPAN]).sum())

@@ -15,13 +15,14 @@ from stickiness.regular.facts.pairs import Changes, logs
 from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Labels, Result
 from stickiness.sums.cells import By, Cells, row_labels
-from stickiness.sums.jackknife import Scale, Statistic, positive, share, signed, summarise
+from stickiness.sums.jackknife import Statistic, summarise
+from stickiness.sums.scales import Scale, positive, share, signed
 
 Bins = PositiveInt | Sequence[float]  # so many bins with equally many prices, or their cuts
 LABELS: Labels = {
     "age": "Age of the price ({unit}s)",
     "mean_age": ("Mean age of the price ({unit}s)", ".1f"),
-    "frequency_group": "Group, from the stickiest",
+    "frequency_group": "Frequency group",
     "bin": "Bin",
     "at_risk": ("Prices at risk", ",.0f"),
     "hazard": ("Hazard, a {unit}", ".1%"),
@@ -127,7 +128,7 @@ def gap_hazard(
         return _table(tallies, _gap_rates, scales, relative, intervals)
 
     title = f"The hazard of a change in a price, by its gap from {GUIDES[against]} one {{unit}} "
-    curves = {"hazard": ["hazard"], "Hazard, a {unit}": ["hazard_up", "hazard_down"]}
+    curves = {"hazard": ["hazard"], "Rises and cuts apart": ["hazard_up", "hazard_down"]}
     return study.result(
         measure,
         title + "before." + POOLED * isinstance(bins, int),
@@ -250,9 +251,9 @@ def _table(
 
 def _with_all_bins(tally: pd.DataFrame) -> pd.DataFrame:
     """Every cluster in every bin, beside its sums over all bins. The bin is the last grouping."""
-    *groups, bins, cluster = tally.index.names
-    own = tally[["weight", "ended"]].unstack(bins, fill_value=0).stack(bins).swaplevel()
-    totals = own.groupby(level=[*groups, cluster], dropna=False).transform("sum")
+    *groups, bins, cluster, span = names = tally.index.names
+    own = tally[["weight", "ended"]].unstack(bins, fill_value=0).stack(bins).reorder_levels(names)
+    totals = own.groupby(level=[*groups, cluster, span], dropna=False).transform("sum")
     return pd.concat([own, totals.add_prefix("all_")], axis=1)
 
 

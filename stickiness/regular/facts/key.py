@@ -15,7 +15,8 @@ from stickiness.regular.facts.pairs import Changes, need_pairs
 from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Result
 from stickiness.sums.cells import Cells, row_labels
-from stickiness.sums.jackknife import heavy_tailed, one_a_row, positive, summarise
+from stickiness.sums.jackknife import overall
+from stickiness.sums.scales import heavy_tailed, positive
 
 # Each of these is the chance of a change in one set of pairs, over that in another.
 RATIOS = {
@@ -48,7 +49,8 @@ def key_facts(
         state_dependence   the `gap_hazard` in the widest fifth of gaps, over that at all gaps
 
     The last three are 1 under Calvo pricing. Gaps are `against` cost if there is any, and otherwise
-    against other stores. A fact that the data cannot give has no row.
+    against other stores. A fact that the data cannot give has no row. `about.details` holds
+    each one's "influence", as in `fact_intervals`.
     """
     study = Study(panel, column, None, Parameters.among(locals()))
     cells = Cells(row_labels(study.index))
@@ -63,7 +65,7 @@ def key_facts(
             parts = [_chances(found, cells, name, rows) for name, rows in sets.items()]
             tallies.append(pd.concat([frequency.tally_facts(found, cells), *parts], axis=1))
         need_pairs(tallies[0])
-        table = one_a_row(summarise(tallies, _key_facts, SCALES))
+        table = overall(tallies, _key_facts, SCALES)
         return table.dropna(subset="estimate").rename_axis("fact")
 
     labels = {

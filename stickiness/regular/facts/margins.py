@@ -14,8 +14,18 @@ from stickiness.regular.facts.frequency import tally_directions
 from stickiness.regular.facts.pairs import need_pairs
 from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Labels, Result
-from stickiness.sums.cells import Cells, add, as_one_group, row_labels, usual_period
-from stickiness.sums.jackknife import one_a_row, signed, summarise
+from stickiness.sums.cells import (
+    SPAN,
+    Cells,
+    add,
+    as_one_group,
+    period_starts,
+    row_labels,
+    spans,
+    usual_period,
+)
+from stickiness.sums.jackknife import overall, summarise
+from stickiness.sums.scales import signed
 
 MARGINS = ["frequency", "direction", "size", "rises", "cuts"]
 FEWEST_PERIODS, MOST_PERIODS = 4, 60
@@ -65,7 +75,7 @@ def inflation_margins(
         return summarise(tallies, lambda sums: pd.DataFrame(_parts(sums, totals)), scales)
 
     title = f"Inflation in each {noun} and its margins, in logs a {{unit}}."
-    curves = {"Inflation, a {unit}": ["inflation", "frequency", "direction", "size"]}
+    curves = {"inflation": ["inflation", "frequency", "direction", "size"]}
     return study.result(measure, title, LABELS, draw="facts.curves", details={"curves": curves})
 
 
@@ -89,14 +99,14 @@ def margin_shares(
     basket as large as the panel's. With few, they say little about a whole economy.
     """
     study = Study(panel, column, paths, Parameters.among(locals()))
-    noun, cells = _periods(study, every)
+    noun, cells = _periods(study, every, spanned=True)
 
     def measure(drawn: Drawn) -> pd.DataFrame:
         wide = [as_one_group(x.unstack("time", fill_value=0)) for x in _tallies(drawn, cells)]
         if wide[0]["weight"].shape[1] < FEWEST_PERIODS:
             raise NotEnoughData(f"The variance of inflation needs {FEWEST_PERIODS} periods.")
-        shares = summarise(wide, _shares, dict.fromkeys(MARGINS, signed))
-        return one_a_row(shares).rename_axis("margin")
+        shares = overall(wide, _shares, dict.fromkeys(MARGINS, signed))
+        return shares[["estimate", "low", "high"]].rename_axis("margin")
 
     products = study.index.keys["product"].nunique()
     basket = f"a basket of {products:,} products" if products > 1 else "one product"
@@ -105,11 +115,16 @@ def margin_shares(
     return study.result(measure, title, labels, details={"products": products})
 
 
-def _periods(study: Study, every: str | None) -> tuple[str, Cells]:
-    """The period's name, and a cell for each period and cluster."""
+def _periods(study: Study, every: str | None, spanned: bool = False) -> tuple[str, Cells]:
+    """The period's name, and a cell for each period, cluster and span of whole periods."""
     index = study.index
     every = every or usual_period(index.calendar, len(index.times), MOST_PERIODS)
-    return Calendar.named(every).noun, Cells(row_labels(index, every=every))
+    period = Calendar.named(every)
+    number, starts = pd.factorize(period_starts(index.times, index.calendar, every))
+    labels = row_labels(index, every=every)
+    if spanned:
+        labels[SPAN] = spans(len(starts), period)[number][index.step]
+    return period.noun, Cells(labels)
 
 
 def _tallies(drawn: Drawn, cells: Cells) -> list[pd.DataFrame]:

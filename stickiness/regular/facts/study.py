@@ -14,6 +14,7 @@ from stickiness.regular.facts.pairs import Changes, in_order, logs, numbers
 from stickiness.regular.names import method_note
 from stickiness.regular.paths import paths_of
 from stickiness.results import Labels, Result, described
+from stickiness.sums.cells import PRODUCT, split_influence
 
 Column = str | Sequence[str]  # a list gives the result an index level, `price`
 Drawn = Iterator[Changes]  # those of one column, or of each path that stands for it
@@ -70,6 +71,9 @@ class Study:
             [table] = tables.values()
         else:
             more["across"] = "price"
+        if PRODUCT in table:
+            table, influence = split_influence(table, self.index)
+            more["details"] = more.get("details", {}) | {"influence": influence}
         if table.isna().all(axis=None):
             raise NotEnoughData("These prices change too seldom to say.")
         notes = [*self._on_prices(), *self._on_counting()]
