@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from stickiness import results
+from stickiness.checks import checked
 from stickiness.panel.calendars import Calendar, calendar_of
 from stickiness.panel.series import key_columns
 
@@ -14,11 +16,14 @@ Entry = list  # of those four: plain values, so that attrs can be saved as JSON
 Size = tuple[int, int]  # rows and series
 
 
-def ledger(panel: pd.DataFrame) -> pd.DataFrame:
+@checked
+def ledger(panel: pd.DataFrame) -> results.Result:
     """Rows and series: those read or added, less those dropped or combined, are those kept."""
-    return balanced(entries(panel))
+    title, labels = "What became of each row and series.", {x: x.capitalize() for x in COLUMNS}
+    return results.described(balanced(entries(panel)), panel, title, labels)
 
 
+@checked
 def reading(panel: pd.DataFrame) -> str:
     """How the panel was read: its layout and calendar, and the columns used and ignored."""
     return described(panel.attrs | {"unit": calendar_of(panel).unit})

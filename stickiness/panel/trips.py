@@ -9,7 +9,7 @@ from stickiness.panel.calendars import Calendar
 MOST_TRIPS = 1000  # a household's, in a period
 KEYS = ["household", "time", "store"]
 REQUIRED = [*KEYS, "trips", "price"]
-MEASURES = ["trips", "price", "distance", "spending"]
+MEASURES = ["trips", "price", "regular_price", "distance", "spending"]
 KNOWN = [*KEYS, *MEASURES, "calendar"]
 
 
@@ -35,7 +35,7 @@ def check_trips(trips: pd.DataFrame) -> pd.DataFrame:
     refuse(count.isna(), "trips is missing", "Write 0 for a store that was not visited.")
     refuse(count < 0, "trips is negative", "Count visits, and leave returns out.")
     refuse(count % 1 != 0, "trips is not a whole number", "Give counts, not shares or averages.")
-    for name in trips.columns.intersection(["price", "distance"]):
+    for name in trips.columns.intersection(["price", "regular_price", "distance"]):
         remedy = f"Every store in a choice set needs a {name}, visited or not: fill it in."
         refuse(trips[name].isna(), f"{name} is missing", remedy)
         refuse(trips[name] <= 0, f"{name} is not above zero", "Give its level, not its logarithm.")

@@ -28,7 +28,7 @@ def test_batches_equal_the_whole(options, archive, small_batches, tmp_path):
         table = pd.read_parquet(written.files[name])
         pd.testing.assert_frame_equal(table, getattr(whole, name), check_exact=True)
     sample = select_series(panel, pool_stores="pool_stores" in options)
-    pd.testing.assert_frame_equal(written.ledger, ledger(sample))
+    pd.testing.assert_frame_equal(written.ledger, pd.DataFrame(ledger(sample)))
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_csv_and_the_summary(archive, small_batches, tmp_path):
 
 def test_a_frame_is_accounted_for_once(archive, tmp_path):
     panel = st.read_prices(archive)
-    expected = ledger(select_series(panel))
+    expected = pd.DataFrame(ledger(select_series(panel)))
     pd.testing.assert_frame_equal(analyze_files(panel, tmp_path).ledger, expected)
 
 

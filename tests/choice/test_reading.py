@@ -75,7 +75,7 @@ def test_homescan(lines, tmp_path):
         choice.read_trips(tmp_path / "trips.tsv")
 
 
-def test_dunnhumby_adds_discounts_back_and_counts_days(lines):
+def test_dunnhumby_posts_the_discounted_price_and_counts_days(lines):
     day = pd.to_datetime(lines.pop("date")).dt.dayofyear
     lines.columns = [
         "household_key",
@@ -88,7 +88,9 @@ def test_dunnhumby_adds_discounts_back_and_counts_days(lines):
     check_tiny(plain := choice.read_trips(lines.assign(DAY=day, RETAIL_DISC=0, WEEK_NO=1)))
     cut = 0.5 * (lines["STORE_ID"] == "B")
     lines = lines.assign(DAY=day, RETAIL_DISC=-cut, SALES_VALUE=lines["SALES_VALUE"] - cut)
-    assert list(choice.read_trips(lines)["price"]) == pytest.approx(list(plain["price"]))
+    trips, paid = choice.read_trips(lines), choice.read_trips(lines.assign(RETAIL_DISC=0))
+    assert "regular_price" not in plain and trips["price"].equals(paid["price"])
+    assert list(trips["price"] < trips["regular_price"]) == list(trips["store"] == "B")
 
 
 def test_returns_and_broken_months_are_left_out_and_counted(lines):
@@ -188,11 +190,14 @@ def test_a_new_version_of_a_homescan_upc_is_another_product(lines):
     assert list(choice.read_trips([baskets, bought, kinds])["price"]) == pytest.approx([1] * 8)
 
 
-def test_a_named_discount_is_added_back(lines):
+def test_a_named_coupon_is_added_back_and_a_discount_is_a_sale(lines):
     cut = 0.5 * (lines["store"] == "B")
     paid = lines.assign(rabatt=cut, amount=lines["amount"] - cut)
-    trips = choice.read_trips(paid, trip_columns={"discount": "rabatt"})
+    trips = choice.read_trips(paid, trip_columns={"coupon": "rabatt"})
     assert list(trips["price"]) == pytest.approx(list(choice.read_trips(lines)["price"]))
+    trips = choice.read_trips(paid, trip_columns={"discount": "rabatt"})
+    assert trips["price"].equals(choice.read_trips(paid)["price"])
+    assert list(trips["price"] < trips["regular_price"]) == list(trips["store"] == "B")
 
 
 def test_a_misspelt_store_and_a_blank_amount_are_pointed_out(lines):

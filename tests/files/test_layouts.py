@@ -8,6 +8,7 @@ import pytest
 from stickiness import InputError, read_prices
 from stickiness.files import EXAMPLES
 from stickiness.panel import ledger
+from tests.files.shops import frequency
 
 
 def rows(panel, columns):
@@ -81,19 +82,19 @@ def test_iri(save):
 def test_dunnhumby_weekly(save):
     text = "WEEK_END_DATE,STORE_NUM,UPC,UNITS,VISITS,HHS,SPEND,PRICE,BASE_PRICE,FEATURE,DISPLAY,"
     text += "TPR_ONLY\n14-Jan-09,3,11,2,2,2,3,1.5,2,0,0,1\n21-Jan-09,3,11,1,1,1,2,2,2,0,0,0\n"
-    assert rows(read_prices(save(text)), "store time price quantity sale") == [
-        ["3", "2009-01-14", 1.5, 2, True],
-        ["3", "2009-01-21", 2.0, 1, False],
+    assert rows(read_prices(save(text)), "store time price stated_regular quantity sale") == [
+        ["3", "2009-01-14", 1.5, 2, 2, True],
+        ["3", "2009-01-21", 2.0, 2, 1, False],
     ]
 
 
 @pytest.mark.parametrize("sign", ["-", ""])
-def test_dunnhumby_transactions_give_shelf_prices(sign, save):
+def test_dunnhumby_transactions_post_the_discounted_price(sign, save):
     text = "household_key,BASKET_ID,DAY,PRODUCT_ID,QUANTITY,SALES_VALUE,STORE_ID,RETAIL_DISC,"
     text += (
         f"WEEK_NO,COUPON_MATCH_DISC\n1,1,1,7,2,3.0,5,{sign}0.6,1,{sign}0.4\n2,2,3,7,1,2,5,0,1,0\n"
     )
-    assert rows(read_prices(save(text)), "time price quantity") == [[1, 2.0, 3]]
+    assert rows(read_prices(save(text)), "time price stated_regular quantity") == [[1, 1.8, 2, 3]]
 
 
 def test_m5_weeks_run_on_over_the_new_year(save):
@@ -139,6 +140,14 @@ def test_the_examples(name, read, series):
     accounts = ledger(panel)
     assert (accounts["rows"].iloc[0], accounts["series"].iloc[-1]) == (read, series)
     assert (panel.attrs["source"], panel.attrs["unit"]) == (EXAMPLES[name], "week")
+
+
+def test_complete_journey_by_store_has_sales_and_sticky_regular_prices():
+    panel = read_prices("complete-journey-stores")
+    assert ledger(panel)["rows"].iloc[[0, -1]].tolist() == [1_469_307, len(panel)]
+    assert frequency(panel) == pytest.approx(0.293, abs=0.005)
+    assert frequency(panel.assign(price=panel["stated_regular"])) == pytest.approx(0.037, abs=0.005)
+    assert "COUPON/MISC ITEMS" not in set(panel["category"])
 
 
 def test_nielsen_products_are_versions_in_the_archive_that_they_come_in(save, tmp_path):

@@ -12,4 +12,5 @@ def anonymise_trips(trips: pd.DataFrame) -> tuple[pd.DataFrame, Aliases]:
     )
     prefixes = dict.fromkeys(words, "Group ") | {"household": "Household ", "store": "Store "}
     hidden, aliases = numbered(trips, prefixes, trips[["household", "store", "time", "trips"]])
+    hidden.attrs["anonymised"] = True
     return hidden, aliases["store"]

@@ -6,7 +6,7 @@ import pandas as pd
 from stickiness.book import BOOK
 from stickiness.choice.trips.reading import read_trips
 from stickiness.errors import InputError
-from stickiness.files.sources import input_files
+from stickiness.files.sources import EXAMPLES, input_files
 
 
 def complete_journey() -> pd.DataFrame:
@@ -23,7 +23,9 @@ def complete_journey() -> pd.DataFrame:
         "high_income": thousands >= 50,
     }
     households = pd.DataFrame(traits, dtype=int).assign(household=people["household_id"])
-    return read_trips([transactions, products, households], choice_sets="own")
+    trips = read_trips([transactions, products, households], choice_sets="own")
+    trips.attrs["source"] = EXAMPLES["complete-journey"]
+    return trips
 
 
 def margarine(brands: int = 10, fewest_purchases: int = 1) -> pd.DataFrame:
@@ -41,4 +43,6 @@ def margarine(brands: int = 10, fewest_purchases: int = 1) -> pd.DataFrame:
     rows = rows[rows.groupby("household")["trips"].transform("sum") >= fewest_purchases]
     if brands < 2 or rows.empty:
         raise InputError("Ask for at least 2 brands, and no more purchases than households make.")
-    return read_trips(rows)
+    trips = read_trips(rows)
+    trips.attrs["source"] = "margarine purchases (Allenby and Rossi 1991)"
+    return trips

@@ -55,6 +55,9 @@ def monthly_trips(
     priced = [relatives[relatives["outlet"].isin(named["outlet"])], others.assign(outlet=OTHER)]
     visits = visits.merge(named, how="left").fillna({"store": OTHER})
     prices = basket_prices(pd.concat(priced))
+    if relatives["discount"].any():
+        undiscounted = pd.concat(priced).eval("relative = relative + discount")
+        prices["regular_price"] = basket_prices(undiscounted)["price"]
     trips = months.merge(choice_sets).merge(prices, on=["outlet", "time"])
     totals = visits.groupby(KEYS)[["trips", "spending"]].sum()
     trips = trips.join(totals, on=KEYS).fillna({"trips": 0, "spending": 0})
@@ -75,7 +78,7 @@ def monthly_trips(
 
 
 def price_relatives(lines: pd.DataFrame) -> pd.DataFrame:
-    """Each line's log shelf price less its product's mean, and its category's total spending."""
+    """Each line's log price less its product's mean, its discount, and its category's spending."""
     sold = lines[(lines["shelf"] > 0) & (lines["quantity"] > 0) & lines["product"].notna()]
     if sold.empty:
         raise InputError("No purchase line has a product, and a price above zero.")
@@ -88,6 +91,7 @@ def price_relatives(lines: pd.DataFrame) -> pd.DataFrame:
             "time": sold["time"],
             "category": category,
             "relative": logs - logs.groupby(product).transform("mean"),
+            "discount": np.log(sold["regular"] / sold["shelf"]).clip(lower=0).round(9),
             "weight": sold["shelf"].groupby(category).transform("sum"),
         }
     )
@@ -124,7 +128,7 @@ def _months(dates: pd.Series) -> pd.Series:
 
 
 def _valued(lines: pd.DataFrame) -> pd.DataFrame:
-    """Add what was paid and its value at the shelf, each from what the file has."""
+    """Add what was paid, and its value at the `shelf` and at the `regular` price."""
     quantity = lines.get("quantity", 1.0)
     if "amount" in lines:
         amount = lines["amount"]
@@ -134,9 +138,14 @@ def _valued(lines: pd.DataFrame) -> pd.DataFrame:
         amount = lines["price"] * quantity
     else:
         raise InputError("Purchase lines need a column of the amount paid, or of the unit price.")
-    discounts = lines.filter(["discount", "coupon"]).abs().sum(axis=1).astype(float)
-    shelf = lines["shelf"].fillna(amount) if "shelf" in lines else amount + discounts
-    return lines.assign(quantity=quantity, amount=amount, shelf=shelf)
+    coupon, discount = (
+        lines.filter([x]).abs().sum(axis=1).astype(float) for x in ("coupon", "discount")
+    )
+    shelf = lines["shelf"].fillna(amount) if "shelf" in lines else amount + coupon
+    regular = shelf + discount
+    if "regular_price" in lines:
+        regular = (lines["regular_price"] * quantity).fillna(regular)
+    return lines.assign(quantity=quantity, amount=amount, shelf=shelf, regular=regular)
 
 
 def _months_active(rows: pd.DataFrame, key: str) -> pd.DataFrame:

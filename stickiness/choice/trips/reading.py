@@ -32,6 +32,7 @@ SPELLINGS = {
     "store": f"{USUAL['store']} {USUAL['chain']}",
     "trips": "trips trip_count n_trips num_trips visits n_visits count",
     "price": f"{USUAL['price']} price_index basket_price",
+    "regular_price": "regular_price",
     "distance": "distance dist distance_km distance_miles",
     "spending": "spending spend spent expenditure amount total_spent",
     "date": "date purchase_date transaction_date transaction_timestamp timestamp datetime day time",
@@ -40,17 +41,22 @@ SPELLINGS = {
     "product": USUAL["product"],
     "quantity": USUAL["quantity"],
     "amount": f"{USUAL['revenue']} spending",
-    "discount": "",  # these two are added back to the amount, if the user names them
-    "coupon": "",
+    "discount": "",  # added back for the regular price, if the user names it
+    "coupon": "",  # added back for the posted price, likewise
     "category": USUAL["category"],
     "latitude": "latitude lat",
     "longitude": "longitude lon lng long",
 }
-NUMBERS = "year trips price distance spending quantity amount discount coupon latitude longitude"
-BOUGHT = "quantity amount price discount coupon category"
+NUMBERS = "year trips price regular_price distance spending quantity amount discount coupon"
+BOUGHT = "quantity amount price regular_price discount coupon category"
 MONEY = ["amount", "price", "discount", "coupon"]
-# What a vendor's layout has a formula for, and our name for that. Its revenue is at shelf prices.
-FROM_LAYOUTS = {"trip": "basket", "product": "product", "revenue": "shelf"}
+# What a vendor's layout has a formula for, and our name for that. Its revenue is at posted prices.
+FROM_LAYOUTS = {
+    "trip": "basket",
+    "product": "product",
+    "revenue": "shelf",
+    "stated_regular": "regular_price",
+}
 
 
 class Kind(NamedTuple):
@@ -61,7 +67,7 @@ class Kind(NamedTuple):
 
 # A file is of the first kind whose required columns it has.
 KINDS = {
-    "panel": Kind(" ".join(REQUIRED), "distance spending year", rest=True),
+    "panel": Kind(" ".join(REQUIRED), "regular_price distance spending year", rest=True),
     "lines": Kind("household date chain product", f"basket {BOUGHT}"),
     "baskets": Kind("basket household date chain"),
     "purchases": Kind("basket product", BOUGHT),
@@ -160,14 +166,15 @@ def _read(item: Item, kind: Kind, settings: Parameters) -> pd.DataFrame:
             unit = counted_unit(header, columns["time"])
             return {"calendar": f"'{unit}'"} if unit else {}
         formulas = layout_of(header).located(header) if "basket" in columns else {}
-        named = {"shelf" if name in MONEY else name for name in settings.trip_columns}
+        named = {*settings.trip_columns}
+        named |= {"shelf", "regular_price"} if named & {*MONEY} else set()
         ours = {FROM_LAYOUTS[x]: formulas[x] for x in FROM_LAYOUTS if x in formulas}
         return {name: formula for name, formula in ours.items() if name not in named}
 
     table = read_table(
         item,
         columns,
-        numbers=NUMBERS.split(),
+        numbers=[*NUMBERS.split(), *PLACE],
         dates={"time", "date"} & set(columns),
         optional=set(columns) - set(kind.required.split()),
         rest=kind.rest,

@@ -7,13 +7,14 @@ from stickiness.cache import cached_with
 from stickiness.checks import checked
 from stickiness.errors import InputError
 from stickiness.files.prices.checks import announce
+from stickiness.files.prices.examples import always_sold, in_whole_weeks, store_prices
 from stickiness.files.prices.series.catalogue import catalogue
 from stickiness.files.prices.series.combine import combine
 from stickiness.files.prices.sums.cells import summarise
 from stickiness.files.sources import EXAMPLES, Item, Source, example_name, input_files, items
 from stickiness.files.sql import GIGABYTES, workspace
-from stickiness.panel.accounts import entries, shrunk
-from stickiness.panel.calendars import Calendar, calendar_of
+from stickiness.panel.accounts import entries
+from stickiness.panel.calendars import calendar_of
 from stickiness.panel.pooling import pool
 from stickiness.panel.slips import without_slips
 from stickiness.parameters import Parameters
@@ -47,14 +48,16 @@ def read_prices(
 ) -> pd.DataFrame:
     """A panel with one row for each series and time, from paths, a glob or a DataFrame.
 
-    "orange-juice" and "complete-journey" name the examples. `ledger(panel)` accounts for every
-    row, and `reading(panel)` says which layout, calendar and columns were used.
+    "orange-juice", "complete-journey" and "complete-journey-stores" name the examples.
+    `ledger(panel)` accounts for every row, and `reading(panel)` says how the files were read.
     """
     settings = Parameters.among(locals())
     example = example_name(source)
     is_panel = isinstance(source, pd.DataFrame) and "ledger" in source.attrs and "time" in source
     if example == "complete-journey":
         panel = _complete_journey(settings)
+    elif example == "complete-journey-stores":
+        panel = _read_again(store_prices(), settings)
     elif is_panel:
         panel = _read_again(source, settings)
     else:
@@ -98,12 +101,6 @@ def _complete_journey(settings: Parameters) -> pd.DataFrame:
     """Pooled over stores, in its whole weeks, for the products that sell in every one."""
     transactions, products = input_files("complete-journey")
     own = Parameters(columns={"store": ""}, products=str(products), keep=settings.keep)
-    everything = _read([transactions], own)
-    weeks = everything[everything["time"].between(2, 52)]
-    weeks = shrunk(everything, weeks, "dropped", "first and last weeks")
-    always = weeks[weeks.groupby("product")["time"].transform("size") == weeks["time"].nunique()]
-    panel = shrunk(weeks, always.reset_index(drop=True), "dropped", "not sold in every week")
-    panel["time"] = pd.Timestamp("2017-01-02") + pd.to_timedelta(7 * (panel["time"] - 2), "D")
-    panel = Calendar.named("week").mark(panel)
+    panel = always_sold(in_whole_weeks(_read([transactions], own)))
     is_plain = not settings.model_dump(exclude_defaults=True, exclude={"pool_stores"})
     return panel if is_plain else _read_again(panel, settings)

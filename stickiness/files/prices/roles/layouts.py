@@ -140,9 +140,10 @@ LAYOUTS = [
         "dunnhumby transactions",
         "product_id quantity sales_value retail_disc",
         {
-            # The shelf price. Releases differ in the sign of discounts.
-            "revenue": "{sales_value} + abs({retail_disc}) + abs({coupon_match_disc}) | "
-            "{sales_value} + abs({retail_disc})",
+            # The card's discount is the sale. Releases differ in the sign of discounts.
+            "revenue": "{sales_value} + abs({coupon_match_disc}) | {sales_value}",
+            "stated_regular": "({sales_value} + abs({coupon_match_disc}) + abs({retail_disc})) / "
+            "{quantity} | ({sales_value} + abs({retail_disc})) / {quantity}",
             "time": "{week_no:time} | {week:time}",
         },
     ),
