@@ -3,6 +3,7 @@
 import gzip
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -63,6 +64,9 @@ TEXTS = {
     "swiss": spelt("CHF {:,.2f}", "'."),
     "american": spelt("${:,.2f}", sep=","),
     "decimal commas in quotes": spelt("{:.2f}", ".,", sep=","),
+    "turkish": spelt("{:,.2f} TL", ".,"),
+    "russian": spelt("{:,.2f} руб", " ,"),
+    "indian": spelt("Rs {:,.2f}", sep=","),
     "scientific": spelt("{:.4E}"),
 }
 
@@ -177,7 +181,7 @@ def test_codes_that_were_once_floats(save):
 
 
 def test_tags_under_the_header(save):
-    path = save("\n".join([HEADER, "#item+code,#item+name,#loc,#date,#value,#count", *ROWS]))
+    path = save("\n".join([HEADER, "#item+code,#item+name,#adm1+name,#date,#value,#count", *ROWS]))
     check(path)
     check(pd.read_csv(path, dtype=str))
 
@@ -227,3 +231,25 @@ def test_stata_labels_name_things_but_never_merge_them(tmp_path):
 def test_r_files_are_told_what_to_do(save):
     with pytest.raises(InputError, match=r"R files are not read.*write\.csv"):
         read_prices(save(gzip.compress(b"RDX3\nX\n\0\0"), "milk.rda"))
+
+
+@pytest.mark.parametrize("merged", ["product", "date"])
+def test_merged_cells(merged, tmp_path):
+    keys = [merged, *{"product", "date"} - {merged}]
+    TABLE.set_index(keys).sort_index().to_excel(tmp_path / "a.xlsx", merge_cells=True)
+    check(tmp_path / "a.xlsx")
+
+
+def test_days_that_a_spreadsheet_took_for_months():
+    days = pd.date_range("2023-01-20", "2023-03-20")
+    cells = [x.replace(month=x.day, day=x.month) if x.day <= 12 else f"{x:%d/%m/%Y}" for x in days]
+    panel = read_prices(pd.DataFrame({"sku": 1, "date": cells, "price": 1 + np.arange(60) // 7}))
+    assert panel["time"].tolist() == list(days) and panel["price"].is_monotonic_increasing
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%Y", "%m/%d/%Y", "%Y.%m"])
+def test_months_that_only_one_reading_makes_regular(form):
+    months = pd.date_range("2021-01-01", periods=20, freq="MS")
+    stamps = months.strftime(form).astype(float if form == "%Y.%m" else str)  # October is 2021.1
+    panel = read_prices(pd.DataFrame({"sku": 1, "date": stamps, "price": 1 + np.arange(20)}))
+    assert panel["time"].tolist() == list(months) and panel["price"].is_monotonic_increasing

@@ -5,7 +5,7 @@ import tarfile
 import pandas as pd
 import pytest
 
-from stickiness import InputError, read_prices
+from stickiness import InputError, Notice, read_prices
 from stickiness.files import EXAMPLES
 from stickiness.panel import ledger
 from tests.files.shops import frequency
@@ -203,3 +203,14 @@ def test_uk_price_quotes(save):
         ["7 | 2", "2022-01-01", False],
         ["7 | 3", "2021-12-01", False],
     ]
+
+
+@pytest.mark.parametrize("item", ["ITEM_ID,ITEM_DESC", "CS_ID,CS_DESC"])
+def test_uk_replacements_start_a_series_and_clashes_are_counted(item, save):
+    text = f"QUOTE_DATE,{item},SHOP_CODE,REGION,PRICE,INDICATOR_BOX,BASE_PRICE\n"
+    quotes = ["01,1,", "02,1,C", "03,2,N", "04,2,", "05,2,", "05,3,", "06,2,"]
+    text += "".join(f"2022{x[:2]},1,TEA,7,2,{x[3:]},1\n" for x in quotes)
+    with pytest.warns(Notice, match="two prices at one time: 1"):
+        panel = read_prices(save(text))
+    assert panel["store"].tolist() == ["7 | 2"] * 2 + ["7 | 2 | 2022-03"] * 3
+    assert frequency(panel) == 0 and "stated_regular" not in panel

@@ -1,6 +1,6 @@
 """Give columns their roles: the user's, else the layout's, else by a name with one meaning."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from stickiness.files.prices.roles.headings import FILE, date_in_name, undated
 from stickiness.files.prices.roles.layouts import KEYS, KINDS, NUMBERS, SPELLINGS, TIMES, layout_of
@@ -14,14 +14,16 @@ class Choice:
     The user's name for a role holds in the tables that have such a column.
     """
 
-    def __init__(self, header: list[str], label: str, settings: Parameters) -> None:
+    def __init__(
+        self, header: list[str], label: str, settings: Parameters, unfit: Collection[int] = ()
+    ) -> None:
         self.header, self.label = header, label
         self.layout = layout_of(header)
         self.named = {"time" if x == "date" else x: y for x, y in settings.columns.items()}
         self.unread = {position(header, [name]) for name in settings.ignore}
         self.formulas = self.layout.located(header, self.unread)
         self._add_named()
-        self._add_usual()
+        self._add_usual(unfit)
         self.formulas = {ours: formula for ours, formula in self.formulas.items() if formula}
         self._settle_price()
         if "chain" in self.formulas:
@@ -74,8 +76,8 @@ class Choice:
         if self.formulas.get("product") == "":
             self.formulas["product"] = "'all'"
 
-    def _add_usual(self) -> None:
-        used, barred = {*self.positions(), *self.unread}, self.layout.barred.split()
+    def _add_usual(self, unfit: Collection[int]) -> None:
+        used, barred = {*self.positions(), *self.unread, *unfit}, self.layout.barred.split()
         free = ["" if i in used or x.lower() in barred else x for i, x in enumerate(self.header)]
         given = [TIMES.index(x) for x in TIMES[:-1] if self.formulas.get(x)]
         finer = TIMES[: min(given, default=0)]  # than a time that is already settled

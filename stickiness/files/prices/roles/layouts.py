@@ -144,6 +144,7 @@ LAYOUTS = [
             "revenue": "{sales_value} + abs({coupon_match_disc}) | {sales_value}",
             "stated_regular": "({sales_value} + abs({coupon_match_disc}) + abs({retail_disc})) / "
             "{quantity} | ({sales_value} + abs({retail_disc})) / {quantity}",
+            "quantity": "{quantity}",
             "time": "{week_no:time} | {week:time}",
         },
     ),

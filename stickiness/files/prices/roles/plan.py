@@ -12,6 +12,7 @@ from stickiness.files.prices.roles.headings import FILE, across, long_header
 from stickiness.files.prices.roles.layouts import KEYS, SIZE, SPELLINGS, Layout
 from stickiness.files.tables.headers import NoHeader, counted_by, listing, plain, position
 from stickiness.files.tables.looks import CLOCK, are_numbers, holds_dates, mostly
+from stickiness.files.tables.spellings import NO, YES
 from stickiness.panel.columns import PANEL_COLUMNS
 from stickiness.parameters import Parameters
 
@@ -62,6 +63,7 @@ def plan(
     """The plan for a table with this header and these `top` rows."""
     try:
         choice = Choice(header, label, settings)
+        choice = Choice(header, label, settings, _unfit(choice, top))
         _require(choice, top, settings)
         clock = join_time(choice, top)
     except InputError as fault:
@@ -105,6 +107,18 @@ def plan(
         unit=unit,
         has_blanks=is_wide or bool(choice.layout.signature) or settings.observed == "changes",
     )
+
+
+def _unfit(choice: Choice, top: pd.DataFrame) -> list[int]:
+    """Columns that have a role's name but not its type, as when `units` holds Dollars."""
+    types = dict.fromkeys(["quantity", "cost", "stated_regular", "day"], r".*\d.*")
+    types |= dict.fromkeys(KEYS, ".+") | {"sale": "|".join([r"[\d.,]+|[a-z]", *YES, *NO])}
+    found = [i for i in choice.positions("time") if mostly(top[i], CLOCK)]
+    for role, pattern in types.items() if len(top) else []:
+        may_be_blank = role in ("cost", "stated_regular", "sale")
+        columns = [i for i in choice.positions(role) if top[i].count() or not may_be_blank]
+        found += [i for i in columns if not mostly(top[i], pattern)]
+    return found
 
 
 def _require(choice: Choice, top: pd.DataFrame, settings: Parameters) -> None:

@@ -54,13 +54,12 @@ def completion(choice: Choice, top: pd.DataFrame) -> dict[str, str] | None:
     is_grid = when and numbers.shape == free.shape and free.shape[1] > 1
     if is_grid and {"product", "price"} <= set(missing) and not top.duplicated(when).any():
         return found | {"product": ACROSS}
-    price = choice.positions("price")[:1]
+    money = {x: at[0] for x in ("price", "revenue", "quantity") if (at := choice.positions(x))}
     if "price" in missing:
         units = top[choice.positions("quantity")].apply(as_numbers)
         if not (money := _money(numbers, units.dropna(axis=1, how="all"), names)):
             return None
         found |= {role: names[i] for role, i in money.items()}
-        price = [money["price"]] if "price" in money else []
         free = free.drop(columns=list(money.values()), errors="ignore")
     free = free.drop(columns=[i for i in free if not may_name(names[i], free[i])])
     keys = {key: choice.positions(key) for key in KEYS}
@@ -70,9 +69,11 @@ def completion(choice: Choice, top: pd.DataFrame) -> dict[str, str] | None:
         repeated = [i for i in likeliest if counts[i] < len(top) or PRODUCT.search(plain(names[i]))]
         keys["product"] = repeated[:1]
         found["product"] = names[repeated[0]] if repeated else ""
-    if price and when:
+    amounts = {role: as_numbers(top[i]) for role, i in money.items()}
+    if when:
+        price = amounts["price"] if "price" in money else amounts["revenue"] / amounts["quantity"]
         series = top.groupby(sum(keys.values(), []) or np.zeros(len(top)), dropna=False).ngroup()
-        rows = pd.DataFrame({"series": series, "price": top[price[0]]})
+        rows = pd.DataFrame({"series": series, "price": price.round(6)})
         others = free.drop(columns=keys["product"], errors="ignore").rename(
             columns=names.__getitem__
         )
