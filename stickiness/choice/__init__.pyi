@@ -19,4 +19,5 @@ from .sampler.claw import claw as claw
 from .trips.anonymous import anonymise_trips as anonymise_trips
 from .trips.example_trips import complete_journey as complete_journey
 from .trips.example_trips import margarine as margarine
+from .trips.reading import read_purchases as read_purchases
 from .trips.reading import read_trips as read_trips

@@ -59,6 +59,17 @@ def test_purchase_lines(lines):
     check_tiny(choice.read_trips(lines))
 
 
+def test_the_lines_themselves_with_traits(lines):
+    read = choice.read_purchases([lines, pd.DataFrame({"household": [1, 2], "income": [30, 50]})])
+    assert read.groupby("income")["amount"].sum().to_dict() == pytest.approx({30: 10.2, 50: 8.2})
+
+
+def test_lines_with_a_renamed_column_are_not_taken_for_products(lines):
+    other = lines.drop(columns="basket").rename(columns={"household": "Kunde"}).assign(category="x")
+    with pytest.raises(InputError, match="no household or store"):
+        choice.read_trips([lines, other])
+
+
 def test_without_baskets_a_trip_is_a_day(lines):
     assert choice.read_trips(lines.drop(columns="basket"))["trips"][0] == 1
 

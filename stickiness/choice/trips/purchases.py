@@ -24,7 +24,7 @@ def monthly_trips(
     """
     for key in ("household", "date", "store"):
         refuse(lines[key].isna(), f"{key} is missing", "Fill it in or drop those lines.")
-    lines = _valued(lines.assign(time=_months(lines["date"])))
+    lines = valued(lines.assign(time=_months(lines["date"])))
     returns, cut = (lines["amount"] < 0) | (lines["quantity"] < 0), lines["time"].isna()
     lines = lines[~returns & ~cut]
     if lines["time"].nunique() < 2:
@@ -127,7 +127,7 @@ def _months(dates: pd.Series) -> pd.Series:
     return months.mask(late | early)
 
 
-def _valued(lines: pd.DataFrame) -> pd.DataFrame:
+def valued(lines: pd.DataFrame) -> pd.DataFrame:
     """Add what was paid, and its value at the `shelf` and at the `regular` price."""
     quantity = lines.get("quantity", 1.0)
     if "amount" in lines:

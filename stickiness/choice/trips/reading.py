@@ -13,7 +13,7 @@ from stickiness.checks import checked
 from stickiness.choice.trips.dating import counted_unit, with_dates, with_unit
 from stickiness.choice.trips.geography import PLACE, nearest_outlets
 from stickiness.choice.trips.households import one_row_each, with_traits
-from stickiness.choice.trips.purchases import monthly_trips
+from stickiness.choice.trips.purchases import monthly_trips, valued
 from stickiness.errors import InputError, notice, unknown
 from stickiness.files.prices.roles.layouts import SPELLINGS as USUAL
 from stickiness.files.prices.roles.layouts import layout_of
@@ -72,7 +72,7 @@ KINDS = {
     "baskets": Kind("basket household date chain"),
     "purchases": Kind("basket product", BOUGHT),
     "outlets": Kind("chain latitude longitude"),
-    "products": Kind("product category"),
+    "products": Kind("product category", "date amount"),
     "households": Kind("household", "latitude longitude year", rest=True),
 }
 
@@ -123,6 +123,28 @@ def read_trips(
     return with_unit(check_trips(trips))
 
 
+@checked
+def read_purchases(
+    source: Source,
+    *,
+    date_order: p.DateOrder = "auto",
+    decimal: p.Decimal = "auto",
+    encoding: p.Encoding = "auto",
+    trip_columns: p.TripColumns = {},  # noqa: B006
+) -> pd.DataFrame:
+    """The lines from which `read_trips` counts trips, with the traits of any table of households.
+
+    `amount` is what was paid, `shelf` its posted value and `regular` that without discounts.
+    """
+    tables = _tables(source, Parameters.among(locals()))
+    if "panel" in tables:
+        raise InputError("These files hold a panel of trips, and no purchase lines.")
+    lines = valued(_lines(tables))
+    return (
+        with_traits(lines, one_row_each(tables["households"])) if "households" in tables else lines
+    )
+
+
 def _spellings(own: Mapping[str, str]) -> dict[str, list[str]]:
     spellings = {name: theirs.split() for name, theirs in SPELLINGS.items()}
     for name, theirs in own.items():
@@ -151,6 +173,8 @@ def _tables(source: Source, settings: Parameters) -> dict[str, pd.DataFrame]:
         faults += misses[:1]
     if not {"panel", "lines", "baskets", "purchases"} & set(found):
         raise _not_trips(faults[0])
+    if any({"date", "amount"} <= set(table) for table in found.get("products", [])):
+        raise InputError("Some purchase lines have no household or store. Name it in trip_columns.")
     if "panel" in found and {"lines", "baskets", "purchases"} & set(found):
         raise InputError("Give a panel of trips or purchase lines, not both.")
     return {name: pd.concat(parts, ignore_index=True) for name, parts in found.items()}
