@@ -33,6 +33,7 @@ book:
     - F_indices.qmd
     - G_primer.qmd
     - H_scoreboards.qmd
+    - I_shoppers.qmd
     - notation.qmd
     - run.qmd
 

@@ -23,9 +23,9 @@ from threadpoolctl import threadpool_limits
 
 from stickiness import choice
 from stickiness.choice.model.likelihood import Likelihood
-from stickiness.choice.model.options import FitOptions
 from stickiness.choice.sampler.convergence import diagnose
 from stickiness.choice.sampler.sampling import Run
+from stickiness.parameters import Parameters
 
 HOUSEHOLDS, TRIPS, STORES, SWEEPS = 650, 100, 6, 4000
 PLAIN = {"demographics": [], "progress": False}
@@ -100,7 +100,7 @@ def sweep_seconds(households):
     design, times = choice.simulate(households).design, []
     model = {"": design}, {"": Likelihood(design.rows, counts=True)}
     with threadpool_limits(1):
-        run = Run(*model, FitOptions(warmup=70), np.random.default_rng(0))
+        run = Run(*model, "flexible", Parameters(warmup=70), np.random.default_rng(0))
         run.advance(70)
         for _ in range(40):
             start = perf_counter()

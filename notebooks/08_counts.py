@@ -5,27 +5,17 @@
 
 # %%
 import numpy as np
-import pandas as pd
 from scipy import stats
 
 import stickiness as st
-from stickiness.choice.model.probability import log_floored
-from stickiness.plots import choice as plots
-from stickiness.plots import choice_claw
-from stickiness.report import count, listing, number, show
+from stickiness.paper import counts
+from stickiness.report import listing, number, show
 
 show.setup()
 
 # %% tags=["parameters"]
 # Parameters
-claw_size = 1000
-claw_steps = 10000
-claw_alphas = [1, 10]
 seed = 0
-quick = False
-
-# %%
-computed = "computed from the model"  # the source of most exhibits here
 
 # %% [markdown]
 # ## Where and how often
@@ -65,6 +55,20 @@ show.text(
     f"gives {st.choice.finite_form(2, share, location):.4f}, with no simulation."
 )
 
+# %% [markdown] tags=["exercise"]
+# **1.** Add 1 to every utility. What happens to the share, the location and the expected trips to
+# the first store (`after`)? Could store choices alone reveal the change?
+
+# %% tags=["solution"]
+tried = np.arange(100)
+before = st.choice.count_probability(tried, share, location) @ tried
+after = st.choice.count_probability(tried, share, location + 1) @ tried  # answer
+show.text(
+    f"The share stays at {share:.3f} and the location rises by 1. Expected trips go from "
+    f"{before:.2f} to {after:.2f}. Choices show only the shares, so it takes counts to find the "
+    "level of utility, and with it the effects of traits that are the same at every store."
+)
+
 # %% [markdown] tags=["lesson"]
 # ## Beside the usual models
 #
@@ -74,32 +78,11 @@ show.text(
 # grow.
 
 # %% tags=["lesson"]
-counts = np.arange(100)
-shapes, spreads = {}, []
-for store_share, level in (0.3, 3.0), (0.7, 8.0):
-    chances = st.choice.count_probability(counts, store_share, level)
-    mean = chances @ counts
-    spreads.append(chances @ (counts - mean) ** 2 / mean)
-    shapes[f"δ = {store_share}, μ = {level:g}"] = pd.DataFrame(
-        {
-            "This model": chances,
-            "Poisson": stats.poisson.pmf(counts, mean),
-            "Negative binomial": stats.nbinom.pmf(counts, 2, 2 / (2 + mean)),
-        }
-    ).head(15)
-
-# %% tags=["lesson"]
-show.figure(
-    "count-shapes",
-    plots.curves(shapes, "Trips in a month", "Probability"),
-    "Three distributions with one mean. The negative binomial's intensity has shape 2.",
-    alt="Two panels of count probabilities, in which this model lies close to the Poisson.",
-    source=computed,
-)
+show.figure("count-shapes", counts.shapes((0.3, 3), (0.7, 8)))
 show.text(
-    f"The model's variance is {spreads[0]:.2f} and {spreads[1]:.2f} times its mean in these two "
-    "cases. So in a panel it must owe most of its dispersion to differences between households, "
-    "which are the subject of @sec-stores."
+    f"The model's variance is {counts.dispersion(0.3, 3):.2f} and {counts.dispersion(0.7, 8):.2f} "
+    "times its mean in these two cases. So in a panel it must owe most of its dispersion to "
+    "differences between households, which are the subject of @sec-stores."
 )
 
 # %% [markdown]
@@ -118,34 +101,34 @@ show.text(
 # $$f(y) = \delta^y e^{-\delta\mu} \, \Gamma(a)^n \, m_y, \qquad m_0 = 1, \quad
 # m_p = \frac{1}{p} \sum_{w=1}^{p} c_w m_{p-w}.$$ {#eq-finite-form}
 #
-# This takes $y$ steps, and all its terms are positive once $\mu > \psi(a)$. The series' terms
-# alternate in sign, and a computer keeps only about 16 digits of each.
+# @sec-proof proves it. This takes $y$ steps, and all its terms are positive once $\mu > \psi(a)$.
+# The series' terms alternate in sign, and a computer keeps only about 16 digits of each.
 
 # %% tags=["lesson"]
-cases = [(2, 0.3, 4.0), (1, 0.9, 8.0), (12, 0.9, 20.0)]
-names = [f"y = {y}, δ = {delta}, μ = {mu:g}" for y, delta, mu in cases]
-lengths = np.arange(5, 305, 5)
-exact = st.choice.finite_form(*np.transpose(cases))
-sums = pd.DataFrame(
-    [st.choice.moment_series(*np.transpose(cases), n) for n in lengths], lengths, names
-)
-misses = (sums / exact - 1).abs().clip(lower=1e-16)
-_, slow, cancelled = names
-
-# %% tags=["lesson"]
-show.figure(
-    "series-error",
-    plots.curves({"": misses}, "Terms of the series", "Relative error", yscale="log"),
-    "Relative error of the series in double precision. Above 1 it has no correct digit.",
-    alt="Three error curves: one falls quickly, one slowly, and one stalls while still large.",
-    source=computed,
-    numbers=sums.rename_axis("Terms"),
-)
+errors = counts.series_errors((2, 0.3, 4), (1, 0.9, 8), (12, 0.9, 20))
+show.figure("series-error", errors)
+slow, cancelled = errors.iloc[:, 1], errors.iloc[:, 2]
 show.text(
-    f"With one trip and a large share the series is merely slow: it takes "
-    f"{(misses[slow] < 1e-3).idxmax()} terms to get three digits right. With {cancelled} its terms "
-    f"grow huge and cancel. After {lengths[-1]} it has settled on {sums[cancelled].iloc[-1]:.4f}, "
-    f"where the sum is {exact[2]:.4f}, and no further term removes that error."
+    f"With one trip and a large share the series is merely slow: it takes {(slow < 1e-3).idxmax()} "
+    f"terms to get three digits right. With {cancelled.name} its terms grow huge and cancel. After "
+    f"300 it has settled on {st.choice.moment_series(12, 0.9, 20, 300):.4f}, where the sum is "
+    f"{st.choice.finite_form(12, 0.9, 20):.4f}, and no further term removes that error."
+)
+show.answer(
+    "It can. The authors' infinite series has an exact finite sum. The series can lose its digits "
+    f"to rounding; for 12 trips it settles {cancelled.iloc[-1]:.0%} away from the true probability."
+)
+
+# %% [markdown] tags=["exercise"]
+# **2.** How many terms (`needed`) give the series three correct digits at $y = 1$ and $\mu = 8$, as
+# the share grows?
+
+# %% tags=["solution"]
+errors = counts.series_errors((1, 0.1, 8), (1, 0.3, 8), (1, 0.5, 8), (1, 0.7, 8), (1, 0.9, 8))
+needed = (errors < 1e-3).idxmax()  # answer
+show.text(
+    f"To the next five, it needs {listing(map(number, needed))}, at shares of 0.1, 0.3 and so on. "
+    "With one shock the terms shrink only as fast as powers of the share."
 )
 
 # %% [markdown]
@@ -161,104 +144,10 @@ show.text(
 #    their sum, and call the result $P(y \mid \delta, \mu)$.
 
 # %% tags=["lesson"]
-levels = np.array([-1.0, 0.0, 1.0, 2.0, 4.0, 8.0])
-floored = np.exp(log_floored(counts[:, None], np.array(0.5), levels))
-repairs = {
-    "Finite form": st.choice.finite_form(1, 0.5, levels),
-    "With the floor": floored[1],
-    "Sum over y": floored.sum(axis=0),
-    "Probability": st.choice.count_probability(1, 0.5, levels),
-}
-
-# %% tags=["lesson"]
-show.table(
-    "count-repairs",
-    pd.DataFrame(repairs, pd.Index(levels.astype(int), name="Location μ")),
-    "The chance of one trip to a store with a share of one half, at each stage of repair.",
-    formats=dict.fromkeys(repairs, ".4f"),
-    source=computed,
-)
+repairs = counts.repairs(0.5, [-1, 0, 1, 2, 4, 8])
+show.table("count-repairs", repairs)
 show.text(
-    f"The floor matters for households that seldom shop: at μ = {number(levels[0])} the finite "
-    f"form gives a “probability” of {number(repairs['Finite form'][0], '.2f')}. The last repair "
-    f"changes these values by at most {np.abs(1 / repairs['Sum over y'] - 1).max():.0%}."
-)
-
-# %% [markdown] tags=["lesson"]
-# ## Learning a shape: the claw
-#
-# In the next chapter, households fall into *classes*, each with a normal law of tastes. The number
-# of classes is not fixed: this is a Dirichlet-process mixture (@sec-primer), whose *concentration*
-# $\alpha$ sets how readily a new class opens.
-# We sample it by Algorithm 7 of @neal2000, including a step that the slides omit, in which the only
-# member of a class may leave it. Like the authors, we first try it on the claw of @marron1992, a
-# standard normal with five spikes:
-#
-# $$\frac{1}{2} N(0, 1) + \frac{1}{10} \sum_{l=0}^{4} N\left(\frac{l}{2} - 1, \, 0.1^2\right).$$
-
-# %% tags=["lesson"]
-steps = min(claw_steps, 1000) if quick else claw_steps
-claws = {f"α = {a:g}": st.choice.claw(a, claw_size, steps, seed) for a in claw_alphas}
-
-# %% tags=["lesson"]
-shortened = " The chains were shortened for a quick run." if steps < claw_steps else ""
-show.figure(
-    "claw",
-    choice_claw.claw_estimates(claws),
-    f"The claw, {claw_size:,} draws from it, and the estimate from {steps:,} steps (left); the "
-    f"classes at the last step (right).{shortened}",
-    alt="Estimated and true densities over a histogram, and class sizes against class means.",
-    source="simulated data",
-)
-show.figure(
-    "claw-classes",
-    choice_claw.claw_classes(claws),
-    f"The number of classes along the chain, and the mean sizes of the largest.{shortened}",
-    alt="For each concentration, a trace of the number of classes and bars of their sizes.",
-    source="simulated data",
-)
-show.text(
-    " ".join(
-        f"At {name} the estimate has {count(len(claw.peaks), 'peak')} and uses "
-        f"{claw.classes[steps // 5 :].mean():.1f} classes on average, and it misplaces "
-        f"{claw.error:.0%} of the probability."
-        for name, claw in claws.items()
-    )
-    + " The claw has six components. The number of classes follows α, and does not estimate that."
-)
-
-# %% tags=["lesson"]
-show.answer(
-    "It can. The authors' infinite series has an exact finite sum. The series can lose its "
-    f"digits to rounding; for {cases[2][0]} trips it settles {misses[cancelled].iloc[-1]:.0%} away "
-    "from the true probability.",
-    {"Peaks found in the claw density": len(next(iter(claws.values())).peaks)},
-)
-
-# %% [markdown] tags=["exercise"]
-# ## Exercises
-#
-# **1.** Add 1 to every utility in the example by hand. What happens to the share, the location and
-# the expected trips to the first store? Could store choices alone reveal the change?
-
-# %% tags=["solution"]
-before, after = st.choice.count_probability(counts, share, [[location], [location + 1]]) @ counts
-show.text(
-    f"The share stays at {share:.3f} and the location rises by 1. Expected trips go from "
-    f"{before:.2f} to {after:.2f}. Choices show only the shares, so it takes counts to find the "
-    "level of utility, and with it the effects of traits that are the same at every store."
-)
-
-# %% [markdown] tags=["exercise"]
-# **2.** How many terms does the series need for three correct digits at $y = 1$ and $\mu = 8$, as
-# the share grows?
-
-# %% tags=["solution"]
-tried, deltas = np.arange(5, 305, 5), np.array([0.1, 0.3, 0.5, 0.7, 0.9])
-partial = np.array([st.choice.moment_series(1, deltas, 8, n) for n in tried])
-good = np.abs(partial / st.choice.finite_form(1, deltas, 8) - 1) < 1e-3
-needed = [f"{tried[row.argmax()]} at {delta}" for delta, row in zip(deltas, good.T, strict=True)]
-show.text(
-    f"To the next five, it needs {listing(needed)}. With one shock the terms shrink only as fast "
-    "as powers of the share."
+    "The floor matters for households that seldom shop: at μ = −1 the finite form gives a "
+    f"“probability” of {number(repairs.pick(-1, 'Finite form'), '.2f')}. The last repair changes "
+    f"these values by at most {np.abs(1 / repairs['Sum over y'] - 1).max():.0%}."
 )

@@ -91,13 +91,18 @@ class Result(pd.DataFrame):
     @property
     def measures(self) -> list[Any]:
         """The columns that are not the ends of intervals."""
-        every_end = {end for name in self.columns for end in ends(name)}
+        every_end = {end for name in self.columns for end in self.ends(name)}
         return [name for name in self.columns if name not in every_end]
+
+    def ends(self, name: Hashable) -> tuple[str, str]:
+        """The columns that hold a measure's interval. A posterior's `mean` is its estimate."""
+        is_posterior = name == "mean" and "low" in self and "estimate" not in self
+        return ends("estimate" if is_posterior else name)
 
     def only(self, *names: Any) -> Self:
         """These measures with their intervals, or else the rows of these names, in this order."""
         if set(names) & set(self.columns):
-            return self[[x for name in names for x in (name, *ends(name)) if x in self]]
+            return self[[x for name in names for x in (name, *self.ends(name)) if x in self]]
         rows = [row for name in names for row in np.flatnonzero(self._named(name))]
         return self.iloc[rows]
 
@@ -109,7 +114,7 @@ class Result(pd.DataFrame):
             found &= self._named(name)
         if found.sum() > 1:
             raise KeyError(f"{names} names {found.sum()} rows.")
-        row = self[found].reindex(columns=[columns[0], *ends(columns[0])])
+        row = self[found].reindex(columns=[columns[0], *self.ends(columns[0])])
         if row.iloc[:, 0].isna().all():
             raise NotEnoughData(f"These data cannot give {self._spelt(names)}.")
         estimate, low, high = row.iloc[0]

@@ -1,25 +1,27 @@
 """Fit the model to a panel of trips."""
 
+from typing import Literal
+
+import pandas as pd
+
 from stickiness import parameters as p
-from stickiness.cache import cached_with
+from stickiness.cache import cached
 from stickiness.checks import checked
-from stickiness.choice.model.options import FitOptions, Tastes
+from stickiness.choice.model.state import designs_for
+from stickiness.choice.panels import Trips, as_panel
 from stickiness.choice.posterior.fitted import Fit
-from stickiness.choice.sampler.sampling import designs_for, sample
-from stickiness.choice.trips.reading import read_trips
 from stickiness.errors import notice
-from stickiness.files.sources import Source, items
 from stickiness.panel.trips import check_estimable
+from stickiness.parameters import Parameters
 
 
 @checked
-@cached_with(trips=items)
 def fit(
-    trips: Source,
+    trips: Trips,
     seed: p.Seed = 0,
     progress: bool = True,
     *,
-    tastes: Tastes = "flexible",
+    tastes: Literal["flexible", "normal"] = "flexible",
     likelihood: p.Likelihood = "joint",
     flexible: p.Flexible = (),
     covariates: p.Covariates = None,
@@ -41,12 +43,18 @@ def fit(
     `trips` is a frame or files, as for `read_trips`.
     Household i's utility of store j in month t is V = γ′Z + β_i′X + θ_ij. Its trips there follow
     `count_probability`, with the logit share of V and the location log Σ_j exp V. β follows a
-    Dirichlet-process mixture of normals, and θ one normal.
+    Dirichlet-process mixture of normals, or one normal if `tastes` is "normal". θ is normal.
     """
-    settings = FitOptions.among(locals())
-    panel = read_trips(trips)
-    check_estimable(panel)
-    designs = designs_for(panel, settings)
+    options = Parameters.among(locals())
+    return _fit(as_panel(trips), tastes, options, progress)
+
+
+@cached
+def _fit(trips: pd.DataFrame, tastes: str, options: Parameters, progress: bool) -> Fit:
+    from stickiness.choice.sampler.sampling import sample  # which a kept fit can do without
+
+    check_estimable(trips)
+    designs = designs_for(trips, options)
     if left_out := designs[""].left_out:
         notice(left_out)
-    return Fit(sample(designs, settings, seed, progress), panel, settings, designs)
+    return Fit(sample(designs, tastes, options, progress), trips, tastes, options)

@@ -1,21 +1,17 @@
 """Figures of the claw density and its estimates."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
-
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from stickiness.plots.choice import draw_sizes
 from stickiness.plots.theme import GREY, INK, canvas, themed
-
-if TYPE_CHECKING:
-    from stickiness.choice.sampler.claw import Claw
+from stickiness.results import Result
 
 
 @themed
-def claw_estimates(claws: Mapping[str, "Claw"]) -> Figure:
+def claw_estimates(result: Result) -> Figure:
     """A row each: the sample, the truth and the estimate; and the classes at the last step."""
+    claws = result.about.details
     height = 0.4 + 2 * len(claws)
     figure, axes = canvas(len(claws), 2, height, squeeze=False, sharex=True, width_ratios=[2, 1])
     for (left, right), (title, claw) in zip(axes, claws.items(), strict=True):
@@ -30,8 +26,9 @@ def claw_estimates(claws: Mapping[str, "Claw"]) -> Figure:
 
 
 @themed
-def claw_classes(claws: Mapping[str, "Claw"]) -> Figure:
+def claw_classes(result: Result) -> Figure:
     """A row each: the number of classes along the chain, and their mean sizes."""
+    claws = result.about.details
     figure, axes = canvas(len(claws), 2, height=0.4 + 1.8 * len(claws), squeeze=False)
     for (left, right), (title, claw) in zip(axes, claws.items(), strict=True):
         left.plot(claw.classes, linewidth=0.4)

@@ -8,7 +8,7 @@ import pandas as pd
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
 from stickiness.report.prose import literal, number, stated
-from stickiness.results import Estimate, Result, ends
+from stickiness.results import Estimate, Result
 
 Formats = Mapping[str, str] | str | None  # one format for all columns, or one a column
 # Digits that fit in the 345 points of a line of LaTeX's article class, in each size of type.
@@ -36,7 +36,7 @@ def labelled(result: Result) -> tuple[pd.DataFrame, pd.DataFrame]:
     rows = list(plain.index.to_frame().itertuples(index=False))
     cells = {}
     for name in result.measures:
-        values = plain.reindex(columns=[name, *ends(name)])
+        values = plain.reindex(columns=[name, *result.ends(name)])
         usual = _common_format(plain[name]) if plain[name].dtype.kind == "f" else None
         specs = (about.spec(name, *row) or usual for row in rows)
         found = map(Estimate, *(values.iloc[:, i] for i in range(3)), specs)

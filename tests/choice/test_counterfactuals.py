@@ -6,6 +6,7 @@ import pytest
 from scipy import special
 
 from stickiness import InputError, choice
+from stickiness.choice.model.state import Model
 from tests.choice.intensity import expected_intensity
 
 SHORT = {"chains": 2, "warmup": 20, "max_draws": 20, "progress": False}
@@ -31,8 +32,9 @@ def one_draw(model):
     """A model with a single draw, for which a ratio of means is a mean of ratios."""
     state = next(model.states())
 
-    class Single:
+    class Single(Model):
         design, trips, converged = model.design, model.trips, True
+        variables = labelled_draws = None
 
         def states(self, most):
             yield state
@@ -121,8 +123,8 @@ def test_a_household_with_no_store_left_stays_at_home_and_has_no_solution(truth)
     [
         ({"rises": {"Chain 9": 0.1}}, "Unknown store"),
         ({"rises": {"Chain 1": -1}}, "above -1"),
-        ({"rises": {"Chain 1": "10%"}}, "above -1"),
-        ({"rises": 0.1}, "with its store"),
+        ({"rises": {"Chain 1": "10%"}}, "rises must be"),
+        ({"rises": 0.1}, "name: value pairs"),
         ({"closed": ["Chain 1", "Chain 2", "Chain 3"]}, "one store open"),
     ],
 )

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import arviz as az
@@ -10,7 +12,7 @@ import xarray as xr
 from stickiness import InputError, NotEnoughData, Notice, choice
 from stickiness.choice.posterior.summaries import covers, peaks
 from stickiness.panel.trips import check_estimable
-from stickiness.paper.shoppers import side_by_side
+from stickiness.report.tables import labelled
 from tests.choice.intensity import expected_intensity
 
 SHORT = {"chains": 2, "warmup": 20, "max_draws": 20, "progress": False}
@@ -116,7 +118,10 @@ def test_a_fit_that_has_not_converged_says_so_everywhere(small):
     assert all((result["warning"] == "not converged").all() for result in results)
     assert "NOT CONVERGED" in repr(fit)
     assert "not converged" in fit.plot().get_supxlabel()
-    assert "not converged" in side_by_side({"": fit.summary("gamma")}, "Term").index.name
+    assert all("have not converged" in result.about.caption for result in results)
+    saved = labelled(choice.summary({"Short": fit, "Truth": small}, "gamma").only("mean"))[1]
+    assert list(saved)[::3] == ["Short (not converged)", "Truth"]
+    assert list(saved["Truth"]) == list(small.truth["gamma"])
 
 
 def test_the_seed_decides_and_threads_and_row_order_do_not(small, monkeypatch):
@@ -171,7 +176,53 @@ def test_a_fit_saved_by_the_first_release_opens_whole(tmp_path):
         assert cost.loc[(0.1, "Everyone"), "mean"] == pytest.approx(9.025941)
         score = choice.held_out_scores({"": each}, each.trips)["score"].item()
         assert score == pytest.approx(-3.2321, abs=1e-3)
-        assert cost.columns.name == "Cost a month"
+        assert "Costs are per month" in cost.about.caption
+
+
+def test_a_fit_saved_by_the_second_release_opens_whole(tmp_path):
+    """The figures are those that it gave. It did not use `regular_price`, or centre by store."""
+    fit = choice.load(Path(__file__).with_name("format_2.nc"))
+    fit.save(tmp_path / "again.nc")
+    for each in fit, choice.load(tmp_path / "again.nc"):
+        assert (each.tastes, each.options.likelihood) == ("normal", "separate")
+        assert each.design.covariates == ["price", "distance", "price × distance", "discount"]
+        cost = each.compensating_variation("Chain 1", 0.1).pick("Everyone")
+        assert cost.estimate == pytest.approx(3.294249)
+        score = choice.held_out_scores({"": each}, each.trips)["score"].item()
+        assert score == pytest.approx(-3.2736943, abs=1e-6)
+    assert xr.load_datatree(tmp_path / "again.nc").attrs["stickiness_format"] == 2
+
+
+def test_a_checked_frame_needs_no_reader_of_files():
+    program = (
+        "import sys; from stickiness import choice; trips = choice.simulate(20, 3, 2, 0).trips;"
+        "choice.fit(trips, warmup=20, max_draws=20, progress=False); choice.fit_baselines(trips);"
+        "assert 'stickiness.files' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_step_that_has_changed_is_found_again(small):
+    quarters = small.trips[small.trips["time"].dt.month % 3 == 1]
+    assert choice.fit_baselines(quarters)["Poisson"].design.period == "quarter"
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda fit: choice.elasticities(fit.trips), "Give a fit, or a dict of fits; got a DataF"),
+        (lambda fit: choice.summary({}), "Give a fit"),
+        (lambda fit: fit.diversion(by_grop=True), "Did you mean 'by_group'"),
+        (lambda fit: choice.hausman(fit, fit.trips), "normal must be a Fit"),
+        (lambda fit: choice.held_out_scores(fit, fit.trips), "models must be name: value"),
+        (lambda fit: choice.split_months(fit.trips, 25), "above 0 and below 1"),
+        (lambda fit: choice.simulate(stores=1), "at least 2"),
+    ],
+)
+def test_a_slip_gets_one_line(short_fit, call, words):
+    with pytest.raises(InputError, match=words) as error:
+        call(short_fit)
+    assert "\n" not in str(error.value)
 
 
 def test_outcomes_weights_and_codes_are_left_out_and_listed(small):

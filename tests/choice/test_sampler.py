@@ -13,7 +13,6 @@ from stickiness.choice.model import arithmetic
 from stickiness.choice.model.design import Design
 from stickiness.choice.model.likelihood import Likelihood
 from stickiness.choice.model.lookup import draw_counts
-from stickiness.choice.model.options import FitOptions
 from stickiness.choice.model.prior import Base
 from stickiness.choice.model.shares import shares
 from stickiness.choice.sampler import explore, mixture
@@ -23,9 +22,10 @@ from stickiness.choice.sampler.margins import Curve
 from stickiness.choice.sampler.masses import Classes, Lattice, log_masses
 from stickiness.choice.sampler.regroup import regroup
 from stickiness.choice.sampler.reshape import Reshape
+from stickiness.parameters import Parameters
 
 HOUSEHOLDS = 8
-PRIORS = FitOptions(prior_sd=0.7, class_mean_sd=0.6, class_sd=0.5, store_sd=0.6)
+PRIORS = Parameters(prior_sd=0.7, class_mean_sd=0.6, class_sd=0.5, store_sd=0.6)
 
 
 def features(alpha, labels, gamma, class_mean, class_variance, store_mean, store_variance, w):
@@ -95,8 +95,7 @@ def prior(tastes, size):
 
 def z_scores(tastes, sweeps, covariates=3, seed=2):
     design, rng, draws = tiny_design(covariates), np.random.default_rng(seed), []
-    options = PRIORS.model_copy(update={"tastes": tastes})
-    chain = Chain(design, Likelihood(design.rows, counts=True), options, rng)
+    chain = Chain(design, Likelihood(design.rows, counts=True), tastes, PRIORS, rng)
     for step in chain.own_step, chain.joint_step, *chain.stretch_steps:
         step.reach[:] = 0.8
     chain.stretch_steps[1].leaps = 2
@@ -228,7 +227,7 @@ def test_the_likelihood_and_its_gradient(kind):
     trips = truth.trips.drop([1, 9, 10, 11, 20])
     trips = trips[(trips["household"] == "01") | (trips["time"] < "2004-03")]
     counts = kind != "choice"
-    design = Design(trips, FitOptions(), counts)
+    design = Design(trips, Parameters(), counts)
     likelihood, w = Likelihood(design.rows, counts), rng.normal(1, 1, (12, design.size))
 
     effects = np.hstack([np.zeros((12, 3 - len(design.effects))), w[:, 3:]])

@@ -10,11 +10,11 @@ from statsmodels.genmod import families
 from statsmodels.genmod.generalized_linear_model import GLM
 
 from stickiness import parameters as p
+from stickiness.cache import cached
 from stickiness.checks import checked
 from stickiness.choice.model.design import Design, Rows
-from stickiness.choice.trips.reading import read_trips
+from stickiness.choice.panels import Trips, as_panel
 from stickiness.errors import notice
-from stickiness.files.sources import Source
 from stickiness.panel.trips import check_estimable
 from stickiness.parameters import Parameters
 
@@ -27,6 +27,7 @@ class Baseline:
     coefficients: pd.Series
     dispersion: float
     history: bool
+    converged = True
 
     def distribution(self, rows: Rows) -> Any:
         """SciPy's distribution of the count in each row."""
@@ -39,32 +40,21 @@ class Baseline:
 
 @checked
 def fit_baselines(
-    trips: Source,
-    *,
-    likelihood: p.Likelihood = "joint",
-    flexible: p.Flexible = (),
-    covariates: p.Covariates = None,
-    demographics: p.Demographics = None,
-    chains: p.Chains = 4,
-    warmup: p.Warmup = 120,
-    draws: p.Draws = 300,
-    max_draws: p.MaxDraws = 5000,
-    household_draws: p.HouseholdDraws = 100,
-    prior_sd: p.PriorSd = 10,
-    class_mean_sd: p.ClassMeanSd = 3,
-    class_sd: p.ClassSd = 0.5,
-    store_sd: p.StoreSd = 1,
-    alpha_shape: p.AlphaShape = 2,
-    alpha_rate: p.AlphaRate = 2,
+    trips: Trips, *, covariates: p.Covariates = None, demographics: p.Demographics = None
 ) -> dict[str, Baseline]:
     """Poisson and negative binomial regressions on the model's terms, by maximum likelihood.
 
     Neither tells one household from another with the same traits. So a third adds the log of the
     household's mean trips to that store in its other months.
     """
-    settings, panel = Parameters.among(locals()), read_trips(trips)
-    check_estimable(panel)
-    design = Design(panel, settings, counts=True)
+    options = Parameters.among(locals())
+    return _baselines(as_panel(trips), options)
+
+
+@cached
+def _baselines(trips: pd.DataFrame, options: Parameters) -> dict[str, Baseline]:
+    check_estimable(trips)
+    design = Design(trips, options, counts=True)
     if design.left_out:
         notice(design.left_out)
     poisson = _poisson(design, history=False)

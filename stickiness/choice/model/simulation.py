@@ -2,16 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
+from pydantic import Field, NonNegativeInt
 
+from stickiness import parameters as p
+from stickiness.cache import cached
+from stickiness.checks import checked
 from stickiness.choice.model.design import Design
 from stickiness.choice.model.lookup import draw_counts
 from stickiness.choice.model.shares import shares
-from stickiness.choice.posterior.fitted import State
+from stickiness.choice.model.state import Model, State
 from stickiness.choice.trips.geography import nearest_outlets
-from stickiness.errors import InputError
+from stickiness.errors import unknown
 from stickiness.parameters import Parameters
 
 # The weights of their basket's 15 categories, from bread to yoghurt.
@@ -35,9 +40,11 @@ MODES = np.array([[-7.0, -0.5, 0.3], [-4.5, -0.8, 0.0], [-2.0, -1.1, -0.3]])
 WITHIN = np.array([0.35, 0.3, 0.25])
 HOUSTON = np.array([29.76, -95.37])
 
+type Several = Annotated[int, Field(ge=2)]
+
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Simulation:
+class Simulation(Model):
     """The `trips`, any `later` months, and the truth under the names that a fit's summaries use."""
 
     trips: pd.DataFrame
@@ -46,37 +53,46 @@ class Simulation:
     truth: dict[str, pd.Series]
     coefficients: np.ndarray  # each household's w
     modes: np.ndarray  # of the price coefficient
-    converged = True  # so that whatever reads a fit's draws can read the truth as one draw
+    converged = True
+
+    @property
+    def variables(self) -> dict[str, pd.Series]:
+        return self.truth
 
     def states(self, most: int = 1) -> Iterator[State]:
         yield State(self.truth["gamma"].to_numpy(), self.coefficients)
+
+    def labelled_draws(self, name: str) -> tuple[np.ndarray, pd.Index]:
+        if name not in self.truth:
+            raise unknown("variable", name, self.truth)
+        return self.truth[name].to_numpy()[None, None], self.truth[name].index
 
     def __repr__(self) -> str:
         sizes = self.trips[["household", "time", "store"]].nunique()
         return "Simulated trips of {:,} households in {} months to {} stores".format(*sizes)
 
 
+@checked
+@cached
 def simulate(
-    households: int = 650,
-    months: int = 24,
-    stores: int = 6,
-    traits: int = len(TRAITS),
+    households: Several = 650,
+    months: Several = 24,
+    stores: Several = 6,
+    traits: Annotated[int, Field(ge=0, le=len(TRAITS))] = len(TRAITS),
     multimodal: bool = True,
-    later_months: int = 0,
-    seed: int = 0,
+    later_months: NonNegativeInt = 0,
+    seed: p.Seed = 0,
 ) -> Simulation:
     """Draw households, prices and trips from the joint model.
 
     Prices vary more than real baskets do, so that two years tell the kinds of shopper apart.
     Without `multimodal`, every household is of the middle kind, with a wider spread.
     """
-    if min(households, months, stores) < 2 or later_months < 0 or not 0 <= traits <= len(TRAITS):
-        raise InputError("Ask for at least 2 households, months and stores, and 0 to 10 traits.")
     rng = np.random.default_rng(seed)
     trips = _market(households, months + later_months, stores, rng)
     trips = trips.join(_traits(households, rng).iloc[:, :traits], on="household")
     trips["household"] = (trips["household"] + 1).astype(str).str.zfill(len(str(households)))
-    trips.attrs["unit"] = "month"
+    trips.attrs = {"unit": "month", "source": "simulated data"}
     early = trips["time"].rank(method="dense") <= months
     design = Design(trips[early].assign(trips=1), Parameters.parse({}), counts=True)
 
@@ -96,12 +112,14 @@ def simulate(
     basket = rng.lognormal(3, 0.3, households).repeat(len(trips) // households)
     trips.insert(3, "trips", counts)
     trips.insert(6, "spending", (counts * basket * trips["price"]).round(2))
+    names, effects = pd.Index(design.covariates, name="covariate"), pd.Index(design.effects)
+    covariance = pd.DataFrame(theta_covariance, effects, effects).stack()
     truth = {
-        "gamma": pd.Series(gamma, design.terms),
-        "beta_mean": pd.Series(weights @ modes, design.covariates),
-        "theta_mean": pd.Series(theta_mean, design.effects),
-        "theta_covariance": pd.DataFrame(theta_covariance, design.effects, design.effects).stack(),
-        "beta": pd.DataFrame(beta, design.households, design.covariates).stack(),
+        "gamma": pd.Series(gamma, design.terms).rename_axis("term"),
+        "beta_mean": pd.Series(weights @ modes, names),
+        "theta_mean": pd.Series(theta_mean, effects).rename_axis("store"),
+        "theta_covariance": covariance.rename_axis(["store", "other_store"]),
+        "beta": pd.DataFrame(beta, design.households.rename("household"), names).stack(),
     }
     trips, later = (trips[part].reset_index(drop=True) for part in (early, ~early))
     return Simulation(trips, later, design, truth, w, modes[:, 0])

@@ -1,56 +1,46 @@
 """Compare fits with each other, with the baselines, and with months that none of them saw."""
 
 from collections.abc import Mapping
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
+from pydantic import Field, InstanceOf, PositiveInt
 from scipy import linalg, special, stats
 
+from stickiness.cache import cached
+from stickiness.checks import checked
 from stickiness.choice.model.baselines import Baseline
 from stickiness.choice.model.design import Rows
 from stickiness.choice.model.lookup import log_probabilities, probabilities
+from stickiness.choice.panels import Trips, as_panel
 from stickiness.choice.posterior.fitted import Fit
 from stickiness.choice.posterior.summaries import flagged
 from stickiness.choice.sampler.convergence import diagnose
-from stickiness.choice.trips.reading import read_trips
 from stickiness.errors import InputError, NotEnoughData
-from stickiness.panel.trips import period_of
+from stickiness.results import Result
 
-Models = Mapping[str, Fit | Baseline]
+LABELS = {
+    "score": ("Score", ".4f"),
+    "gap": ("Less the first model's", ".4f"),
+    "gap_error": ("Standard error", ".4f"),
+    "trips": "Trips to a store in a {unit}",
+    "test": "Test",
+    "statistic": "χ²",
+    "freedom": "Degrees of freedom",
+    "p_value": ("p", ".2f"),
+}
 
-
-def split_months(
-    trips: pd.DataFrame, held_out: float = 0.25, by_household: bool = False
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The earlier periods, and the last `held_out` of them for the households and stores seen.
-
-    With `by_household` they are the last of each household's own, as suits numbered purchases.
-    """
-    trips = read_trips(trips)
-    if not 0 < held_out < 1:
-        raise InputError(f"held_out must be between 0 and 1; got {held_out!r}.")
-    if trips["time"].dtype.kind not in "iufM":
-        raise NotEnoughData("The times are labels with no order. Write them like 2024-01-31.")
-    times = trips.groupby(trips["household"] if by_household else np.zeros(len(trips)))["time"]
-    scored = np.maximum(1, np.round(held_out * times.transform("nunique")))
-    late = times.rank(method="dense", ascending=False) <= scored
-    if by_household:
-        late &= times.transform("nunique") > scored
-    early = trips[~late]
-    visited = early.loc[early["trips"] > 0, "store"]
-    late &= trips["household"].isin(early["household"])
-    early, last = (part[part["store"].isin(visited)] for part in (early, trips[late]))
-    if last.empty:
-        raise NotEnoughData("Scoring predictions needs households with early and late periods.")
-    return early.reset_index(drop=True), last.reset_index(drop=True)
+type Rivals = Annotated[Mapping[str, Fit | InstanceOf[Baseline]], Field(min_length=1)]
 
 
-def held_out_scores(models: Models, trips: pd.DataFrame) -> pd.DataFrame:
+@checked
+def held_out_scores(models: Rivals, trips: Trips) -> Result:
     """Each model's mean log predictive probability of a household's period in `trips`.
 
     `gap` is its score less the first model's, with a standard error clustered by household.
     """
-    trips = read_trips(trips)
+    trips = as_panel(trips)
     if len({model.design.counts for model in models.values()}) > 1:
         raise InputError("Choice-only fits take the number of trips as given. Score them apart.")
     months = trips.drop_duplicates(["household", "time"])["household"].to_numpy()
@@ -58,13 +48,15 @@ def held_out_scores(models: Models, trips: pd.DataFrame) -> pd.DataFrame:
     gaps = scores.sub(scores.iloc[:, 0], axis=0)
     error = np.sqrt(((gaps - gaps.mean()).groupby(months).sum() ** 2).sum()) / len(months)
     table = pd.DataFrame({"score": scores.mean(), "gap": gaps.mean(), "gap_error": error})
-    table.columns.name = f"Log probability a {period_of(trips)}"
-    return flagged(table.rename_axis("model"), _converged(models))
+    title = f"Score per household and {{unit}}, over {trips['time'].nunique()} held-out {{unit}}s."
+    notes = ("Higher is better.", "Standard errors are clustered by household.")
+    return flagged(table.rename_axis("model"), models, trips, title, LABELS, notes=notes)
 
 
-def predictive_check(models: Models, trips: pd.DataFrame, most: int = 8) -> pd.DataFrame:
+@checked
+def predictive_check(models: Rivals, trips: Trips, most: PositiveInt = 8) -> Result:
     """The share of rows with each count, seen and predicted. The last row is `most` or more."""
-    trips, counts = read_trips(trips), np.arange(most)
+    trips, counts = as_panel(trips), np.arange(most)
     if not all(model.design.counts for model in models.values()):
         raise NotEnoughData("A choice-only fit does not predict the number of trips.")
     table = pd.DataFrame({"Observed": [np.mean(trips["trips"] == y) for y in counts]})
@@ -78,10 +70,14 @@ def predictive_check(models: Models, trips: pd.DataFrame, most: int = 8) -> pd.D
             location = np.concatenate([locations[rows.month] for _, locations in draws])
             table[name] = [probabilities(int(y), share, location).mean() for y in counts]
     table.loc[most] = (1 - table.sum()).clip(lower=0)
-    return flagged(table.rename_axis("trips"), _converged(models))
+    title = "Counts in the held-out {unit}s, seen and predicted."
+    alt = "Bars of the observed share of each count, with each model's prediction."
+    about = {"draw": "choice.predicted_counts", "alt": alt}
+    return flagged(table.rename_axis("trips"), models, trips, title, LABELS, **about)
 
 
-def hausman(flexible: Fit, normal: Fit) -> pd.DataFrame:
+@checked
+def hausman(flexible: Fit, normal: Fit) -> Result:
     """Hausman's (1978) test that the two fits have the same mean of β: d′V⁻¹d is χ² if they do.
 
     V is the difference of the posterior covariances. Either fit can be the more precise, so we take
@@ -104,9 +100,11 @@ def hausman(flexible: Fit, normal: Fit) -> pd.DataFrame:
     statistic = pd.Series({name: gap @ np.linalg.solve(v, gap) for name, v in variances.items()})
     table = statistic.rename_axis("test").to_frame("statistic").assign(freedom=len(gap))
     table["p_value"] = stats.chi2.sf(statistic, len(gap))
-    return flagged(table, flexible.converged and normal.converged)
+    title = "A test that two fits agree on the means of all the coefficients in β."
+    return flagged(table, {"flexible": flexible, "normal": normal}, flexible.trips, title, LABELS)
 
 
+@cached
 def _scores(model: Fit | Baseline, trips: pd.DataFrame) -> np.ndarray:
     """The log predictive probability of each month."""
     rows: Rows = model.design.arrange(trips)
@@ -121,7 +119,3 @@ def _scores(model: Fit | Baseline, trips: pd.DataFrame) -> np.ndarray:
             logs = rows.trips * log_shares
         draws.append(np.bincount(month, logs))
     return special.logsumexp(draws, axis=0) - np.log(len(draws))
-
-
-def _converged(models: Models) -> bool:
-    return all(model.converged for model in models.values() if isinstance(model, Fit))

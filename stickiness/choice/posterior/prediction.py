@@ -1,6 +1,6 @@
 """What the model expects under any prices. Every counterfactual comes from `predict`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +10,12 @@ from scipy import special
 from stickiness.choice.model.design import Design
 from stickiness.choice.model.probability import FLOOR_FREE
 from stickiness.choice.model.shares import logit, utilities
-from stickiness.choice.model.simulation import Simulation
-from stickiness.choice.posterior.fitted import Fit, State
+from stickiness.choice.model.state import Model, State
 from stickiness.errors import InputError, unknown
 from stickiness.threads import in_chunks
 
 EVERYONE = "Everyone"
 DRAWS = 200  # of the posterior, behind each interval
-
-type Model = Fit | Simulation
 
 
 class Logit(NamedTuple):
@@ -60,15 +57,15 @@ def over_draws(model: Model, compute: Callable[[State], np.ndarray]) -> np.ndarr
     return np.array([in_chunks(lambda start, _: compute(states[start]), len(states), chunk=1)])
 
 
-def scenario(design: Design, rises: Mapping[str, float], closed: Sequence[str] = ()) -> np.ndarray:
+def scenario(design: Design, rises: Mapping[str, float]) -> np.ndarray:
     """Each store's rise in log price, which is ∞ if it closes."""
     logs = np.zeros(len(design.stores))
-    for name, rise in {**rises, **dict.fromkeys(closed, np.inf)}.items():
-        if str(name) not in design.stores:
+    for name, rise in rises.items():
+        if name not in design.stores:
             raise unknown("store", name, design.stores)
-        if not isinstance(rise, int | float | np.number) or not rise > -1:
-            raise InputError(f"A rise must be a number above -1, as 0.1 is for 10%; got {rise!r}.")
-        logs[design.stores.get_loc(str(name))] = np.log1p(rise)
+        if rise <= -1:
+            raise InputError(f"A rise must be above -1, as 0.1 is for 10%; got {rise!r}.")
+        logs[design.stores.get_loc(name)] = np.log1p(rise)
     if np.isinf(logs).all():
         raise InputError("Leave at least one store open.")
     return logs

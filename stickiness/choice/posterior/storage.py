@@ -10,25 +10,26 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from stickiness.choice.model.options import FitOptions
-from stickiness.choice.posterior.fitted import Fit
-from stickiness.choice.sampler.sampling import designs_for
-from stickiness.choice.trips.dating import with_unit
 from stickiness.errors import InputError
 from stickiness.panel.trips import KNOWN
+from stickiness.parameters import Parameters
 
 FORMAT = 2
 
 
-def save(fit: Fit, path: str | os.PathLike[str]) -> None:
+def write(
+    path: str | os.PathLike,
+    draws: xr.DataTree,
+    trips: pd.DataFrame,
+    tastes: str,
+    options: Parameters,
+) -> None:
     """The panel goes in as Parquet, which keeps any column's name and type."""
-    tree, target = fit.draws.copy(), Path(path).expanduser()
-    panel = np.frombuffer(fit.trips.to_parquet(), np.uint8)
+    tree, target = draws.copy(), Path(path).expanduser()
+    panel = np.frombuffer(trips.to_parquet(), np.uint8)
     tree["panel"] = xr.Dataset({"parquet": ("byte", panel)})
-    tree.attrs = {
-        "stickiness_format": FORMAT,
-        "options": fit.options.model_dump_json(exclude_unset=True),
-    }
+    settings = options.model_dump(exclude_unset=True, exclude={"seed"}) | {"tastes": tastes}
+    tree.attrs = {"stickiness_format": FORMAT, "options": json.dumps(settings)}
     try:
         with TemporaryDirectory(dir=target.parent) as folder:  # a failure leaves an old file whole
             tree.to_netcdf(Path(folder, "fit.nc"), engine="h5netcdf")
@@ -37,8 +38,8 @@ def save(fit: Fit, path: str | os.PathLike[str]) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def load(path: str | os.PathLike[str]) -> Fit:
-    """A fit that `Fit.save` wrote, in this release or an earlier one."""
+def read(path: str | os.PathLike) -> tuple[xr.DataTree, pd.DataFrame, str, Parameters]:
+    """What `write` was given."""
     if not Path(path).expanduser().is_file():
         raise InputError(f"{path}: no such file.")
     try:
@@ -48,14 +49,17 @@ def load(path: str | os.PathLike[str]) -> Fit:
         raise InputError(f"{path} is damaged, or was not written by Fit.save.") from None
     if version > FORMAT:
         raise InputError(f"{path} was saved by a later release. Upgrade stickiness to open it.")
-    options = FitOptions.parse(json.loads(tree.attrs["options"]))
+    settings = json.loads(tree.attrs["options"])
+    tastes, options = settings.pop("tastes", "flexible"), Parameters.parse(settings)
     trips = pd.read_parquet(BytesIO(tree["panel/parquet"].to_numpy().tobytes()))
     if version == 1:
+        from stickiness.choice.trips.dating import with_unit
+
         options, trips = _from_format_1(tree, options, trips), with_unit(trips)
-    return Fit(tree.drop_nodes("panel"), trips, options, designs_for(trips, options))
+    return tree.drop_nodes("panel"), trips, tastes, options
 
 
-def _from_format_1(tree: xr.DataTree, options: FitOptions, trips: pd.DataFrame) -> FitOptions:
+def _from_format_1(tree: xr.DataTree, options: Parameters, trips: pd.DataFrame) -> Parameters:
     """Format 1 watched fewer variables, and used every further column unless some were named."""
     tree["posterior"].attrs["watched"] = "gamma beta_mean theta_mean"
     named = [*(options.covariates or []), *(options.demographics or [])]

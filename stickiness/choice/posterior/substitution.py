@@ -3,49 +3,60 @@
 import numpy as np
 import pandas as pd
 
+from stickiness.cache import cached
+from stickiness.checks import checked
 from stickiness.choice.model.design import Design
-from stickiness.choice.posterior.fitted import State
-from stickiness.choice.posterior.prediction import EVERYONE, Model, groups, over_draws, predict
-from stickiness.choice.posterior.summaries import flagged, ordered_index, summarise
+from stickiness.choice.model.state import Model, State
+from stickiness.choice.posterior.prediction import EVERYONE, groups, over_draws, predict
+from stickiness.choice.posterior.summaries import Models, measured, ordered_index, summarise
+from stickiness.results import Result
 
 NOT_SHOPPING = "Not shopping"
+LABELS = {"store": "Trips to", "price_of": "Price of", "mean": ("Mean", ".3f")}
 
 
-def elasticities(model: Model, by_group: bool = False) -> pd.DataFrame:
+@checked
+def elasticities(model: Models, by_group: bool = False) -> Result:
     """The % change in all trips to each `store` when the `price_of` a store rises by 1%.
 
     Other prices stay as they are. `by_group` adds each side of each trait.
     """
-    members = groups(model.design, by_group)
-
-    def ratios(state: State) -> np.ndarray:
-        trips, slopes = _responses(model.design, state, members)
-        with np.errstate(invalid="ignore"):  # a group may never have the store to choose
-            return slopes / trips[:, :, None]
-
-    table = _table(model, over_draws(model, ratios), members, list(model.design.stores))
-    table.columns.name = "Elasticity of trips"
-    return table if by_group else table.loc[EVERYONE]
+    title = "The % change in trips to a store when one price rises by 1%."
+    return measured(model, lambda each: _ratios(each, by_group)[0], title, LABELS)
 
 
-def diversion(model: Model, by_group: bool = False) -> pd.DataFrame:
+@checked
+def diversion(model: Models, by_group: bool = False) -> Result:
     """Of the trips lost as the `price_of` a store rises, the share that goes to each other `store`.
 
     The rest are not made at all, and go to "Not shopping". A choice-only model has no such row.
     """
+    title = "Where the trips go that a store loses when its price rises, as shares."
+    return measured(model, lambda each: _ratios(each, by_group)[1], title, LABELS)
+
+
+@cached
+def _ratios(model: Model, by_group: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The elasticities, and the diversion ratios."""
     design, members = model.design, groups(model.design, by_group)
 
+    @np.errstate(invalid="ignore")  # a group may never have the store to choose
     def ratios(state: State) -> np.ndarray:
-        slopes = _responses(design, state, members)[1]
+        trips, slopes = _responses(design, state, members)
         gains = np.concatenate([slopes, -slopes.sum(axis=1, keepdims=True)], axis=1)
-        with np.errstate(invalid="ignore"):
-            return gains / -np.diagonal(slopes, axis1=1, axis2=2)[:, None]
+        losses = -np.diagonal(slopes, axis1=1, axis2=2)[:, None]
+        return np.concatenate([slopes / trips[:, :, None], gains / losses], axis=1)
 
-    table = _table(model, over_draws(model, ratios), members, [*design.stores, NOT_SHOPPING])
-    store, price_of = map(table.index.get_level_values, ["store", "price_of"])
-    table = table[(store != price_of) & (design.counts | (store != NOT_SHOPPING))]
-    table.columns.name = "Share of lost trips"
-    return table if by_group else table.loc[EVERYONE]
+    def table(draws: np.ndarray, stores: list[str]) -> pd.DataFrame:
+        levels = {"group": members.columns, "store": stores, "price_of": design.stores}
+        every = summarise(draws, ordered_index(levels))
+        return every if by_group else every.loc[EVERYONE]
+
+    responses, shares = np.split(over_draws(model, ratios), [len(design.stores)], axis=3)
+    diverted = table(shares, [*design.stores, NOT_SHOPPING])
+    store, price_of = map(diverted.index.get_level_values, ["store", "price_of"])
+    elsewhere = (store != price_of) & (design.counts | (store != NOT_SHOPPING))
+    return table(responses, list(design.stores)), diverted[elsewhere]
 
 
 def _responses(
@@ -69,8 +80,3 @@ def _responses(
     months = members.to_numpy()[rows.owner].T
     slopes = [(weights * shares.T) @ drift + np.diag(weights @ own) for weights in months]
     return months @ spread(now.trips), np.array(slopes)
-
-
-def _table(model: Model, draws: np.ndarray, members: pd.DataFrame, rows: list[str]) -> pd.DataFrame:
-    levels = {"group": members.columns, "store": rows, "price_of": model.design.stores}
-    return flagged(summarise(draws, ordered_index(levels)), model.converged)

@@ -1,42 +1,60 @@
-"""What happens when prices rise or stores close, and the income that would make up for it.
-
-Every store shares one location μ, so Σ_c δ_c E[λ_c] is E[λ], which rises with μ. Restoring it means
-restoring μ. Income m, spread over stores by their shares, scales every price by E / (E + m), where
-E is the household's spending in that period.
-"""
+"""What happens when prices rise or stores close, and the income that would make up for it."""
 
 from collections.abc import Mapping, Sequence
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
+from pydantic import BeforeValidator, Field
 
-from stickiness.choice.model.arithmetic import exp, fast_kernel, log, span
-from stickiness.choice.posterior.fitted import State
+from stickiness.cache import cached
+from stickiness.checks import checked
+from stickiness.choice.model.income import log_incomes
+from stickiness.choice.model.state import Model, State
 from stickiness.choice.posterior.prediction import (
     EVERYONE,
     Logit,
-    Model,
     groups,
     over_draws,
     predict,
     scenario,
 )
-from stickiness.choice.posterior.summaries import flagged, ordered_index, summarise
-from stickiness.errors import InputError
-from stickiness.parameters import Parameters
+from stickiness.choice.posterior.summaries import (
+    WITH_SETS,
+    Models,
+    first_of,
+    measured,
+    ordered_index,
+    summarise,
+)
+from stickiness.results import Result
 
 ALL_STORES = "All stores"
 BY_STORE = ["trips", "trips_change", "share", "share_change"]
-MOST_INCOME = 10.0  # times spending. A household that needs more has no solution
-ENOUGH = 1e-4  # after a Newton step this short, the error is about its square
+LABELS = {
+    "measure": "Outcome",
+    "rise": "Rise",
+    "trips": ("Trips", ".2f"),
+    "trips_change": ("Change in trips", ".2f"),
+    "share": ("Share of trips", ".1%"),
+    "share_change": ("Change in share", ".1%"),
+    "cost": ("Mean cost", ".2f"),
+    "percent": ("Cost per 100 spent", ".1f"),
+    "unsolved": ("No solution", ".1%"),
+}
+
+_one_or_more = BeforeValidator(lambda given: np.ravel(given).tolist())
+type Stores = Annotated[Sequence[str] | str, _one_or_more]
+type Sizes = Annotated[Sequence[Annotated[float, Field(ge=0, le=10)]] | float, _one_or_more]
 
 
+@checked
 def counterfactual(
-    model: Model,
+    model: Models,
     rises: Mapping[str, float] | None = None,
-    closed: Sequence[str] | str = (),
+    closed: Stores = (),
     by_group: bool = False,
-) -> pd.DataFrame:
+) -> Result:
     """Trips, shares and cost if prices rise, as in `rises={"A": 0.1}`, and stores are `closed`.
 
     A row is a `measure` at a `store`: `trips` per household and period, `share` of all trips, and
@@ -44,10 +62,19 @@ def counterfactual(
     `percent` and `unsolved`, as in `compensating_variation`. Other prices stay as they are. With
     nothing to change, it describes today. `by_group` adds each side of each trait.
     """
-    if not isinstance(rises or {}, Mapping):
-        raise InputError(f'Give each rise with its store, as rises={{"A": 0.1}}; got {rises!r}.')
-    design, rows = model.design, model.design.rows
-    log_rises = scenario(design, rises or {}, np.ravel(closed).tolist())
+    changes = {**(rises or {}), **dict.fromkeys(closed, np.inf)}
+    words = [
+        f"{x} closes" if x in closed else f"{x}'s prices move by {rise:+.0%}"
+        for x, rise in changes.items()
+    ]
+    title = f"Trips per household and {{unit}}, if {' and '.join(words) or 'nothing changes'}."
+    notes = _money(first_of(model)), WITH_SETS
+    return measured(model, lambda x: _outcomes(x, changes, by_group), title, LABELS, notes=notes)
+
+
+@cached
+def _outcomes(model: Model, changes: Mapping[str, float], by_group: bool) -> pd.DataFrame:
+    design, rows, log_rises = model.design, model.design.rows, scenario(model.design, changes)
     members, stores = groups(design, by_group), len(design.stores)
     welfare, weights = Welfare(model, members), members.to_numpy().T
     cells, periods = rows.household * stores + rows.store, weights @ np.diff(rows.first_month)
@@ -69,16 +96,14 @@ def counterfactual(
     )
     measure, store = map(index.get_level_values, ["measure", "store"])
     index = index[measure.isin(BY_STORE) | (store == ALL_STORES)]
-    table = flagged(summarise(over_draws(model, outcomes), index), model.converged)
-    table.columns.name = f"Per household and {design.period}"
+    table = summarise(over_draws(model, outcomes), index)
     return table if by_group else table.loc[EVERYONE]
 
 
+@checked
 def compensating_variation(
-    model: Model,
-    store: str | Sequence[str] = "",
-    rises: Sequence[float] | float = (0.1, 0.2, 0.3),
-) -> pd.DataFrame:
+    model: Models, store: Stores = (), rises: Sizes = (0.1, 0.2, 0.3)
+) -> Result:
     """The mean cost of each rise at `store` (by default the busiest), for each group.
 
     It is for one period of the panel, in the units of `spending`; or per 100 spent if the trips
@@ -86,9 +111,22 @@ def compensating_variation(
     every store, or it needs over ten times its spending. `unsolved` is their share, and the cost is
     the mean over the rest. `percent` is the cost per 100 spent.
     """
-    rises = list(dict.fromkeys(Parameters.parse({"rises": np.ravel(rises).tolist()}).rises))
+    raisers = [name for name in store if name] or [busiest(first_of(model).trips)]
+    sizes = list(dict.fromkeys(np.ravel(rises).tolist()))
+    return measured(
+        model,
+        lambda each: _costs(each, raisers, sizes),
+        f"What a rise in prices at {' and '.join(raisers)} costs the mean household.",
+        LABELS | {"mean": LABELS["cost"]} | {size: f"{100 * size:g}%" for size in sizes},
+        notes=(_money(first_of(model)), WITH_SETS),
+        draw="choice.intervals",
+        alt="The mean and interval of the cost, for each group and size of rise.",
+    )
+
+
+@cached
+def _costs(model: Model, raisers: list[str], rises: list[float]) -> pd.DataFrame:
     design, members = model.design, groups(model.design)
-    raisers = [name for name in np.ravel(store).tolist() if name != ""] or [busiest(model.trips)]
     scenarios = [scenario(design, dict.fromkeys(raisers, rise)) for rise in rises]
     welfare = Welfare(model, members)
 
@@ -99,8 +137,13 @@ def compensating_variation(
     cost, percent, unsolved = np.moveaxis(over_draws(model, costs), 2, 0)
     table = summarise(cost, ordered_index({"rise": rises, "group": members.columns}))
     table["percent"], table["unsolved"] = (x.mean(axis=1).ravel() for x in (percent, unsolved))
-    table.columns.name = f"Cost a {design.period}" if "spending" in model.trips else "Per 100 spent"
-    return flagged(table, model.converged)
+    return table
+
+
+def _money(model: Model) -> str:
+    if "spending" not in model.trips:
+        return "Costs are per 100 spent."
+    return f"Costs are per {{unit}}, beside mean spending of {monthly_spending(model).mean():,.4g}."
 
 
 class Welfare:
@@ -112,7 +155,7 @@ class Welfare:
 
     def __call__(self, now: Logit, log_rises: np.ndarray) -> np.ndarray:
         rows = self.rows
-        logs = _log_incomes(now.log_shares, now.slopes, log_rises[rows.store], rows.first_row)
+        logs = log_incomes(now.log_shares, now.slopes, log_rises[rows.store], rows.first_row)
         ratios = np.expm1(logs)
         solved = np.isfinite(ratios)
         cost = self._totals(np.where(solved, ratios * self.spending, 0))
@@ -136,45 +179,3 @@ def monthly_spending(model: Model) -> np.ndarray:
 
 def busiest(trips: pd.DataFrame) -> str:
     return str(trips.groupby("store")["trips"].sum().idxmax())
-
-
-@fast_kernel
-def _log_incomes(
-    log_shares: np.ndarray, slopes: np.ndarray, log_rises: np.ndarray, first_row: np.ndarray
-) -> np.ndarray:
-    """t = log(1 + m/E) for each month, or NaN: the root of log Σ δ exp(b (r - t)).
-
-    The sum is over open stores. If every slope b is negative it rises with t and is convex, so that
-    Newton's method finds its one root from any start. All months take each step together, so that
-    exp runs on several numbers at once.
-    """
-    months, most = len(first_row) - 1, np.log1p(MOST_INCOME) + 1e-9
-    roots, t, seeking = np.zeros(months), np.zeros(months), np.zeros(months, np.bool_)
-    for m in range(months):
-        flattest, changed, any_open = -np.inf, False, False
-        for r in span(first_row[m], first_row[m + 1]):
-            flattest = max(flattest, slopes[r])
-            changed |= log_rises[r] != 0
-            any_open |= log_rises[r] < np.inf
-        if changed:
-            roots[m], seeking[m] = np.nan, any_open and flattest < 0
-
-    row_t, terms = np.zeros(len(slopes)), np.empty(len(slopes))
-    while seeking.any():
-        for r in range(len(terms)):
-            terms[r] = exp(log_shares[r] + slopes[r] * (log_rises[r] - row_t[r]))
-        for m in range(months):
-            if not seeking[m]:
-                continue
-            total = pull = 0.0
-            for r in span(first_row[m], first_row[m + 1]):
-                total += terms[r]
-                pull += terms[r] * slopes[r]
-            step = log(total) * total / pull if total > 1e-250 else 1.0
-            if abs(step) < ENOUGH:
-                roots[m] = t[m] + step
-            seeking[m] = abs(step) >= ENOUGH and not (t[m] == most and step > 0)
-            t[m] = min(t[m] + step, most)
-            for r in span(first_row[m], first_row[m + 1]):
-                row_t[r] = t[m]
-    return roots

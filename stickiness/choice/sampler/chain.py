@@ -18,7 +18,6 @@ import numpy as np
 
 from stickiness.choice.model.design import Design
 from stickiness.choice.model.likelihood import Likelihood, Point
-from stickiness.choice.model.options import FitOptions
 from stickiness.choice.sampler.margins import Curve, Margin
 from stickiness.choice.sampler.newton import NewtonStep, Survey
 from stickiness.choice.sampler.regroup import regroup
@@ -26,18 +25,24 @@ from stickiness.choice.sampler.reshape import Reshape
 from stickiness.choice.sampler.stacks import inverse_root, joint_root, solve, times, with_normal
 from stickiness.choice.sampler.start import first_blocks, first_point
 from stickiness.choice.sampler.stretch import stretch
+from stickiness.parameters import Parameters
 
 
 class Chain:
     """Arrays here have a column for each household."""
 
     def __init__(
-        self, design: Design, likelihood: Likelihood, options: FitOptions, rng: np.random.Generator
+        self,
+        design: Design,
+        likelihood: Likelihood,
+        tastes: str,
+        options: Parameters,
+        rng: np.random.Generator,
     ) -> None:
         self.design, self.likelihood, self.rng = design, likelihood, rng
         self.point = self._typical = first_point(design, likelihood, rng)
         self.curve = self._curve(likelihood.information(self.point, design.units))
-        self.blocks = first_blocks(design, options, self.point.w.T, rng)
+        self.blocks = first_blocks(design, tastes, options, self.point.w.T, rng)
         self.classes = self.blocks[0][1]
         self.gamma = np.zeros(len(design.terms))
         self.gamma_sd = options.prior_sd * design.term_units

@@ -1,21 +1,21 @@
 """A check of the mixture alone, on the claw density of Marron and Wand (1992)."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 from scipy import stats
 
+from stickiness import parameters as p
+from stickiness.cache import cached
+from stickiness.checks import checked
 from stickiness.choice.model.prior import Base
 from stickiness.choice.posterior.summaries import peaks
 from stickiness.choice.sampler.mixture import Mixture
 from stickiness.choice.sampler.sampling import RANKS
 from stickiness.choice.sampler.start import scattered_labels
-from stickiness.parameters import Parameters
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 # ½ N(0, 1) + Σ_l 0.1 N(l/2 - 1, 0.1²)
 WEIGHTS, MEANS, SPREADS = np.array([(0.5, 0, 1), *((0.1, k / 2 - 1, 0.1) for k in range(5))]).T
@@ -41,18 +41,19 @@ class Claw:
         """The total variation distance from the truth, on the grid."""
         return float(np.trapezoid((self.estimate - self.truth).abs(), GRID) / 2)
 
-    def plot(self) -> "Figure":
-        from stickiness.plots.choice_claw import claw_estimates
-
-        return claw_estimates({"Estimate": self})
-
     def __repr__(self) -> str:
         return f"Claw estimate: peaks at {self.peaks.round(2)}, distance {self.error:.3f}"
 
 
-def claw(alpha: float = 1.0, size: int = 1000, steps: int = 10_000, seed: int = 0) -> Claw:
+@checked
+@cached
+def claw(
+    alpha: Annotated[float, Field(ge=0.01, le=100)] = 1.0,
+    size: p.ClawSize = 1000,
+    steps: p.ClawSteps = 10_000,
+    seed: p.Seed = 0,
+) -> Claw:
     """Estimate the claw from a sample, with α fixed. The first fifth of the steps are discarded."""
-    Parameters.parse({"claw_alphas": [alpha], "claw_size": size, "claw_steps": steps})
     rng = np.random.default_rng(seed)
     parts = rng.choice(len(WEIGHTS), size, p=WEIGHTS)
     points = rng.normal(MEANS[parts], SPREADS[parts])[:, None]

@@ -1,8 +1,10 @@
 """When chains have converged: the rule of Vehtari and others (2021)."""
 
+import lazy_loader
 import numpy as np
 import xarray as xr
-from arviz_stats.base import array_stats
+
+arviz = lazy_loader.load("arviz_stats")  # slow to import, and a finished fit has no need of it
 
 MOST_R_HAT = 1.01
 MEANS = ("gamma", "beta_mean", "theta_mean")
@@ -14,7 +16,7 @@ def diagnose(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Rank-normalised split R-hat and bulk effective size, for draws of chain × draw × anything."""
     flat = draws.reshape(*draws.shape[:2], -1).transpose(2, 0, 1).astype(float)
     with np.errstate(invalid="ignore", divide="ignore"):  # a constant has no R-hat
-        return array_stats.rhat(flat), array_stats.ess(flat, method="bulk")
+        return arviz.base.array_stats.rhat(flat), arviz.base.array_stats.ess(flat, method="bulk")
 
 
 def worst(posterior: xr.Dataset) -> tuple[float, float]:
@@ -28,11 +30,13 @@ def has_converged(posterior: xr.Dataset) -> bool:
     """It stops at the first quantity that has not."""
     means = posterior[[name for name in posterior if str(name).endswith(MEANS)]]
     every = _watched(posterior)
-    if any(array_stats.rhat(draws) > MOST_R_HAT for draws in every):
+    if any(arviz.base.array_stats.rhat(draws) > MOST_R_HAT for draws in every):
         return False
     wanted = (every, FEWEST_DRAWS), (_watched(means), FEWEST_FOR_MEANS)
     return not any(
-        array_stats.ess(draws, method="bulk") < fewest for some, fewest in wanted for draws in some
+        arviz.base.array_stats.ess(draws, method="bulk") < fewest
+        for some, fewest in wanted
+        for draws in some
     )
 
 

@@ -5,17 +5,17 @@ from typing import Any
 
 import numba
 import numpy as np
-import pandas as pd
 import xarray as xr
 from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
 from stickiness.choice.model.design import Design
 from stickiness.choice.model.likelihood import Likelihood
-from stickiness.choice.model.options import FitOptions
 from stickiness.choice.model.shares import shares
+from stickiness.choice.model.state import SHARE_BLOCK
 from stickiness.choice.sampler.chain import Chain
 from stickiness.choice.sampler.convergence import has_converged
+from stickiness.parameters import Parameters
 
 BATCH = 20  # sweeps between reports of progress, and chances to interrupt
 THREADED_ROWS = 30_000  # on fewer, a sweep is mostly Python, and threads only hinder each other
@@ -23,7 +23,6 @@ LESSONS = 6  # times that the warm-up measures each household's information
 SETTLED = 4  # lessons, before which no class is merged away
 RANKS = 20  # the largest classes, whose sizes are kept
 QUANTILES = np.arange(5, 100, 10) / 100  # of β over households, which trace its density
-SHARE_BLOCK = "share_"  # starts the names of the shares' own coefficients
 
 Draw = dict[str, np.ndarray]
 DIMENSIONS = {
@@ -40,23 +39,18 @@ DIMENSIONS = {
 }
 
 
-def designs_for(trips: pd.DataFrame, options: FitOptions) -> dict[str, Design]:
-    """The shares' own block, if they have one, and then under "" the model itself."""
-    apart = {SHARE_BLOCK: False} if options.likelihood == "separate" else {}
-    blocks = apart | {"": options.likelihood != "choice"}
-    return {block: Design(trips, options, counts) for block, counts in blocks.items()}
-
-
 def sample(
-    designs: dict[str, Design], options: FitOptions, seed: int, progress: bool
+    designs: dict[str, Design], tastes: str, options: Parameters, progress: bool
 ) -> xr.DataTree:
     """Draws of the population in `posterior`, and evenly thinned ones in `households`."""
     likelihoods = {block: Likelihood(each.rows, each.counts) for block, each in designs.items()}
-    generators = np.random.default_rng(seed).spawn(options.chains)
+    generators = np.random.default_rng(options.seed).spawn(options.chains)
     bar = tqdm(desc="Sampling", unit=" sweeps", disable=not progress, leave=False, delay=1)
     threads = numba.get_num_threads() if len(designs[""].rows.trips) >= THREADED_ROWS else 1
     with bar, threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
-        runs = list(pool.map(lambda rng: Run(designs, likelihoods, options, rng), generators))
+        runs = list(
+            pool.map(lambda rng: Run(designs, likelihoods, tastes, options, rng), generators)
+        )
         done, draws = 0, min(options.draws, options.max_draws)
         while True:
             bar.total = options.warmup + draws
@@ -79,11 +73,12 @@ class Run:
         self,
         designs: dict[str, Design],
         likelihoods: dict[str, Likelihood],
-        options: FitOptions,
+        tastes: str,
+        options: Parameters,
         rng: np.random.Generator,
     ) -> None:
         self.chains = {
-            block: Chain(design, likelihoods[block], options, rng)
+            block: Chain(design, likelihoods[block], tastes, options, rng)
             for block, design in designs.items()
         }
         self.options, self.draw, self.stride = options, -options.warmup, 1

@@ -4,10 +4,10 @@ import numpy as np
 
 from stickiness.choice.model.design import Design
 from stickiness.choice.model.likelihood import Likelihood, Point
-from stickiness.choice.model.options import FitOptions
 from stickiness.choice.model.prior import Base
 from stickiness.choice.sampler.mixture import Mixture
 from stickiness.choice.sampler.stacks import inverse_root, solve, times
+from stickiness.parameters import Parameters
 
 FIRST_CLASSES = 8  # surplus classes empty quickly, but missing ones are slow to appear
 
@@ -36,14 +36,14 @@ def first_point(design: Design, likelihood: Likelihood, rng: np.random.Generator
 
 
 def first_blocks(
-    design: Design, options: FitOptions, w: np.ndarray, rng: np.random.Generator
+    design: Design, tastes: str, options: Parameters, w: np.ndarray, rng: np.random.Generator
 ) -> list[Block]:
     """The flexible coefficients' law, then the others' normal law if there are others."""
     is_store = np.arange(design.size) >= len(design.covariates)
     mean_sd = design.units * np.where(is_store, options.prior_sd, options.class_mean_sd)
     blocks: list[Block] = []
     for places in (np.flatnonzero(design.flexible), np.flatnonzero(~design.flexible)):
-        mixed = not blocks and options.tastes == "flexible"
+        mixed = not blocks and tastes == "flexible"
         covariate_sd = options.class_sd if mixed else options.class_mean_sd
         spread = design.units * np.where(is_store, options.store_sd, covariate_sd)
         base = Base(mean_sd[places], spread[places], int(is_store[places].sum()), free=not mixed)

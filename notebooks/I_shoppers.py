@@ -1,0 +1,131 @@
+# %% [markdown]
+# # More on shoppers {#sec-shoppers}
+#
+# **What lies behind the model of store choice, and what do households' traits do in it?**
+
+# %%
+import stickiness as st
+from stickiness.paper import counts, shoppers, tastes
+from stickiness.report import count, literal, show, stated
+
+show.setup()
+
+# %% tags=["parameters"]
+# Parameters
+trips = None  # a path, a list of paths or a DataFrame. None: a simulated panel
+trip_reading = {}  # keywords of st.choice.read_trips, such as {"most_stores": 4}
+fitting = {}  # keywords of st.choice.fit, such as {"likelihood": "separate"}
+anonymise = False
+held_out = 0.25
+rise_store = ""
+claw_size = 1000
+claw_steps = 10000
+claw_alphas = [1, 10]
+seed = 0
+quick = False
+
+# %%
+panel, truth, raiser = shoppers.panel(
+    trips, trip_reading, anonymise, held_out, seed, quick, rise_store
+)
+fitting = shoppers.shortened(fitting, quick)
+flexible = st.choice.fit(panel, seed, progress=False, **fitting)
+normal = st.choice.fit(panel, seed, progress=False, tastes="normal", **fitting)
+fits = {"Flexible": flexible, "Normal": normal}
+
+# %% [markdown] tags=["lesson"]
+# ## A proof of the finite form {#sec-proof}
+#
+# Leave out the floor, so that $\lambda = \mu + \bar\varepsilon$. A standard Gumbel shock has
+# $\mathrm{E}[e^{s\varepsilon}] = \Gamma(1 - s)$ for $s < 1$. The $n$ shocks are independent, so
+#
+# $$M(s) = \mathrm{E}[e^{s\lambda}] = e^{s\mu} \, \Gamma(1 - s/n)^n, \qquad s < n.$$
+#
+# $M$ is finite near $-\delta$, so we may differentiate under the expectation there:
+# $\mathrm{E}[\lambda^y e^{-\delta\lambda}] = M^{(y)}(-\delta)$. @eq-count is then
+# $f(y) = \delta^y M(-\delta) \, m_y$, where $m_p$ is the coefficient of $u^p$ in
+# $R(u) = M(u - \delta) / M(-\delta)$. With $a = 1 + \delta/n$ we have
+# $M(-\delta) = e^{-\delta\mu} \, \Gamma(a)^n$, and
+#
+# $$\log R(u) = u\mu + n \log \frac{\Gamma(a - u/n)}{\Gamma(a)}
+# = \sum_{w=1}^{\infty} \frac{c_w}{w} u^w,$$
+#
+# by Taylor's series $\log \Gamma(a - x) = \log \Gamma(a) - \psi(a) \, x +
+# \sum_{w \ge 2} \zeta(w, a) \, x^w / w$. Now $R' = R \cdot (\log R)'$. Comparing the coefficients
+# of $u^{p-1}$ gives $p \, m_p = \sum_{w=1}^{p} c_w m_{p-w}$, and $m_0 = R(0) = 1$. That is
+# @eq-finite-form. ∎
+#
+# The authors' @eq-moment-series is the Taylor series of $M^{(y)}$ about zero, taken at $-\delta$.
+# The nearest pole of $M$ is at $n$. So the series has the same sum whenever $\delta < n$, and is
+# slow when $\delta$ is near $n = 1$.
+
+# %% [markdown] tags=["lesson"]
+# ## Learning a shape: the claw {#sec-claw}
+#
+# In @sec-stores, households fall into *classes*, each with a normal law of tastes. The number of
+# classes is not fixed: this is a Dirichlet-process mixture (@sec-dirichlet), whose *concentration*
+# $\alpha$ sets how readily a new class opens.
+# We sample it by Algorithm 7 of @neal2000, including a step that the slides omit, in which the only
+# member of a class may leave it. Like the authors, we first try it on the claw of @marron1992, a
+# standard normal with five spikes:
+#
+# $$\frac{1}{2} N(0, 1) + \frac{1}{10} \sum_{l=0}^{4} N\left(\frac{l}{2} - 1, \, 0.1^2\right).$$
+
+# %% tags=["lesson"]
+claws = counts.claws(claw_alphas, claw_size, claw_steps, seed, quick)
+show.figure("claw", claws)
+show.figure("claw-classes", counts.claw_classes(claws))
+show.text(
+    " ".join(
+        f"At {name} the estimate has {count(peaks, 'peak')} and uses {classes:.1f} classes on "
+        f"average, and it misplaces {error:.0%} of the probability."
+        for name, peaks, classes, error in claws.itertuples()
+    )
+    + " The claw has six components. The number of classes follows α, and does not estimate that."
+)
+show.answer(
+    f"The mixture finds {count(claws['peaks'].iloc[0], 'peak')} in a density that has five.",
+    {"Peaks found in the claw density": claws["peaks"].iloc[0]},
+)
+
+# %% [markdown]
+# ## Traits and stores {#sec-traits}
+#
+# A trait is the same at every store, so choices alone cannot show its effect on utility. Counts
+# can, since it moves the number of trips. In a simulated panel the effects are those that we
+# planted: they test the method, and say nothing of real households.
+
+# %%
+with show.if_possible():
+    gamma = tastes.traits(fits | truth)
+    show.figure("gamma", gamma)
+    show.text(
+        "For effects on the price coefficient, the flexible model's sets are typically "
+        f"{tastes.narrowing(gamma):.0%} as wide as the normal model's."
+    )
+
+# %%
+with show.if_possible("These trips cannot show what traits do."):
+    effects = st.choice.marginal_effects(fits | truth)
+    show.table("marginal", effects.only("mean"))
+    strongest = effects["mean"]["Flexible"].abs().idxmax()
+    show.answer(
+        f"In {shoppers.setting(effects)}, the trait with the largest effect is "
+        f"*{literal(strongest)}*, at {stated(effects.pick('Flexible', strongest), '+.1f')} trips a "
+        f"{effects.about.unit}.{shoppers.caveat(effects)}"
+    )
+
+# %%
+show.table("store-effects", tastes.store_effects({"Flexible": flexible} | truth))
+show.text(tastes.coverage(flexible, truth))
+
+# %% [markdown]
+# ## The cost of a rise, by group {#sec-groups}
+#
+# Like the authors, we give the compensating variation of @sec-welfare for rises of 10, 20 and 30%,
+# on each side of each trait. A group loses more if it spends more, favours the chain, or is slow to
+# switch; other traits are not held fixed.
+
+# %%
+costs = st.choice.compensating_variation(fits | truth, raiser)
+show.figure("compensation-groups", costs.only("mean"))

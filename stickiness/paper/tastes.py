@@ -1,0 +1,175 @@
+"""The exhibits and sentences on who shops where."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from stickiness import choice
+from stickiness.choice.posterior.fitted import Fit
+from stickiness.choice.posterior.summaries import Models, covers, first_of, flagged, peaks
+from stickiness.errors import NotEnoughData
+from stickiness.panel.trips import period_of
+from stickiness.paper.shoppers import Truth, caveat, journey, margarine, setting
+from stickiness.report.prose import count, listing, number, verdict
+from stickiness.results import Estimate, Result, described
+
+
+def stores(trips: pd.DataFrame) -> Result:
+    """Each store's means, over the households and periods that could choose it."""
+    rows = trips.filter(["trips", "price", "distance", "spending"]).rename(columns=str.capitalize)
+    rows.insert(1, "No trip", rows["Trips"] == 0)
+    title = (
+        f"Means by store, for {count(trips['household'].nunique(), 'household')} over "
+        f"{count(trips['time'].nunique(), '{unit}')}. "
+        "Trips and spending are per household and {unit}."
+    )
+    table, notes = rows.groupby(trips["store"].rename("Store")).mean(), trips.attrs.get("notes", [])
+    labels = {"No trip": ("No trip", ".0%")}
+    return described(table, trips, title, labels, notes=tuple(notes), unit=period_of(trips))
+
+
+def planted(truth: Truth) -> str:
+    if not truth:
+        return ""
+    return (
+        "The authors' Houston panel is proprietary, so we first simulate one of its shape and see "
+        "what the model recovers. We plant kinds of shopper with price coefficients near "
+        f"{listing(map(number, truth['Truth'].modes))}. Prices vary more than real baskets do, so "
+        "that two years can tell the kinds apart."
+    )
+
+
+def store_effects(models: Models) -> Result:
+    """The mean and the variance of each store's effect, under a dict of models."""
+    means, covariance = (choice.summary(models, x) for x in ("theta_mean", "theta_covariance"))
+    variances = covariance.query("store == other_store").droplevel("other_store")
+    table = pd.concat({"Mean effect": means, "Variance": variances}, names=["Of store effects"])
+    labels = {**means.about.labels, "mean": ("Mean", ".2f")}
+    return described(table, means, "Store effects.", labels, across="model").only("mean")
+
+
+def coverage(fit: Fit, truth: Truth) -> str:
+    if not truth or fit.options.likelihood != "joint":
+        return ""
+    means, true = fit.summary("theta_mean"), truth["Truth"].truth["theta_mean"]
+    errors = means["mean"] - true
+    return (
+        f"The sets hold the true mean for {covers(means, true).sum()} of {len(errors)} stores. "
+        "They tend to hit or miss together, since the stores share one level: the errors here "
+        f"all lie between {number(errors.min(), '.2f')} and {number(errors.max(), '.2f')}. Over "
+        "the 60 smaller panels of our benchmark, which this run does not repeat, they held it 90% "
+        "of the time."
+    )
+
+
+def traits(models: Models) -> Result:
+    if not first_of(models).design.terms:
+        raise NotEnoughData("The households have no traits.")
+    return choice.summary(models, "gamma").only("mean")
+
+
+def narrowing(gamma: Result) -> float:
+    """The median ratio of the flexible model's sets to the normal's, for effects on price."""
+    widths = gamma["high"] - gamma["low"]
+    return (widths["Flexible"] / widths["Normal"]).filter(like="price × ").median()
+
+
+def headlines(fit: Fit) -> dict[str, Estimate]:
+    return {
+        "Mean price coefficient": fit.summary("beta_mean").pick("price"),
+        "Peaks in the price coefficient": Estimate(len(peaks(fit.density()))),
+    }
+
+
+def found(fit: Fit, truth: Truth) -> str:
+    """The chapter's answer on the shape of tastes."""
+    means, places = fit.summary("beta_mean"), peaks(fit.density())
+    words = f"In {setting(means)}, the response to price has {count(len(places), 'peak')}, at "
+    words += listing(number(x, ".1f") for x in places)
+    if truth:
+        words += f", where we planted {listing(number(x, '.1f') for x in truth['Truth'].modes)}"
+    return f"{words}.{caveat(means)}"
+
+
+def pairs(fit: Fit, truth: Truth) -> Result:
+    """The correlations of the households' coefficients, drawn as joint densities."""
+    names = fit.design.covariates
+    if len(names) < 2:
+        raise NotEnoughData("Joint densities need a second covariate, such as distance.")
+    draws = pd.DataFrame(fit.variable("beta").to_numpy().reshape(-1, len(names)), columns=names)
+    return flagged(
+        draws.corr().rename_axis("Correlation"),
+        {"Flexible": fit},
+        fit.trips,
+        "Joint densities of the households' coefficients, at 5, 25, 50 and 80% of the peak. "
+        "Separate islands are kinds of shopper.",
+        {},
+        draw="choice.taste_pairs",
+        alt="Contours of the joint density for each pair of coefficients.",
+        details={
+            "draws": draws,
+            "truth": truth["Truth"].truth["beta"].unstack() if truth else None,
+        },
+    )
+
+
+def classes(fit: Fit) -> Result:
+    """The sizes of the largest classes, with the draws of α and of their number."""
+    sizes = fit.summary("class_sizes").only("mean")
+    return sizes.but(
+        title="The concentration α, the number of classes and their sizes.",
+        notes=sizes.about.notes[1:],  # the first is on intervals, which are not drawn
+        labels={"rank": "Class", "mean": "Households"},
+        draw="choice.classes",
+        alt="A histogram of the concentration, and bar charts of the number and sizes of classes.",
+        details={name: fit.variable(name).to_numpy().ravel() for name in ("alpha", "classes")},
+    )
+
+
+def evidence(normal: Fit, held_out: float, quick: bool) -> Result:
+    """How much a household's own trips say about its price coefficient, under normal tastes.
+
+    If tastes have variance τ² and its own estimate has error σ², then its posterior mean varies
+    across households by the share τ² / (τ² + σ²) of τ².
+    """
+    rows, normals = (
+        {},
+        {
+            "Main panel": normal,
+            "Margarine": margarine(normal, held_out),
+            "Complete Journey": journey(normal, held_out, quick)[0]["Normal"],
+        },
+    )
+    for name, fit in normals.items():
+        logs = pd.Series(fit.design.rows.x[:, 0])
+        within = logs - logs.groupby([fit.trips["household"], fit.trips["store"]]).transform("mean")
+        draws = fit.variable("beta").sel(covariate="price")
+        total = float(draws.var("household").mean())
+        learnt = float(draws.mean(["chain", "draw"]).var()) / total
+        rows[name] = within.std(), total**0.5, (total * (1 - learnt) / learnt) ** 0.5, learnt
+    labels: Mapping[str, tuple[str, str]] = {
+        "prices": ("S.d. of log price", ".2f"),
+        "tastes": ("S.d. of tastes", ".2f"),
+        "error": ("Error for one household", ".2f"),
+        "learnt": ("Share learnt", ".0%"),
+    }
+    table = pd.DataFrame(rows, list(labels)).T.rename_axis("Panel")
+    title = "What one household's trips say about its price coefficient, under normal tastes."
+    notes = (
+        "Log prices are measured within a household and store.",
+        "The last column is the share of the variance of tastes that the trips reveal.",
+    )
+    result = flagged(table, normals, fit.trips, title, labels, notes=notes).only(*labels)
+    sources = [each.trips.attrs.get("source", "your data") for each in normals.values()]
+    return result.but(source="; ".join(sources))
+
+
+def gain(scores: Result, rival: str) -> Estimate:
+    """The first model's gain in score over a rival, give or take two standard errors."""
+    gap, error = (scores.pick(rival, name).estimate for name in ("gap", "gap_error"))
+    return Estimate(-gap, -gap - 2 * error, -gap + 2 * error, ".4f")
+
+
+def predicts(scores: Result, rival: str) -> str:
+    unclear = "neither clearly better nor worse than"
+    return verdict(gain(scores, rival), "better than", "worse than", unclear)

@@ -1,0 +1,133 @@
+"""The exhibits and sentences on what a price rise costs."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from stickiness import choice
+from stickiness.choice.posterior.fitted import Fit
+from stickiness.choice.posterior.summaries import Models, first_of
+from stickiness.choice.posterior.welfare import ALL_STORES, busiest
+from stickiness.paper.shoppers import caveat, setting
+from stickiness.report.prose import literal, number, so_many, stated
+from stickiness.results import Estimate, Result, described
+
+RISE = 0.3  # the authors' largest
+MOST_STORES = 12  # in a table
+QUOTED = {  # from the slides, in dollars a month, for rises of 10, 20 and 30%
+    "Flexible": [5.96, 8.57, 10.6],
+    "Normal": [17.76, 22.12, 26.36],
+    "Flexible, the unemployed": [8.22, 7.76, 3.86],
+}
+SPENT = 84  # dollars a month at Walmart
+
+
+def by_hand(rises: Sequence[float], slope: float = -4) -> float:
+    """The cost to a household that spends 200, at stores with utilities of 5, 4.5 and 4."""
+    shares = scipy.special.softmax([5, 4.5, 4])
+    return 200 * (shares @ (1 + np.array(rises)) ** slope) ** (1 / slope) - 200
+
+
+def substitution(models: Models, store: str) -> Result:
+    """Elasticities and diversion ratios, for the price of one store."""
+    both = {"Elasticity": choice.elasticities(models), "Diversion": choice.diversion(models)}
+    table = _stacked(both, "Measure", f"Responses to the price of {store}.")
+    return table.xs(store, level="price_of").groupby(["Measure", "model"]).head(MOST_STORES)
+
+
+def large_changes(models: Models, store: str) -> Result:
+    """A rise at one store, the same at its busiest rival too, and its closure."""
+    trips = first_of(models).trips
+    rival = busiest(trips[trips["store"] != store])
+    outcomes = {
+        f"{RISE:.0%} rise": choice.counterfactual(models, {store: RISE}),
+        "At both chains": choice.counterfactual(models, {store: RISE, rival: RISE}),
+        "Closure": choice.counterfactual(models, closed=store),
+    }
+    title = (
+        f"A rise at {store}, the same at {rival} too, and the closure of {store}. The share is "
+        f"that of {store}, and the change is in all trips per household and {{unit}}."
+    )
+    table = _stacked(outcomes, "Change", title)
+    measure, place = map(table.index.get_level_values, ["measure", "store"])
+    overall = measure.isin(["trips_change", "cost", "unsolved"]) & (place == ALL_STORES)
+    return table[overall | (measure == "share") & (place == store)].droplevel("store")
+
+
+def shares(fit: Fit, rises: Mapping[str, float]) -> Result:
+    """The busiest store's share of trips after each change in its price, with its elasticity."""
+    store = busiest(fit.trips)
+    outcomes = {name: fit.counterfactual({store: x}) for name, x in rises.items()}
+    table = _stacked(outcomes, "Change in its price", f"The share of purchases that go to {store}.")
+    return table.xs(("share", store), level=["measure", "store"]).but(
+        labels={"mean": ("Share", ".2f")},
+        notes=table.about.notes[1:],  # the first is on costs
+        details={"elasticity": fit.elasticities().loc[[(store, store)]].pick()},
+    )
+
+
+def quoted() -> Result:
+    table = pd.DataFrame(QUOTED, pd.Index(["10%", "20%", "30%"], name="Rise"))
+    table["Cost of the old purchases"] = SPENT * np.array([0.1, 0.2, 0.3])
+    title = (
+        "The authors' compensating variation in dollars a month. The last column is ours: the rise "
+        f"times {SPENT} dollars."
+    )
+    source = "quoted from the slides of Burda, Harding and Hausman (2010)"
+    return described(table, source, title, {name: (name, ".2f") for name in table})
+
+
+def overlap(table: Result) -> str:
+    """In how many rows the two fits' sets overlap."""
+    one, other = (table.xs(name, level="model") for name in ("Flexible", "Normal"))
+    apart = (one["low"] > other["high"]) | (other["low"] > one["high"])
+    return f"The two models' sets overlap in {so_many((~apart).sum(), len(one), 'row')}."
+
+
+def gap(table: Result, *row: str | float) -> str:
+    """How much normal tastes change one number."""
+    normal, flexible = (table.pick(name, *row).estimate for name in ("Normal", "Flexible"))
+    return number(normal / (flexible or np.nan) - 1, "+.1%")
+
+
+def equal_costs(costs: Result) -> str:
+    """Hausman's test for each group and rise, in the conservative form of `choice.hausman`."""
+    one, other = (costs.xs(name, level="model") for name in ("Flexible", "Normal"))
+    errors = np.hypot(one["sd"], other["sd"])
+    rejected = (one["mean"] - other["mean"]).abs() > 1.96 * errors
+    return (
+        "For each group and rise we test whether the two models give the same mean cost "
+        "[@hausman1978], with the two variances added, which is conservative. It rejects at 5% in "
+        f"{so_many(rejected.sum(), len(rejected), 'case')}. The authors report a strong rejection."
+    )
+
+
+def headlines(costs: Result) -> dict[str, Estimate]:
+    row = "Flexible", costs.index.unique("rise").max(), "Everyone"
+    return {
+        "Cost of the largest price rise": costs.pick(*row),
+        "Cost of the largest price rise, % of spending": costs.pick("percent", *row),
+    }
+
+
+def answer(costs: Result, store: str) -> str:
+    row = costs.index.unique("rise").max(), "Everyone"
+    cost, percent, unsolved = (
+        costs.pick(x, "Flexible", *row) for x in ("mean", "percent", "unsolved")
+    )
+    left_out = f" For {number(unsolved, '.0%')} of households there is no solution."
+    return (
+        f"In {setting(costs)}, a {costs.about.label(row[0])} rise at {literal(store)} costs the "
+        f"mean household {stated(cost)} a {costs.about.unit}: {number(percent)}% of its spending. "
+        f"Assuming normal tastes changes that by {gap(costs, *row)}."
+        f"{left_out if unsolved.estimate >= 0.005 else ''}{caveat(costs)}"
+    )
+
+
+def _stacked(results: Mapping[str, Result], level: str, title: str) -> Result:
+    """The means and sets of several results, one below another."""
+    first = next(iter(results.values()))
+    table = pd.concat(results, names=[level])
+    return described(table, first, title, first.about.labels, across="model").only("mean")
