@@ -270,7 +270,6 @@ dependencies:
   - pydantic=2.14.1=pyh5ded981_0
   - pydantic-core=2.50.1=py312hc767a74_0
   - pygments=2.21.0=pyhcf101f3_0
-  - pyhdfe=0.2.0=pyhd8ed1ab_1
   - pylatexenc=2.10=pyhd8ed1ab_1
   - pyparsing=3.3.3=pyh5ded981_0
   - pypdf=6.14.2=pyhcf101f3_0

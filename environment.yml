@@ -28,7 +28,6 @@ dependencies:
   - joblib
   - lazy-loader
   - pydantic
-  - pyhdfe
   - pyyaml
   - pylatexenc
   - beautifulsoup4

@@ -6,7 +6,7 @@
 # %%
 import stickiness as st
 from stickiness.paper import sales
-from stickiness.report import count, number, show, stated, verdict
+from stickiness.report import number, show, stated, verdict
 
 show.setup()
 
@@ -14,9 +14,7 @@ show.setup()
 # Parameters
 data = "orange-juice"  # or a path, a list of paths or a DataFrame
 reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}}
-max_lag = 6
 every = None
-fact_draws = 500
 regular_method = None
 filtering = {}  # keywords of st.regular_prices, such as {"sale_threshold": 0.05}
 rules = "default"
@@ -76,30 +74,35 @@ show.text(f"Sales are {shop['on_sale'].mean():.0%} of prices and {share:.0%} of 
 # %% [markdown]
 # ## How a change in cost reaches the shelf
 #
-# *Pass-through* is the per cent change in price that goes with a 1% change in cost (@sec-costs). We
-# find it by regressing the change in log price on current and earlier changes in log cost, and
-# adding up the coefficients. Since $\ln p = \ln r + \ln(p/r)$, we can run the same regression on
-# each part, and the two results add up exactly to that of the posted price. At a retailer that they
-# study, @anderson2015 find that a rise in wholesale cost comes through regular prices alone.
+# *Pass-through* is the per cent change in price that goes with a 1% change in cost (@sec-costs).
+# But costs have sales of their own, when a supplier funds a promotion. So we fill each dip in cost
+# shorter than a quarter, and call what remains the *lasting* cost. We regress a year's change in
+# log price on the changes in lasting cost during that year, grouped by their age, and on the change
+# in the *temporary* rest. Shorter data get a shorter span. An effect for each time takes out what
+# all products share, so a fall in the whole market's costs is no part of the evidence.
+#
+# Since $\ln p = \ln r + \ln(p/r)$, we can run the same regression on each part, and the two
+# results add up exactly to that of the posted price. At a retailer that they study, @anderson2015
+# find that a rise in wholesale cost comes through regular prices alone.
 
 # %%
 with show.if_possible():
-    split = st.costs.split_pass_through(regular, max_lag=max_lag, fact_draws=fact_draws, seed=seed)
-    show.figure("split-pass-through", split)
-    lag = split.index.unique("lag").max()
-    posted, lasting = split.pick("posted", "total", lag), split.pick("regular", "total", lag)
-    passing, after = split.pick("sales", "total", lag), count(lag, split.about.unit)
-    show.keep(to_posted=posted, to_regular=lasting, to_sales=passing)
-    show.text(
-        f"After {after}, sales account for {stated(passing)} and regular prices for "
-        f"{stated(lasting)}. That is an association. Where a supplier cuts its price for a "
-        "promotion that both sides have planned, cost and price fall together, and neither is a "
-        "response to the other."
-    )
+    split = st.costs.lasting_pass_through(regular)
+    show.table("split-pass-through", split)
+    posted, lasting = split.pick("posted", "long_run"), split.pick("regular", "long_run")
+    show.keep(to_posted=posted, to_regular=lasting, to_sales=split.pick("sales", "long_run"))
     show.answer(
-        f"Of a 1% rise in cost, {number(posted)}% shows in the posted price after {after}, and "
-        f"{number(lasting)}% in the regular price.",
-        {"Total pass-through to the regular price": lasting.estimate},
+        f"Lasting changes in cost have a pass-through of {stated(posted)} to posted prices after "
+        f"{split.about.details['age']}, and of {stated(lasting)} to regular ones.",
+        {"Total pass-through to the regular price": lasting},
+    )
+    show.text(sales.which_part(split, "long_run", "A lasting change in cost"))
+    show.text(sales.which_part(split, "temporary", "A temporary one"))
+    show.keep(promoted_posted=split.pick("posted", "temporary"))
+    show.keep(promoted_regular=split.pick("regular", "temporary"))
+    show.text(
+        "These are associations. Where a supplier cuts its price for a promotion that both sides "
+        "have planned, cost and price fall together, and neither is a response to the other."
     )
 
 # %% [markdown] tags=["exercise"]
@@ -121,12 +124,13 @@ show.text(
 # An *elasticity* is the per cent change in quantity that goes with a 1% change in price. We give
 # the regular price and the discount one each:
 #
-# $$\ln q_{it} = a_i + b_t + \beta \ln r_{it} + \gamma \ln (p_{it}/r_{it})
-# + \delta_1 A^1_{it} + \delta_2 A^2_{it} + e_{it}.$$ {#eq-demand}
+# $$\ln \mathrm{E}\, q_{it} = a_i + b_t + \beta \ln r_{it} + \gamma \ln (p_{it}/r_{it})
+# + \delta_1 A^1_{it} + \delta_2 A^2_{it}.$$ {#eq-demand}
 #
 # The *fixed effects* $a_i$ and $b_t$ take out whatever is constant in a series, and whatever all
 # series share at one time. $A^k$ is 1 if the series' last sale was $k$ steps ago. If shoppers stock
-# up during a sale, they buy less just after it, and $\delta$ is negative: the *dip*.
+# up during a sale, they buy less just after it, and $\delta$ is negative: the *dip*. We fit the
+# mean of the quantity, as a Poisson regression does, so that times with no units count too.
 #
 # These too are associations, and not demand curves. A sale comes with a display and an
 # advertisement, which $\gamma$ takes the credit for. It also draws buyers from the next brand, so
@@ -136,7 +140,7 @@ show.text(
 
 # %%
 with show.if_possible():
-    demand = st.sales.demand(regular, fact_draws=fact_draws, seed=seed)
+    demand = st.sales.demand(regular)
     show.table("demand", demand)
     on_sale, at_regular = demand.pick("discount", "change"), demand.pick("regular_price", "change")
     after = demand.pick("after_1", "change")
@@ -149,7 +153,7 @@ with show.if_possible():
     show.answer(
         f"A 10% cut goes with a change in quantity of {number(on_sale)} if it is a sale, and of "
         f"{number(at_regular)} if it is in the regular price.",
-        {"Elasticity of quantity to a sale price": demand.pick("discount").estimate},
+        {"Elasticity of quantity to a sale price": demand.pick("discount")},
     )
 
 # %% [markdown]

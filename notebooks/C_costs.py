@@ -21,7 +21,6 @@ reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}
 pool_stores = False
 selecting = {}  # keywords of st.panel.select_series, such as {"min_coverage": 0.9}
 max_lag = 6
-fact_draws = 500
 train_share = 0.8
 ridge_penalty = 1.0
 variance_share = 0.95
@@ -71,9 +70,9 @@ show.text(
 
 # %% [markdown]
 # We fit @eq-pass-through to all series together. The stores of a chain tend to change a product's
-# price at the same time, so the independent observations are products, and there may be few. Our
-# intervals come from a *wild cluster bootstrap* [@cameron2008; @webb2023], which makes new samples
-# by multiplying all of a product's residuals by one random number. It needs five products.
+# price at the same time, so the independent observations are products, and there may be few. They
+# also share a calendar. So our intervals come from leaving out each product, and each span of time,
+# as in @sec-facts. They need five products.
 #
 # The estimates are associations. A manufacturer's discount and the retailer's sale are often agreed
 # together. And where cost is derived from the price and a recorded margin, as in the Dominick's
@@ -81,7 +80,7 @@ show.text(
 
 # %%
 with show.if_possible("These data cannot give pass-through."):
-    passed = st.costs.pass_through(panel, max_lag=max_lag, fact_draws=fact_draws, seed=seed)
+    passed = st.costs.pass_through(panel, max_lag=max_lag)
     show.figure("pass-through", passed)
     unit, last = passed.about.unit, passed["lag"].max()
     show.text(
@@ -92,7 +91,7 @@ with show.if_possible("These data cannot give pass-through."):
         "A 1% rise in cost goes with a change in the posted price, sales included, of "
         f"{number(passed.pick('effect', 0))}% in the same {unit}. The total pass-through after "
         f"{count(last, unit)} is {stated(passed.pick('total', last))}.",
-        {"Total pass-through of cost to price": passed.pick("total", last).estimate},
+        {"Total pass-through of cost to price": passed.pick("total", last)},
     )
 
 # %% [markdown]
@@ -143,10 +142,11 @@ with show.if_possible():
 
 # %% [markdown] tags=["exercise"]
 # **2.** The thesis fixes $\rho$ at 1. How does the test error for prices change with the penalty?
-# Try 100 and 10,000 too, with no lags.
+# In a simulated shop, put the least test error at penalties of 1, 100 and 10,000 in `least`.
 
 # %% tags=["solution"]
-with show.if_possible():
-    fits = {x: st.costs.lagged_ridge(drawn, max_lag=0, ridge_penalty=x) for x in (1, 100, 10_000)}
-    tests = pd.DataFrame({x: fit.set_index("basis")["test"][:2] for x, fit in fits.items()})
-    show.table("ridge-penalty", tests.T.rename_axis("Penalty"), "Test error.", source=panel)
+shop = st.regular.simulate_prices(products=60, stores=1, weeks=100, seed=seed)
+shop["cost"] = 0.7 * shop["true_regular"]
+fits = [st.costs.lagged_ridge(shop, ridge_penalty=rho) for rho in (1, 100, 10_000)]
+least = np.array([fit.query("target == 'price'")["test"].min() for fit in fits])  # answer
+show.text(f"It is {least[0]:.2f}, {least[1]:.2f} and {least[2]:.2f}.")

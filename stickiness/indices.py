@@ -77,17 +77,13 @@ def price_index(
     if pool_stores:
         panel = select_series(panel, pool_stores=True, min_coverage=0, min_prices=1)
     index = index_series(panel)
-    if column == "price" and "unit_value" in panel:
-        column = "unit_value"
     sold = _sold(index, formula, column)
     compute = partial(_index, index, formula, chained, base, window, splice)
     if window and window > index.open.sum():
         notice(f"The window is longer than the {index.open.sum()} times, so values may be revised.")
     names = [by] if isinstance(by, str) else by
     table = _by_group(compute, index, sold, names) if names else compute(sold)
-    title = (
-        f"The {NAMES[formula]} index of {column.replace('_', ' ')}{', chained' if chained else ''}."
-    )
+    title = f"The {NAMES[formula]} index of {column}{', chained' if chained else ''}."
     notes = (f"Windows of {window} {{unit}}s, joined by the {splice} splice.",) if window else ()
     return described(table, panel, title, LABELS, notes=notes)
 
@@ -123,7 +119,8 @@ def index_table(
 
 def _sold(index: SeriesIndex, formula: str, column: str) -> pd.DataFrame:
     """The series, step, price and quantity of each row in which something was sold."""
-    price, quantity = index.values(column), np.ones(len(index.step))
+    price = index.paid() if column == "price" else index.values(column)
+    quantity = np.ones(len(price))
     if not formula.endswith("jevons"):
         try:
             quantity = index.values("quantity")

@@ -332,13 +332,7 @@ type Every = Annotated[
     Field(None, description="The period of the facts over time. Unset: one that suits the span."),
 ]
 type FactDraws = Annotated[
-    int,
-    Field(
-        500,
-        ge=20,
-        le=100_000,
-        description="Bootstrap draws for the intervals of pass-through and demand.",
-    ),
+    int, Field(500, ge=20, le=100_000, description="No effect. Parameter files may still name it.")
 ]
 type MoneyShock = Annotated[
     float, Field(0.01, ge=0.001, le=0.5, description="The permanent rise in money, in log points.")

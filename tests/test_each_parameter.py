@@ -124,8 +124,9 @@ CASES = [
     (facts, {"weight_by_revenue": True, "weights": "quantity", "least_change": 0.02}),
     (facts, {"across_gaps": True, "kurtosis_trim": "none", "every": "quarter"}),
     (ridge, {"train_share": 0.6, "ridge_penalty": 9, "variance_share": 0.5}),
-    (passed, {"max_lag": 1, "fact_draws": 99, "seed": 1}),
+    (passed, {"max_lag": 1}),
     (lambda max_series=9: st.facts.draw_series(prices(), max_series), {"max_series": 3}),
+    (lambda seed=0: st.facts.draw_series(prices(), 3, seed), {"seed": 1}),
     (
         lambda money_shock=0.01: st.facts.money.responses(0.1, 0.08, money_shock, effort=0.01),
         {"money_shock": 0.2},
@@ -144,7 +145,9 @@ CHANGES = {name: (run, value) for run, changes in CASES for name, value in chang
 
 
 @pytest.mark.filterwarnings("ignore:.*converge")
-@pytest.mark.parametrize("name", sorted(Parameters.model_fields.keys() - OF_COMMANDS))
+@pytest.mark.parametrize(
+    "name", sorted(Parameters.model_fields.keys() - OF_COMMANDS - {"fact_draws"})
+)
 def test_it_changes_a_result(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for file, text in FILES.items():

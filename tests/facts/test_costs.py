@@ -1,12 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge
 
 import stickiness as st
-from stickiness.costs import lagged_ridge, pass_through
-from stickiness.sums.bootstrap import WildBootstrap
+from stickiness.costs import lagged_ridge, lasting_pass_through, long_run_pass_through, pass_through
 
 RIDGE = {"max_lag": 2, "train_share": 0.8, "ridge_penalty": 3.0, "variance_share": 0.9}
 
@@ -57,33 +57,71 @@ def test_pass_through_recovers_the_planted_lags_across_gaps():
     assert pass_through(panel, max_lag=2)["total"].tolist() == pytest.approx([0.6, 0.9, 0.9])
 
 
-def test_the_interval_ends_where_a_refitted_bootstrap_rejects():
-    rng = np.random.default_rng(3)
-    cluster = np.repeat(np.arange(7), [5, 9, 12, 20, 7, 30, 11])
-    x = rng.normal(size=(len(cluster), 2))
-    y = x.sum(axis=1) * (1 + rng.normal(size=7)[cluster] / 2) + rng.normal(size=len(cluster))
-    fit = WildBootstrap(x, y, cluster, seed=0, draws=999)
-    hat = np.linalg.pinv(x)
+def market(seed, shared=None, products=40, weeks=104, promoted=0.0, delay=1):
+    """Regular prices take 0.6 of a lasting change in cost at once, and 0.3 after a `delay`.
 
-    def t_value(outcome, null):
-        residual = outcome - x @ (hat @ outcome)
-        return (hat[0] @ outcome - null) / np.linalg.norm(np.bincount(cluster, hat[0] * residual))
+    Costs and prices each have a weekly shock that all products share, with the autocorrelation
+    `shared`. A promotion cuts cost by 15% for two weeks, and the posted price by 1.5 times that.
+    """
+    rng, shape = np.random.default_rng(seed), (products, weeks + delay)
 
-    for null in fit.interval(np.array([1.0, 0]), 0.9):
-        rest = y - null * x[:, 0]
-        residual = rest - x[:, 1] * (x[:, 1] @ rest) / (x[:, 1] @ x[:, 1])
-        draws = [t_value(y + (weights[cluster] - 1) * residual, null) for weights in fit.weights]
-        assert np.mean(np.abs(draws) >= abs(t_value(y, null))) == pytest.approx(0.1, abs=0.002)
+    def walk(steps):
+        if shared is not None:
+            steps = steps + lfilter([1], [1, -shared], rng.normal(0, 0.006, shape[1]))
+        return steps.cumsum(axis=1)
+
+    lasting = walk(rng.normal(0, 0.05, shape) * (rng.random(shape) < 0.1))
+    starts = rng.random(shape) < promoted
+    dip = -0.15 * (starts | np.roll(starts, 1, axis=1))
+    usual = 0.6 * lasting + 0.3 * np.roll(lasting, delay, axis=1) + walk(rng.normal(0, 0.01, shape))
+    logs = {"cost": lasting + dip, "regular_price": usual, "price": usual + 1.5 * dip}
+    panel = pd.DataFrame({name: np.exp(x[:, delay:]).ravel() for name, x in logs.items()})
+    product, time = np.divmod(panel.index, weeks)
+    return panel.assign(product=product, time=time, calendar="week")
 
 
-def test_intervals_cover_the_truth_with_eleven_clusters():
-    rng, cluster, covered = np.random.default_rng(4), np.repeat(np.arange(11), 20), []
-    for seed in range(300):
-        x = rng.normal(size=(220, 1))
-        y = x[:, 0] * rng.normal(1, 0.5, 11)[cluster] + rng.normal(size=220)
-        low, high = WildBootstrap(x, y, cluster, seed, 500).interval(np.ones(1), 0.9)
-        covered.append(low < 1 < high)
-    assert 0.85 < np.mean(covered) < 0.95
+def holds(found, truth):
+    return found.low < truth < found.high
+
+
+@pytest.mark.parametrize("shared", [0, 0.6])
+def test_intervals_cover_the_truth_when_products_share_shocks(shared):
+    """benchmarks/costs.py has more samples, and the limit on covering too often."""
+    fits = [pass_through(market(seed, shared), max_lag=1) for seed in range(40)]
+    assert np.mean([holds(fit.pick("total", 1), 0.9) for fit in fits]) >= 0.9
+
+
+def test_lasting_and_promotional_changes_are_told_apart_beyond_six_weeks():
+    panel = market(0, 0.6, products=400, promoted=0.08, delay=13).sample(frac=0.9, random_state=0)
+    assert pass_through(panel).pick("total", 6).low > 0.8  # a mixture: the lasting part is 0.6
+    table = lasting_pass_through(panel)["estimate"].unstack("part")
+    assert table["regular"].to_dict() == pytest.approx(
+        {"within_4": 0.6, "within_13": 0.6, "within_26": 0.9, "long_run": 0.9, "temporary": 0},
+        abs=0.12,
+    )
+    assert table.loc["long_run"].tolist() == pytest.approx([0.9, 0.9, 0], abs=0.05)
+    assert table.loc["temporary", "posted"] == pytest.approx(1.5, abs=0.1)
+    np.testing.assert_allclose(table["regular"] + table["sales"], table["posted"])
+
+
+def test_the_headline_knows_the_product_that_moves_it_most():
+    panel = market(1)
+    panel.loc[panel["product"] == 7, "price"] **= 6
+    found = long_run_pass_through(panel)
+    assert found.pick()[:3] == pytest.approx(
+        lasting_pass_through(panel).pick("posted", "long_run")[:3]
+    )
+    assert found.about.details["age"] == "26 to 52 weeks"
+    [influence] = found.about.details["influence"].to_dict("records")
+    without = long_run_pass_through(panel[panel["product"] != 7]).pick().estimate
+    assert influence["product"] == "Product 7"
+    assert influence["without_product"] == pytest.approx(without, abs=0.01)
+
+
+def test_a_short_panel_gets_a_shorter_horizon():
+    assert long_run_pass_through(market(2, weeks=40)).about.details["age"] == "13 to 26 weeks"
+    with pytest.raises(st.NotEnoughData, match="last a month"):
+        long_run_pass_through(market(2, weeks=4))
 
 
 @pytest.mark.parametrize("change", [{"cost": np.nan}, {"cost": 1.0}])
@@ -93,3 +131,5 @@ def test_missing_or_constant_costs_are_explained(change):
         lagged_ridge(panel, **RIDGE)
     with pytest.raises(st.NotEnoughData):
         pass_through(panel, max_lag=2)
+    with pytest.raises(st.NotEnoughData):
+        long_run_pass_through(panel)

@@ -1,6 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
-from statsmodels.formula.api import ols
+from statsmodels.api import families
+from statsmodels.formula.api import glm
 
 import stickiness as st
 from stickiness.regular import simulate_prices
@@ -25,19 +27,50 @@ def shop(seed=0, **design):
     return rows.assign(quantity=np.exp(log + np.random.default_rng(seed).normal(0, 0.1, len(rows))))
 
 
-def test_demand_matches_least_squares_with_dummies():
-    rows = shop()
+def slow_sellers(units=0.62, **design):
+    """Counts with an elasticity of −2.5, and by default none in about 45% of weeks."""
+    rows = shop(**{"products": 100, "weeks": 80} | design)
+    usual = rows.groupby(["product", "store"])["regular_price"].transform("mean")
+    mean = 1.2 * units * (rows["price"] / usual) ** -2.5
+    return rows.assign(quantity=np.random.default_rng(0).poisson(mean))
+
+
+def test_demand_matches_a_poisson_regression_with_dummies():
+    rows = slow_sellers(products=11, weeks=60)
+    rows.loc[rows["product"] == rows["product"].iloc[0], "quantity"] = 0
     seen = rows[rows["time"] - rows.groupby(["product", "store"])["time"].shift(2) == 2]
     terms = (
         "usual + discount + I(1 * after_1) + I(1 * after_2) + C(product + '/' + store) + C(time)"
     )
-    expected = ols(f"np.log(quantity) ~ {terms}", seen).fit().params[-4:]
+    expected = glm(f"quantity ~ {terms}", seen, family=families.Poisson()).fit().params[-4:]
     np.testing.assert_allclose(st.sales.demand(rows)["estimate"], expected, atol=1e-6)
-    assert not st.sales.demand(rows, fact_draws=50).equals(st.sales.demand(rows))
+
+
+def test_weeks_with_no_units_count(tmp_path):
+    rows = slow_sellers()
+    assert (rows["quantity"] == 0).mean() == pytest.approx(0.45, abs=0.03)
+    rows[["product", "store", "time", "price", "quantity"]].to_csv(tmp_path / "a.csv", index=False)
+    panel = st.read_prices(tmp_path / "a.csv")
+    assert len(panel) == len(rows)
+    found = st.sales.demand(st.regular_prices(panel, "closing"))
+    estimate, low, high, *_ = found.pick("discount")
+    assert -2.8 < low < -2.5 < high < -2.2
+    assert found.pick("discount", "change").estimate == pytest.approx(0.9**estimate - 1)
+
+
+@pytest.mark.parametrize("unit", [1, 64])
+def test_till_data_give_no_elasticity_for_slow_sellers(unit):
+    slow = slow_sellers().query("quantity > 0").eval(f"quantity = {unit} * quantity")
+    with pytest.raises(st.NotEnoughData, match="a quantity of 0"):
+        st.sales.demand(slow)
+    fast = slow_sellers(20, products=20, seed=1).eval(f"quantity = {unit} * quantity")
+    found = st.sales.demand(pd.concat([slow, fast.assign(store="big " + fast["store"])]))
+    assert found.pick("discount").estimate == pytest.approx(-2.5, abs=0.1)
+    assert "Left out: 200 slow series" in found.about.caption
 
 
 def test_the_intervals_of_demand_cover_the_truth_with_eleven_products():
-    fits = [st.sales.demand(shop(seed), fact_draws=200) for seed in range(40)]
+    fits = [st.sales.demand(shop(seed)) for seed in range(40)]
     assert 0.9 <= np.mean([(fit["low"] < TRUTH) & (fit["high"] > TRUTH) for fit in fits]) <= 0.98
 
 

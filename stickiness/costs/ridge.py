@@ -1,38 +1,21 @@
-"""How costs and prices predict each other, and how fast a cost change reaches the price."""
+"""Predict every price from every cost, and the reverse."""
 
 from collections.abc import Iterator
 from itertools import product
-from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 from scipy.linalg import solve
 
 from stickiness import parameters as p
 from stickiness.checks import checked
 from stickiness.errors import NotEnoughData
 from stickiness.facts.components import fill_gaps, principal_components, z_scores
-from stickiness.panel.series import index_series, require
+from stickiness.panel.series import index_series
 from stickiness.parameters import Parameters
-from stickiness.regular.facts.pairs import Changes, logs, numbers, run_lengths
-from stickiness.regular.names import method_note
 from stickiness.results import Labels, Result, described
-from stickiness.sums.bootstrap import WildBootstrap
-from stickiness.sums.cells import clusters
 
 LABELS: Labels = {
-    "part": "Price",
-    "posted": "Posted price",
-    "regular": "Regular price",
-    "sales": "Sales",
-    "lag": "{Unit}s since the change in cost",
-    "effect": ("Pass-through at this lag", ".2f"),
-    "total": ("Total pass-through", ".2f"),
-    "changes": "Pairs of prices",
-    "products": "Products",
-}
-RIDGE_LABELS: Labels = {
     "target": "Predicted",
     "basis": "Basis",
     "lags": "Lags ({unit}s)",
@@ -87,7 +70,7 @@ def lagged_ridge(
         pd.DataFrame(rows, columns=columns),
         panel,
         f"Errors of the ridge regressions of {usable.sum():,} series against the number of lags.",
-        RIDGE_LABELS,
+        LABELS,
         notes=("Predicting each series' training mean would score 1 in training.",),
         draw="costs.ridge_errors",
         alt="Four panels of training, test and rivals' errors against the number of lags.",
@@ -119,80 +102,3 @@ def _own_past_errors(seen: np.ndarray, filled: np.ndarray, train: int) -> list[f
     slope = (before * after).sum() / (before**2).sum()
     last = filled[:, train - 1 : -1]
     return [np.nanmean((seen[:, train:] - factor * last) ** 2) for factor in (1, slope)]
-
-
-@checked
-def pass_through(
-    panel: pd.DataFrame,
-    column: str = "price",
-    *,
-    seed: p.Seed = 0,
-    level: Annotated[float, Field(gt=0, lt=1)] = 0.95,
-    max_lag: p.MaxLag = 6,
-    fact_draws: p.FactDraws = 500,
-) -> Result:
-    """The elasticity of the price in `column` to cost: its `effect` at each lag, and the `total`.
-
-        Δ log pₜ = a + Σₖ βₖ Δ log cₜ₋ₖ + eₜ,   k = 0 … max_lag
-
-    It is fitted by least squares on times whose lags were all seen. The intervals come from a wild
-    cluster bootstrap by product, and are missing with fewer than five products. It is an
-    association: a supplier's discount and the shop's sale are often agreed together.
-    """
-    settings, index = Parameters.among(locals()), index_series(panel)
-    lags = np.arange(settings.max_lag + 1)
-    cost, price = (Changes(index, logs(numbers(index, name))) for name in ("cost", column))
-    rows = np.flatnonzero(price.paired & (run_lengths(cost.paired) >= len(lags)))
-    x = np.column_stack([*(cost.size[rows - lag] for lag in lags), np.ones(len(rows))])
-    if len(rows) <= x.shape[1] or np.linalg.matrix_rank(x.T @ x) < x.shape[1]:
-        raise NotEnoughData(f"Costs change too seldom to estimate {lags[-1]} lags. Lower max_lag.")
-    series = index.series[rows]
-    fit = WildBootstrap(x, price.size[rows], clusters(index)[series], seed, settings.fact_draws)
-    at_lag, up_to_lag = np.eye(len(lags), x.shape[1]), np.tri(len(lags), x.shape[1])
-    table = pd.DataFrame({"lag": lags})
-    for name, weights in {"effect": at_lag, "total": up_to_lag}.items():
-        table[name] = weights @ fit.coefficients
-        table[[f"{name}_low", f"{name}_high"]] = [fit.interval(row, level) for row in weights]
-    products = index.keys["product"].take(pd.unique(series)).nunique()
-    return described(
-        table.assign(changes=len(rows), products=products),
-        panel,
-        f"Pass-through, with its {level:.0%} interval, from {len(rows):,} pairs of prices.",
-        LABELS,
-        notes=(price_note(panel, column),),
-        draw="facts.curves",
-        alt="Total pass-through against the lag, with its interval.",
-        details={"against": "lag", "curves": {"total": ["total"]}},
-    )
-
-
-@checked
-def split_pass_through(
-    regular: pd.DataFrame,
-    *,
-    seed: p.Seed = 0,
-    max_lag: p.MaxLag = 6,
-    fact_draws: p.FactDraws = 500,
-) -> Result:
-    """`pass_through` to the `posted` price, and its two parts: `regular` prices and `sales`.
-
-    `regular` comes from `regular_prices`. The log posted price is the log regular price plus the
-    log of their ratio, so the parts add up exactly.
-    """
-    require(regular, "regular_price")
-    rows = regular.assign(ratio=regular["price"] / regular["regular_price"])
-    parts = {"posted": "price", "regular": "regular_price", "sales": "ratio"}
-    fits = {
-        part: pass_through(rows, name, seed=seed, max_lag=max_lag, fact_draws=fact_draws)
-        for part, name in parts.items()
-    }
-    table = pd.concat({part: fit.set_index("lag") for part, fit in fits.items()}, names=["part"])
-    table.about = fits["regular"].about
-    return table.but(title="Pass-through to the posted price and its parts, with 95% intervals.")
-
-
-def price_note(panel: pd.DataFrame, column: str) -> str:
-    """A caption's sentence on which price was measured."""
-    if column == "regular_price":
-        return method_note(panel, averaged=False)
-    return "Posted prices." if column == "price" else f"Prices: the column {column}."
