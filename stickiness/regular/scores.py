@@ -7,7 +7,6 @@ from typing import Annotated, Any
 import numpy as np
 import pandas as pd
 from pydantic import Field
-from scipy.special import stdtrit
 
 from stickiness import parameters as p
 from stickiness.checks import checked
@@ -19,10 +18,10 @@ from stickiness.regular.joint.learning import learn_rates
 from stickiness.regular.methods import regular_prices
 from stickiness.regular.names import LABELS, METHODS, options_for
 from stickiness.results import Labels, Result, described
+from stickiness.sums.jackknife import signed, summarise
 
 Found = Annotated[Mapping[Any, pd.DataFrame], Field(min_length=1)]  # results by name
 WRONG = 0.02  # a regular price is wrong if it is off by more than this share
-FEWEST_PRODUCTS = 5  # for an interval
 CLUES = {"stores": "With other stores", "quantity": "With quantities", "cost": "With costs"}
 SCORES: Labels = {
     **LABELS,
@@ -199,17 +198,13 @@ def _with_gaps(
 
     Each of `sums` is the score's arguments × products.
     """
-    whole = {name: score(*each.sum(axis=1)) for name, each in sums.items()}
-    first = next(iter(sums))
-    products = sums[first].shape[1]
+    first = next(iter(sums.values()))
+    beside_first = [pd.DataFrame(np.vstack([each, first]).T) for each in sums.values()]
 
-    def without_each(name: str) -> np.ndarray:
-        return score(*sums[name].sum(axis=1, keepdims=True) - sums[name])
+    def gap(totals: pd.DataFrame) -> pd.DataFrame:
+        own, firsts = np.split(totals.to_numpy(float).T, 2)
+        return pd.DataFrame({"gap": score(*own) - score(*firsts)}, totals.index)
 
-    for name, row in rows.items():
-        gap, reach = whole[name] - whole[first], np.nan
-        if products >= FEWEST_PRODUCTS:
-            variance = (products - 1) * np.var(without_each(name) - without_each(first))
-            reach = stdtrit(products - 1, 0.975) * np.sqrt(variance)
-        row |= {"gap": gap, "gap_low": gap - reach, "gap_high": gap + reach}
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
+    tally = pd.concat(beside_first, keys=range(len(sums)), names=["method", "cluster"])
+    gaps = summarise([tally], gap, {"gap": signed}).set_axis(list(rows))
+    return pd.DataFrame.from_dict(rows, orient="index").join(gaps).rename_axis("method")

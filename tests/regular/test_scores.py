@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import ttest_1samp
+from scipy.stats import sem, t
 from sklearn.metrics import f1_score, matthews_corrcoef
 
 import stickiness as st
@@ -27,7 +27,10 @@ def test_a_gap_among_equal_products_has_a_paired_t_interval():
     first, second = ((x.regular_price / x.true_regular - 1).abs() > 0.02 for x in found.values())
     gaps = (1.0 * second - first).groupby(panel["product"]).mean()
     ours = score_prices(found, "true_regular").loc["chahrour", ["gap_low", "gap_high"]]
-    assert ours.tolist() == pytest.approx(ttest_1samp(gaps, 0).confidence_interval())
+    # Its degrees of freedom are fewer when a few products make up the variance.
+    squares = (gaps - gaps.mean()) ** 2
+    freedom = min(7, 3 * squares.sum() ** 2 / (squares**2).sum())
+    assert ours.tolist() == pytest.approx(t.interval(0.95, freedom, gaps.mean(), sem(gaps)))
 
 
 def test_the_scoreboard_has_every_method_and_passes_each_its_options():
