@@ -56,7 +56,7 @@ def under_the_model(found: Mapping[str, pd.DataFrame]) -> Result:
 
 def across_periods(fit: Analysis) -> Result:
     """Series from across the range of the number of periods."""
-    typical = at_quantiles(fit.series, "n_periods", [0.05, 0.35, 0.65, 0.95])
+    typical = at_quantiles(fit.series, "n_periods", [0.05, 0.5, 0.95])
     panels = {series_name(row): fit.rows_of(row) for _, row in typical.iterrows()}
     title = (
         f"Series from across the range of the number of periods, {under(fit)}. Every other period "
@@ -77,7 +77,7 @@ def across_entropies(fit: Analysis) -> Result:
     }
     title = f"Periods from the lowest entropy rates above zero to the highest, {under(fit)}."
     alt = "Periods of prices, from nearly constant to moving among several values."
-    return _gallery(panels, fit.prices, title, alt)
+    return _gallery(panels, fit.prices, title, alt).but(details={"across": 2})
 
 
 def with_hidden_states(fit: Analysis, seed: int) -> Result:
@@ -97,7 +97,7 @@ def with_hidden_states(fit: Analysis, seed: int) -> Result:
                 panels[name] = hidden_states(fit.rows_of(picked.iloc[0]), seed=seed)
     title = "The states of an unsupervised hidden Markov model, numbered from the dearest."
     alt = "Prices over time, marked by the hidden state to which each is assigned."
-    return _gallery(panels, fit.prices, title, alt)
+    return _gallery(panels, fit.prices, title, alt).but(details={"across": 2})
 
 
 def largest_divergence(fit: Analysis, thesis: Analysis) -> Result:
@@ -157,7 +157,7 @@ def hard_cases(default: Analysis, thesis: Analysis) -> Result:
     }
     title = "The hard cases, under the default rules on the left and the thesis's on the right."
     alt = "Pairs of price series that show the periods found by each set of rules."
-    return _gallery(panels, thesis.prices, title, alt)
+    return _gallery(panels, thesis.prices, title, alt).but(details={"across": 2})
 
 
 def _gallery(

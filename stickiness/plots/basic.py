@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -26,6 +27,17 @@ def grid(count: int, across: int, height: float, **shared: Any) -> tuple[Figure,
     return figure, list(axes.flat[:count])
 
 
+def date_axis(ax: Axes) -> None:
+    """A few dates along the bottom, each with its year. They need no label."""
+    ticks = AutoDateLocator(minticks=3, maxticks=6)
+    formats = ["%Y", "%b\n%Y", *["%d %b\n%Y"] * 4]
+    ax.xaxis.set_major_locator(ticks)
+    ax.xaxis.set_major_formatter(
+        ConciseDateFormatter(ticks, formats=formats, zero_formats=formats, show_offset=False)
+    )
+    ax.set_xlabel("")
+
+
 def draw_lines(ax: Axes, frame: pd.DataFrame, xlabel: str, ylabel: str) -> None:
     """One line a column, against the index."""
     for (name, values), dashes in zip(frame.items(), cycle(DASHES), strict=False):
@@ -34,6 +46,8 @@ def draw_lines(ax: Axes, frame: pd.DataFrame, xlabel: str, ylabel: str) -> None:
     if pd.api.types.is_integer_dtype(frame.index):
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
     _finish(ax, xlabel, ylabel, frame.shape[1])
+    if isinstance(frame.index, pd.DatetimeIndex):
+        date_axis(ax)
 
 
 def shared_legend(figure: Figure, first: Sequence[str] = (), columns: int = 5) -> None:

@@ -1,5 +1,7 @@
 """Price series, with their periods and modal prices drawn in."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -7,12 +9,18 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from stickiness.panel.calendars import place
-from stickiness.plots.basic import grid, shared_legend
-from stickiness.plots.theme import BLUE, GREEN, GREY, INK, ORANGE, canvas, label, themed
+from stickiness.plots.basic import date_axis, grid, shared_legend
+from stickiness.plots.theme import BLUE, GREY, INK, ORANGE, canvas, label, themed
 from stickiness.results import Result
 
 PRICE = "Price (currency units)"
-LOOKS = [(GREY, "x"), (BLUE, "o"), (ORANGE, "v"), (GREEN, "s")]  # by modal order, or by state
+# By modal order, or by state. The marks differ in shape, size and fill, and not in colour alone.
+LOOKS: list[dict[str, Any]] = [
+    {"color": GREY, "marker": "x", "ms": 2.5, "mew": 0.6},
+    {"color": BLUE, "marker": "o", "ms": 3.5, "mew": 0},
+    {"color": ORANGE, "marker": "v", "ms": 5.5, "mew": 0.4, "mec": INK},
+    {"color": INK, "marker": "s", "ms": 3.5, "mew": 0.7, "mfc": "white"},
+]
 ORDERS = ["Not modal", "First mode", "Second mode", "Later modes"]
 
 
@@ -24,9 +32,8 @@ def draw_path(
     style: dict = {"color": GREY, "linewidth": 0.6, "drawstyle": "steps-mid", **line}
     ax.plot(path.index, path.to_numpy(float), **style)
     ax.set(xlabel=unit.capitalize(), ylabel=PRICE)
-    if len(path) > 1 and isinstance(path.index, pd.DatetimeIndex):
-        ax.xaxis.get_major_locator().minticks = 3  # type: ignore[attr-defined]
-        ax.xaxis.get_major_locator().maxticks.update(dict.fromkeys(range(4), 6))  # type: ignore[attr-defined]
+    if isinstance(path.index, pd.DatetimeIndex):
+        date_axis(ax)
 
 
 def draw_series(ax: Axes, rows: pd.DataFrame, unit: str) -> None:
@@ -39,20 +46,18 @@ def draw_series(ax: Axes, rows: pd.DataFrame, unit: str) -> None:
         for place, (_, period) in enumerate(rows.groupby("period")):
             span = period["time"].iloc[[0, -1]]
             level = period["reference_price"].iloc[[0, -1]]
-            ax.plot(span, level, color=INK, linewidth=1, zorder=3, label="Reference price")
+            ax.plot(span, level, color=INK, linewidth=1, zorder=1.5, label="Reference price")
             if place % 2:
                 ax.axvspan(*span, color=GREY, alpha=0.2, linewidth=0)
     for number, points in rows.groupby(kind.clip(upper=3)):
-        colour, marker = LOOKS[number]
-        style = {"color": colour, "ms": 3, "mew": 0.7 * (marker == "x"), "label": names[number]}
-        ax.plot(points["time"], points["price"], marker, **style)
+        ax.plot(points["time"], points["price"], ls="", label=names[number], **LOOKS[number])
 
 
 @themed
 def gallery(result: Result) -> Figure:
     """Several series or periods, each in the panel that the index names."""
-    titles, across = result.index.unique("panel"), result.about.details.get("across", 2)
-    figure, axes = grid(len(titles), across, 1.75)
+    titles, across = result.index.unique("panel"), result.about.details.get("across", 1)
+    figure, axes = grid(len(titles), across, 1.25 if across == 1 else 1.75)
     for ax, title in zip(axes, titles, strict=True):
         draw_series(ax, result.loc[title], result.about.unit)
         ax.set(title=label(title, 100 // across), ylabel="")
@@ -73,7 +78,7 @@ def method(rows: Result) -> Figure:
     for ax, period in zip(below, shown.itertuples(), strict=True):
         inside = rows[rows["period"] == period.period]
         counts = inside.groupby(["modal_order", "price"]).size().reset_index(name="count")
-        colours = [LOOKS[min(order, 3)][0] for order in counts["modal_order"]]
+        colours = [LOOKS[min(order, 3)]["color"] for order in counts["modal_order"]]
         ax.hlines(counts["price"], 0, counts["count"], color=colours, linewidth=2)
         ax.set(ylim=top.get_ylim(), xlabel=f"{unit.capitalize()}s")
         ax.set_xlim(left=0)
