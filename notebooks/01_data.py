@@ -58,6 +58,10 @@ show.text(f"We study {studied}. Keeping only those with no gap would leave {comp
 ledger = st.panel.ledger(sample)
 if len(ledger) > 2:
     show.table("ledger", ledger, "What became of each row and series on the way to our sample.")
+with show.if_possible():
+    drift = origins.drift(panel)
+    show.text(origins.one_history(drift))
+    show.keep(price_drift=drift.pick("price").estimate)
 
 # %% [markdown] tags=["exercise"]
 # **1.** A label says 2.00 for three weeks. Of 100 buyers a week, 10, then 30, then 20 use a coupon
