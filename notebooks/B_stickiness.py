@@ -89,7 +89,8 @@ if pd.notna(stays + returns):
 # labels' frequencies, so that this law is always unique. A period that fails the gate has no
 # labels, and its rate is *filled*: with $\log_2$ of the most states in any of the series' other
 # periods or, if none of them passed, with $\log_2$ of its own length. A price that never moves
-# fails the gate, and so counts as the least sticky of all.
+# fails the gate, and so counts as the least sticky of all. That is the rule of its §4.4.2 as we
+# read it, though its §5.3.2 reports an entropy of 0 for such a period.
 #
 # **The default rules** measure a rate in every period, with $\mu$ the observed shares. They add the
 # entropy of the prices that are not modal, times their share, so that noise cannot pass for one

@@ -9,7 +9,7 @@ import pandas as pd
 import stickiness as st
 from stickiness.paper import examples, recovery
 from stickiness.paper import thesis as hua
-from stickiness.report import number, show
+from stickiness.report import number, show, stated, verdict
 
 show.setup()
 
@@ -43,16 +43,22 @@ thesis = st.analyze(
     **selecting,
     **dividing,
 )
+few = st.facts.draw_series(sample, size, seed)
+closest = hua.closest(few, thesis)
 
 # %% [markdown]
 # ## Its findings and ours
 #
 # The data differ. @hua2017 studies about 18,500 products of one retailer, each pooled over stores
 # and complete over some 180 weeks. A gap between its figure and ours under its rules may therefore
-# come from the data. A gap between our two columns can come only from the rules.
+# come from the data. A gap between our two sets of rules can come only from the rules.
+#
+# To be fair to the thesis, we also run its rules at the values that bring them *closest* to it: the
+# penalty $\gamma$ that best matches its median period, and then the threshold that best matches its
+# share of periods with a mode. Those two figures are then fitted, and only the others are a test.
 
 # %%
-show.table("thesis", hua.findings(default, thesis))
+show.table("thesis", hua.findings(default, thesis, closest))
 ours, theirs = default.modes(beside=thesis)["with_mode"]
 show.text(
     f"On the same prices, {theirs:.0%} of periods have a mode by the thesis's rules and {ours:.0%} "
@@ -167,7 +173,7 @@ show.text(
 # hold the others at this run's values.
 
 # %%
-moved = hua.sensitivity(st.facts.draw_series(sample, size, seed), thesis)
+moved = hua.sensitivity(few, thesis)
 show.figure("sensitivity", moved)
 spans, gates = moved.loc["period_penalty", "duration"], moved.loc["kl_threshold", "with_mode"]
 reach = f"from {number(spans.min())} to {number(spans.max())} {moved.about.unit}s"
@@ -187,6 +193,8 @@ show.answer(
 # The thesis sees two kinds of product, divided by their entropy norm (@sec-clusters). But a period
 # that fails the gate has its entropy rate filled (@sec-stickiness), with a small number if any
 # other period of the series passed and a large one if none did. That alone could make two clusters.
+# We follow the rule of its §4.4.2. Its §5.3.2 gives a constant period an entropy of 0, which that
+# rule would not, so its own code may have differed from our reading.
 #
 # We keep the thesis's periods and form the clusters twice more: from the filled rates alone, with
 # every measured rate set to zero, and from rates measured in every period, with no fill.
@@ -195,29 +203,41 @@ show.answer(
 # a single normal distribution in two gives $2 / \pi \approx 0.64$, so only a value well above that
 # suggests two kinds.
 #
-# As a placebo we do the same on simulated series that all follow one process, and so have no
-# clusters.
+# We do this at this run's parameters and at the closest ones. As a placebo we do the same on
+# simulated series that all follow one process, and so have no clusters.
 
 # %%
 with show.if_possible():
-    placebo = recovery.stepped_prices(size, sale_start=0.06, seed=seed)
-    test = hua.fill_test(thesis, placebo)
+    placebo = recovery.stepped_prices(size // 3, sale_start=0.06, seed=seed)
+    test = hua.fill_test(thesis, closest, placebo)
     show.table("fill-test", test)
     apart = test.pick("Simulated placebo", "As in the thesis", "separation")
     show.text(
         f"The placebo has one kind of series, and splits with a separation of {number(apart)}."
     )
-    fill = test.pick("Our data", "Filled rates alone", "agreement")
-    measured = test.pick("Our data", "Every rate measured", "agreement")
+    fill = test.pick("Our data, closest", "Filled rates alone", "agreement")
+    measured = test.pick("Our data, closest", "Every rate measured", "agreement")
     show.text(
-        f"The filled rates alone give the thesis's clusters with an agreement of {number(fill)}, "
-        f"and measured rates with one of {number(measured)}."
+        "At the closest parameters, the filled rates alone give the thesis's clusters with an "
+        f"agreement of {number(fill)}, and measured rates with one of {number(measured)}."
     )
     show.keep(clusters_from_fill=hua.made_by_fill(test))
     show.answer(
-        "Its two clusters of products come from the way it fills in missing values, and vanish "
-        "when those are measured."
+        "As we read its rules, its two clusters come from the way it fills in missing values, and "
+        "vanish when those are measured, even at the parameters that best reproduce it."
         if hua.made_by_fill(test)
         else "The way it fills in missing values does not by itself explain its two clusters.",
         {"Agreement of the thesis's clusters with its fill rule": fill},
+    )
+
+# %%
+with show.if_possible():
+    changes = hua.signal(closest)
+    gap = changes.pick("gap")
+    show.text(
+        "Which rates are filled depends on the prices, so the clusters may still say something of "
+        f"them. At the closest parameters, the price changes in {number(changes.pick('stickier'))} "
+        f"of {changes.about.unit}s in the stickier cluster, and {number(changes.pick('looser'))} "
+        f"in the looser, a gap of {stated(gap)}. "
+        + verdict(gap, "So they carry some signal.", "It is the wrong way.", "It could be chance.")
     )

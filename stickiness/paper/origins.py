@@ -65,7 +65,7 @@ def introduction(panel: pd.DataFrame) -> str:
 
 
 def drift(panel: pd.DataFrame) -> Result:
-    """How far log prices and costs moved from the first 13 weeks to the last, in the same series."""
+    """How far a series' log price and cost moved from the first 13 weeks to the last."""
     index = index_series(panel)
     window = min(index.calendar.steps(13), len(index.times) // 2)
     levels = index.rows.filter(["price", "cost"])

@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from stickiness.cache import cached
 from stickiness.clusters import stickiness_clusters
 from stickiness.errors import NotEnoughData
 from stickiness.panel.calendars import Calendar
@@ -12,9 +13,13 @@ from stickiness.panel.series import index_series, key_columns
 from stickiness.periods.pipeline import Segmentation, measure, segment, thesis_cuts
 from stickiness.periods.result import FIGURES, SCALES, VARIATIONS, Analysis
 from stickiness.periods.rules import RULES
+from stickiness.periods.statistics import ROUNDING
 from stickiness.results import Labels, Result, described
 from stickiness.sums.bins import histograms
+from stickiness.sums.cells import as_one_group
+from stickiness.sums.jackknife import signed, summarise
 
+PASSING = 0.112  # the share of the thesis's own periods that pass its gate
 # Each parameter's symbol, the values to try, and the outcome that it bears on most.
 GRID = {
     "period_penalty": ("γ", [0.05, 0.15, 0.5, 1.0], "duration"),
@@ -35,21 +40,43 @@ LABELS: Labels = {
 }
 
 
-def findings(default: Analysis, thesis: Analysis) -> Result:
+def closest(panel: pd.DataFrame, thesis: Analysis) -> Analysis:
+    """The thesis's rules on a panel, at the values in `GRID` that best reproduce Hua (2017).
+
+    γ is chosen for its median period, and then the threshold for its share of periods with modes.
+    """
+    cuts = _cuts(panel, thesis.settings.max_periods, thesis.settings.period_penalty)
+    ungated = thesis.settings.model_copy(update={"kl_threshold": np.inf})  # fits no mixture
+    periods = {penalty: measure(cut, ungated).periods for penalty, cut in cuts.items()}
+    penalty = min(
+        periods, key=lambda x: abs(periods[x]["duration"].median() - _quoted_duration(thesis))
+    )
+    divergence = periods[penalty]["kl_divergence"]
+    threshold = min(GRID["kl_threshold"][1], key=lambda x: abs((divergence > x).mean() - PASSING))
+    chosen = {"period_penalty": penalty, "kl_threshold": threshold}
+    return measure(cuts[penalty], thesis.settings.model_copy(update=chosen))
+
+
+def findings(default: Analysis, thesis: Analysis, closest: Analysis) -> Result:
     """What Hua (2017) reports, beside the same figures under each set of rules."""
     quoted = {
         "duration": f"{_quoted_duration(thesis):.0f}",
         "a_year": "nearly 15%",
-        "with_mode": "11.2%",
+        "with_mode": f"{PASSING:.1%}",
         "one_or_two": "most",
         "steadier": "on the whole",
         "above_six": "about half",
     }
     table = pd.DataFrame({"Quoted from the thesis": quoted}).rename_axis("Finding")
-    for name, fit in {"default": default, "thesis": thesis}.items():
+    for name, fit in {"default": default, "thesis": thesis, "Closest": closest}.items():
         figures = fit.summary().eval("steadier = steadier / (steadier + unsteadier)")
         table[name] = figures.assign(above_six=(fit.series["entropy_norm"] > 6).mean()).iloc[0]
-    return described(table, thesis.prices, "The thesis beside this run.", LABELS)
+    chosen = closest.settings
+    title = (
+        f"The thesis beside this run. Closest is its rules with γ = {chosen.period_penalty:g} and "
+        f"a threshold of {chosen.kl_threshold:g}, on {len(closest.series):,} series."
+    )
+    return described(table, thesis.prices, title, LABELS)
 
 
 def variations(*fits: Analysis) -> Result:
@@ -63,9 +90,8 @@ def variations(*fits: Analysis) -> Result:
 
 def sensitivity(panel: pd.DataFrame, thesis: Analysis) -> Result:
     """Results on a panel as γ, the KL threshold, λ and η each move from those of `thesis`."""
-    base, index = thesis.settings, index_series(panel)
-    penalties, rows = [*GRID["period_penalty"][1], base.period_penalty], {}
-    cuts = dict(zip(penalties, thesis_cuts(index, base.max_periods, penalties), strict=True))
+    base, rows = thesis.settings, {}
+    cuts = _cuts(panel, base.max_periods, base.period_penalty)
     for name, (_, values, _) in GRID.items():
         for value in sorted({*values, getattr(base, name)}):
             settings = base.model_copy(update={name: value})
@@ -90,15 +116,16 @@ def sensitivity(panel: pd.DataFrame, thesis: Analysis) -> Result:
     )
 
 
-def fill_test(thesis: Analysis, placebo: pd.DataFrame) -> Result:
+def fill_test(thesis: Analysis, closest: Analysis, placebo: pd.DataFrame) -> Result:
     """The thesis's two clusters, against those that the same periods give under other entropies.
 
     `separation` is the share of the entropy norm's variance that lies between the clusters.
     `agreement` is the adjusted Rand index with the thesis's clusters: 1 if the same, 0 by chance.
     """
     simulated = measure(segment(index_series(placebo), thesis.settings), thesis.settings)
+    fits = {"Our data": thesis, "Our data, closest": closest, "Simulated placebo": simulated}
     tests = {}
-    for name, fit in {"Our data": thesis, "Simulated placebo": simulated}.items():
+    for name, fit in fits.items():
         with suppress(NotEnoughData):
             tests[name] = _other_clusters(fit)
     if not tests:
@@ -109,10 +136,37 @@ def fill_test(thesis: Analysis, placebo: pd.DataFrame) -> Result:
 
 
 def made_by_fill(test: Result) -> bool:
-    """Whether `fill_test` finds two distinct clusters that the fill gives and measurement loses."""
-    ours = test.loc["Our data"]
-    _, fill, measured = ours["agreement"]
-    return bool(ours["separation"].iloc[0] > 0.8 and fill > 0.8 and measured < 0.2)
+    """Whether in both stagings the fill gives distinct clusters, and measurement loses them."""
+    ours = test.only("Our data", "Our data, closest")
+    distinct = ours.only("As in the thesis")["separation"] > 0.8
+    given = ours.only("Filled rates alone")["agreement"] > 0.8
+    lost = ours.only("Every rate measured")["agreement"] < 0.2
+    return len(distinct) == 2 and all([*distinct, *given, *lost])
+
+
+def signal(fit: Analysis) -> Result:
+    """How often the posted price changes in each cluster, with an interval over products."""
+    index, clustered = index_series(fit.prices), stickiness_clusters(fit.series)
+    moved = np.abs(np.diff(np.log(index.values("price")), prepend=0)) > ROUNDING
+    pairs = pd.DataFrame({"pairs": 1.0, "changes": moved.astype(float)})[index.follows]
+    of_pair = clustered.iloc[index.series[index.follows]]
+    sums = pairs.groupby([of_pair[name].to_numpy() for name in ("product", "cluster")]).sum()
+
+    def frequencies(totals: pd.DataFrame) -> pd.DataFrame:
+        found = (totals["changes"] / totals["pairs"]).reindex(columns=["stickier", "looser"])
+        return found.eval("gap = looser - stickier")
+
+    table = summarise([as_one_group(sums.unstack(fill_value=0))], frequencies, {"gap": signed})
+    labels = {name: (name.capitalize(), ".1%") for name in ("stickier", "looser", "gap")}
+    return described(table, fit.prices, "Changes of the posted price a {unit}, by cluster.", labels)
+
+
+@cached
+def _cuts(panel: pd.DataFrame, max_periods: int, penalty: float) -> dict[float, Segmentation]:
+    """The thesis's periods at this γ and at each in `GRID`."""
+    penalties = sorted({*GRID["period_penalty"][1], penalty})
+    cuts = thesis_cuts(index_series(panel), max_periods, penalties)
+    return dict(zip(penalties, cuts, strict=True))
 
 
 def _quoted_duration(fit: Analysis) -> float:

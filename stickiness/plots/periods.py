@@ -57,7 +57,7 @@ def draw_series(ax: Axes, rows: pd.DataFrame, unit: str) -> None:
 def gallery(result: Result) -> Figure:
     """Several series or periods, each in the panel that the index names."""
     titles, across = result.index.unique("panel"), result.about.details.get("across", 1)
-    figure, axes = grid(len(titles), across, 1.25 if across == 1 else 1.75)
+    figure, axes = grid(len(titles), across, 1.6)
     for ax, title in zip(axes, titles, strict=True):
         draw_series(ax, result.loc[title], result.about.unit)
         ax.set(title=label(title, 100 // across), ylabel="")
