@@ -76,8 +76,8 @@ show.text(f"Unit values of {listing(f'{x:.2f}' for x in paid)}: two changes that
 # numbers for 50%, 90% and 100% in `kept`.
 
 # %% tags=["solution"]
-every = st.panel.select_series(panel, pool_stores=pool_stores, min_coverage=0)
-coverage = st.facts.series_summary(every).eval("observed / life")
+unselected = st.panel.select_series(panel, pool_stores=pool_stores, min_coverage=0)
+coverage = st.facts.series_summary(unselected).eval("observed / life")
 kept = {share: (coverage >= share).sum() for share in (0.5, 0.9, 1.0)}  # answer
 show.text(f"We would study {listing(f'{n:,} at {share:.0%}' for share, n in kept.items())}.")
 

@@ -16,8 +16,9 @@ from stickiness.periods.rules import RULES
 from stickiness.periods.statistics import ROUNDING
 from stickiness.results import Labels, Result, described
 from stickiness.sums.bins import histograms
-from stickiness.sums.cells import as_one_group
-from stickiness.sums.jackknife import signed, summarise
+from stickiness.sums.cells import Cells, row_labels
+from stickiness.sums.jackknife import summarise
+from stickiness.sums.scales import signed
 
 PASSING = 0.112  # the share of the thesis's own periods that pass its gate
 # Each parameter's symbol, the values to try, and the outcome that it bears on most.
@@ -145,18 +146,21 @@ def made_by_fill(test: Result) -> bool:
 
 
 def signal(fit: Analysis) -> Result:
-    """How often the posted price changes in each cluster, with an interval over products."""
-    index, clustered = index_series(fit.prices), stickiness_clusters(fit.series)
+    """How often the posted price changes in each cluster, and the gap with its interval."""
+    index, cluster = index_series(fit.prices), stickiness_clusters(fit.series)["cluster"]
     moved = np.abs(np.diff(np.log(index.values("price")), prepend=0)) > ROUNDING
-    pairs = pd.DataFrame({"pairs": 1.0, "changes": moved.astype(float)})[index.follows]
-    of_pair = clustered.iloc[index.series[index.follows]]
-    sums = pairs.groupby([of_pair[name].to_numpy() for name in ("product", "cluster")]).sum()
+    terms = {}
+    for name in "stickier", "looser":
+        pairs = index.follows & (cluster == name).to_numpy()[index.series]
+        terms |= {f"{name}_pairs": pairs, f"{name}_changes": pairs & moved}
 
-    def frequencies(totals: pd.DataFrame) -> pd.DataFrame:
-        found = (totals["changes"] / totals["pairs"]).reindex(columns=["stickier", "looser"])
-        return found.eval("gap = looser - stickier")
+    def frequencies(sums: pd.DataFrame) -> pd.DataFrame:
+        stickier, looser = (
+            sums[f"{x}_changes"] / sums[f"{x}_pairs"] for x in ("stickier", "looser")
+        )
+        return pd.DataFrame({"stickier": stickier, "looser": looser, "gap": looser - stickier})
 
-    table = summarise([as_one_group(sums.unstack(fill_value=0))], frequencies, {"gap": signed})
+    table = summarise([Cells(row_labels(index)).tally(terms)], frequencies, {"gap": signed})
     labels = {name: (name.capitalize(), ".1%") for name in ("stickier", "looser", "gap")}
     return described(table, fit.prices, "Changes of the posted price a {unit}, by cluster.", labels)
 

@@ -18,7 +18,9 @@ from stickiness.regular.joint.learning import learn_rates
 from stickiness.regular.methods import regular_prices
 from stickiness.regular.names import LABELS, METHODS, options_for
 from stickiness.results import Labels, Result, described
-from stickiness.sums.jackknife import signed, summarise
+from stickiness.sums.cells import PRODUCT
+from stickiness.sums.jackknife import summarise
+from stickiness.sums.scales import signed
 
 Found = Annotated[Mapping[Any, pd.DataFrame], Field(min_length=1)]  # results by name
 WRONG = 0.02  # a regular price is wrong if it is off by more than this share
@@ -205,6 +207,6 @@ def _with_gaps(
         own, firsts = np.split(totals.to_numpy(float).T, 2)
         return pd.DataFrame({"gap": score(*own) - score(*firsts)}, totals.index)
 
-    tally = pd.concat(beside_first, keys=range(len(sums)), names=["method", "cluster"])
+    tally = pd.concat(beside_first, keys=range(len(sums)), names=["method", PRODUCT])
     gaps = summarise([tally], gap, {"gap": signed}).set_axis(list(rows))
     return pd.DataFrame.from_dict(rows, orient="index").join(gaps).rename_axis("method")
