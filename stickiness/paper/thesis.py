@@ -149,7 +149,7 @@ def signal(fit: Analysis) -> Result:
     """How often the posted price changes in each cluster, and the gap with its interval."""
     index, cluster = index_series(fit.prices), stickiness_clusters(fit.series)["cluster"]
     moved = np.abs(np.diff(np.log(index.values("price")), prepend=0)) > ROUNDING
-    terms = {}
+    terms: dict[str, np.ndarray] = {}
     for name in "stickier", "looser":
         pairs = index.follows & (cluster == name).to_numpy()[index.series]
         terms |= {f"{name}_pairs": pairs, f"{name}_changes": pairs & moved}

@@ -130,7 +130,7 @@ class Analysis:
             values[name] = {rules: getattr(fit, table)[name] for rules, fit in fits.items()}
         gate = {"kl_divergence": fits["thesis"].settings.kl_threshold} if "thesis" in fits else {}
         title = "How series and periods are distributed."
-        return histograms(values, self.prices, title, RULES | COLUMNS, marks=gate)
+        return histograms(values, self.prices, title, {**RULES, **COLUMNS}, marks=gate)
 
     def prices_of(self, product: object = None, store: object = None) -> pd.DataFrame:
         """The rows of `prices` for the first series with this product and store."""

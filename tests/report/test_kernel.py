@@ -145,3 +145,11 @@ def test_a_notice_is_one_line_each_time_that_its_cell_runs(costs):
     for _ in range(2):
         [line] = costs.execute(unmarked).splitlines()
         assert line.startswith("*Note.* These numbered times are taken as weeks")
+
+
+def test_the_chapter_on_regular_prices_leads_with_the_method_that_is_set(kernel):
+    regular = Open(kernel, "regular")
+    assert "So we lead with the method that the exhibits call *Joint model*" in regular.run()
+    regular.set("regular_method", '"chahrour"')
+    page = regular.run("regular_method")
+    assert "sets `regular_method`, so we lead with the method that the exhibits call *Chahr" in page
