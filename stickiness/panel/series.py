@@ -39,6 +39,11 @@ class SeriesIndex:
         return np.repeat(np.arange(len(self)), np.diff(self.offsets))
 
     @cached_property
+    def product(self) -> np.ndarray:
+        """The number of each series' product."""
+        return pd.factorize(self.keys["product"], use_na_sentinel=False)[0]
+
+    @cached_property
     def open(self) -> np.ndarray:
         """Whether anybody has a price at each of `times`."""
         return ~self.calendar.is_closed(self.times) | (np.bincount(self.step) > 0)

@@ -13,6 +13,7 @@ import pandas as pd
 from stickiness.errors import NotEnoughData, unknown
 from stickiness.panel.calendars import Calendar
 from stickiness.panel.series import SeriesIndex, require, series_name
+from stickiness.threads import kernel
 
 PRODUCT, SPAN = "product_cluster", "time_span"
 MOST_CLUSTERS = 1000
@@ -34,10 +35,16 @@ class Cells:
         self.of_row, used = _coded(np.ravel_multi_index(codes, shape))
         self.keys = pd.MultiIndex(levels, np.unravel_index(used, shape), names=list(labels))
 
-    def tally(self, terms: Mapping[str, Any], rows: Any = slice(None)) -> pd.DataFrame:
+    def tally(
+        self, terms: Mapping[str, Any], rows: Any = slice(None), weight: np.ndarray | None = None
+    ) -> pd.DataFrame:
         """Each term summed by cell. A term has a value for each of `rows`, or is None to count."""
-        cell, count = self.of_row[rows], len(self.keys)
-        sums = {name: np.bincount(cell, term, count) for name, term in terms.items()}
+        cell, sums = self.of_row[rows], {name: np.zeros(len(self.keys)) for name in terms}
+        for name, term in terms.items():
+            values = np.ones(len(cell), bool) if term is None else np.ascontiguousarray(term)
+            if len(values) != len(cell):
+                raise ValueError(f"{name} has {len(values)} values for {len(cell)} rows.")
+            _add_up(cell, values, weight, sums[name])
         return pd.DataFrame(sums, self.keys, dtype=float)
 
 
@@ -151,6 +158,12 @@ def usual_period(calendar: Calendar, steps: int, most: int = MOST_PERIODS) -> st
         if per_year <= calendar.per_year and steps * per_year / calendar.per_year <= most:
             return unit
     return "year" if calendar.per_year >= 1 else calendar.unit
+
+
+@kernel
+def _add_up(cell: np.ndarray, values: np.ndarray, weight: Any, sums: np.ndarray) -> None:
+    for row in range(len(cell)):
+        sums[cell[row]] += values[row] if weight is None else values[row] * weight[row]
 
 
 def _spread(values: Any, positions: np.ndarray) -> pd.Categorical:

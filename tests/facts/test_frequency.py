@@ -27,7 +27,6 @@ def plain_facts(pairs):
     facts |= {"rises": (size > 0).mean(), "below_2_5": (size.abs() < 0.025).mean()}
     facts |= {"frequency_up": f * (size > 0).mean(), "size_up": size[size > 0].mean()}
     facts |= {"frequency_down": f * (size < 0).mean(), "size_down": -size[size < 0].mean()}
-    facts |= {"kurtosis": kurtosis(size[size.abs() >= 0.001], fisher=False)}
     facts |= {"inflation": pairs["change"].mean(), "changes": len(size), "pairs": len(pairs)}
     return pd.Series(facts)
 
@@ -77,6 +76,30 @@ def test_kurtosis_is_not_raised_by_mixing_categories():
     assert price_facts(panel, by="category")["size"].tolist() == pytest.approx(np.log([1.01, 2]))
 
 
+def test_kurtosis_is_the_pooled_one_over_how_far_a_products_squared_changes_go_together(panel):
+    changes = plain_pairs(panel, "true_regular").query("abs(change) >= 0.001")
+    alone = price_facts(panel[panel["product"] == "3"], "true_regular")["kurtosis"].item()
+    assert alone == pytest.approx(kurtosis(changes.query("product == '3'")["change"], fisher=False))
+
+    scaled = panel.assign(price=panel["true_regular"] ** (1 + panel["brand"]))
+    changes = plain_pairs(scaled).query("abs(change) >= 0.001").reset_index()
+    changes["square"] = (changes["change"] - changes["change"].mean()) ** 2
+    pairs = changes.merge(changes, on="product").query("time_x != time_y")
+    own, others = pairs.groupby("index_x")[["square_x", "square_y"]].mean().to_numpy().T
+    mixing = (own * others).mean() / (own.mean() * others.mean())
+    assert mixing > 1.1
+    expected = kurtosis(changes["change"], fisher=False) / mixing
+    assert price_facts(scaled)["kurtosis"].item() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("pricing", "truth"), [("calvo", 6), ("taylor", 3), ("menu_cost", 1.1)])
+def test_kurtosis_is_that_within_products_of_unlike_scale_with_few_changes(pricing, truth):
+    rows = simulate_prices(pricing=pricing, products=1500, stores=2, size=0.04, cents=False)
+    rows["price"] = rows["true_regular"] ** np.where(rows["product"].astype(int) % 2, 0.5, 2)
+    found = price_facts(rows, kurtosis_trim="fixed")["kurtosis"].item()
+    assert found == pytest.approx(truth, rel=0.1)
+
+
 def test_kurtosis_is_not_lowered_by_tiny_categories():
     rows = simulate_prices(products=400)
     each_its_own = price_facts(rows.assign(category=rows["product"]), "true_regular")["kurtosis"]
@@ -91,7 +114,7 @@ def test_mistyped_prices_do_not_move_kurtosis(factor, fooled):
     typed = clean.assign(price=clean["price"] * np.where(clean.index % 9000 == 99, factor, 1))
     truth = price_facts(clean)["kurtosis"].item()
     assert price_facts(typed)["kurtosis"].item() == pytest.approx(truth, rel=0.01)
-    assert price_facts(typed, kurtosis_trim=fooled)["kurtosis"].item() > 5 * truth
+    assert price_facts(typed, kurtosis_trim=fooled)["kurtosis"].item() > 2 * truth
 
 
 @pytest.mark.parametrize(

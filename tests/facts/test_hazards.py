@@ -38,8 +38,8 @@ def test_pooling_tilts_the_hazard_and_grouping_by_past_frequency_takes_most_of_i
 
 
 def test_the_intervals_of_both_hazards_cover_calvos_with_eleven_products():
-    rows = simulate_prices(**RIVALS | {"products": 440, "stores": 3, "weeks": 100, "size": 0.3})
-    rows["sample"] = rows["product"].astype(int) // 11 % 40
+    rows = simulate_prices(**RIVALS | {"products": 990, "stores": 3, "weeks": 100, "size": 0.3})
+    rows["sample"] = rows["product"].astype(int) // 11 % 90
     for find in hazard, gap_hazard:
         table = find(rows, "true_regular", "sample", bins=4, relative=True, intervals=True)
         assert 0.9 <= ((table["relative_low"] < 1) & (table["relative_high"] > 1)).mean() <= 0.99
@@ -125,3 +125,32 @@ def test_only_completed_spells_miss_calvos_duration():
     table = durations(simulate_prices(frequency=0.05, products=600, size=0.2), "true_regular")
     assert table["estimate"].drop("completed_spells").tolist() == pytest.approx([20] * 3, rel=0.08)
     assert table.loc["completed_spells", "high"] < 15
+
+
+@pytest.mark.parametrize("against", ["rivals", "cost"])
+def test_the_key_facts_match_the_full_tables(against):
+    rows = simulate_prices(**RIVALS | {"products": 6, "stores": 4, "pricing": "menu_cost"})
+    rows["cost"] = np.random.default_rng(0).uniform(1, 1.3, len(rows))
+    key = st.regular.key_facts(rows, "true_regular", against=against)["estimate"]
+    years = st.regular.trend(rows, "true_regular").loc["frequency"]
+    assert key["trend"] == pytest.approx(years["second"] / years["first"])
+    assert key["money"] == pytest.approx(key["kurtosis"] / (6 * key["frequency"]))
+
+    ages = hazard(rows, "true_regular")["at_risk"]
+    median = (ages.cumsum() >= ages.sum() / 2).idxmax()
+    halves = hazard(rows, "true_regular", bins=[median + 1], relative=True)
+    assert key["hazard_slope"] == pytest.approx(halves["relative"].iloc[1])
+
+    each = gap_hazard(rows, "true_regular", against=against, bins=np.arange(-1, 1, 2e-4).tolist())
+    each = each.sort_values("gap", key=abs)
+    wide = each[each["at_risk"].cumsum() > 0.8 * each["at_risk"].sum()]
+    rates = [np.average(x["hazard"], weights=x["at_risk"]) for x in (wide, each)]
+    assert key["state_dependence"] == pytest.approx(rates[0] / rates[1], rel=0.02)
+
+
+def test_the_effect_of_money_is_in_calendar_days_when_the_shop_closes():
+    rows = simulate_prices(products=10, weeks=201, gaps=0)
+    days = pd.bdate_range("2024-01-01", periods=202)
+    weekdays = rows.assign(time=days[rows["time"]], calendar="day")
+    open_days, daily = (st.regular.key_facts(x).pick("money").estimate for x in (rows, weekdays))
+    assert daily == pytest.approx(open_days * 7 / 5)

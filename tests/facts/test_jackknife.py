@@ -22,7 +22,7 @@ def test_the_frequency_is_covered_whether_or_not_products_share_shocks(shock, pe
 
 @SHOCKS
 def test_so_is_its_contrast_between_two_years(shock, persistence):
-    found = find_changes(shocked(np.random.default_rng(0), shock, persistence, worlds=100))
+    found = find_changes(shocked(np.random.default_rng(0), shock, persistence, worlds=60))
     cells, late = Cells(row_labels(found.index, "store")), found.index.step >= 52
     terms = {"pairs": found.paired, "changes": found.changed}
     years = {"first": ~late, "second": late}

@@ -7,8 +7,9 @@ from stickiness import parameters as p
 from stickiness.checks import checked
 from stickiness.parameters import Parameters
 from stickiness.regular.facts.frequency import duration
-from stickiness.regular.facts.hazards import risk_terms, spells
+from stickiness.regular.facts.hazards import risk_terms
 from stickiness.regular.facts.pairs import Changes, need_pairs
+from stickiness.regular.facts.states import ages
 from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Labels, Result
 from stickiness.sums.cells import PRODUCT, Cells, as_one_group, clusters, row_labels
@@ -60,10 +61,9 @@ def _durations(study: Study, drawn: Drawn) -> pd.DataFrame:
     for found in drawn:
         pooled.append(_tally_pairs(found, whole))
         by_series.append(_tally_pairs(found, series))
-        rows, began = spells(found)
-        age = index.step[rows] - index.step[began]
-        ages = Cells(row_labels(index, rows=rows, cluster=few, age=age))
-        by_age.append(ages.tally(risk_terms(found, rows)))
+        rows = np.flatnonzero(age := ages(found))
+        cells = Cells(row_labels(index, rows=rows, cluster=few, age=age[rows]))
+        by_age.append(cells.tally(risk_terms(found, rows)))
     need_pairs(pooled[0])
 
     table = overall(pooled, _implied, {"mean_frequency": positive})[["estimate", "low", "high"]]

@@ -13,7 +13,7 @@ from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Labels, Result
 from stickiness.sums.cells import By, Cells, row_labels, usual_period
 from stickiness.sums.jackknife import overall, summarise
-from stickiness.sums.scales import Scale, heavy_tailed, positive, share, signed
+from stickiness.sums.scales import Numbers, Scale, heavy_tailed, positive, share, signed
 
 SMALL = {"below_1": 0.01, "below_2_5": 0.025, "below_5": 0.05}
 SCALES: dict[str, Scale] = {
@@ -140,11 +140,12 @@ def tally_facts(found: Changes, cells: Cells, scales: pd.DataFrame | None = None
     size, weight = found.size[changed], found.weight[changed]
     terms = {name: np.abs(size) < limit for name, limit in SMALL.items()}
     terms |= z_powers(found, scales, trim)
-    steps = found.weight * index.elapsed
     parts = [
         tally_directions(found, cells),
-        cells.tally({"changes": None} | {name: weight * x for name, x in terms.items()}, changed),
-        cells.tally({"pairs": found.paired, "steps": steps}),
+        cells.tally(terms, changed, weight),
+        cells.tally({"steps": index.elapsed}, weight=found.weight),
+        cells.tally({"changes": None}, changed),
+        cells.tally({"pairs": found.paired}),
         cells.tally({"gap_changes": None}, found.moved & ~index.follows),
     ]
     return pd.concat(parts, axis=1)
@@ -167,16 +168,17 @@ def facts_table(tallies: list[pd.DataFrame], intervals: bool) -> pd.DataFrame:
     return table.astype(dict.fromkeys(COUNTS, int)) if len(tallies) == 1 else table
 
 
-def duration(frequency: pd.Series, steps_apart: pd.Series) -> pd.Series:
+def duration(frequency: Numbers, steps_apart: Numbers) -> Numbers:
     """The mean time between changes that arrive at a constant rate."""
     with np.errstate(divide="ignore"):
-        return steps_apart / np.abs(np.log1p(-frequency.clip(upper=1)))
+        return steps_apart / np.abs(np.log1p(-np.minimum(frequency, 1)))
 
 
-def facts_of(sums: pd.DataFrame) -> pd.DataFrame:
+def facts_of(rows: pd.DataFrame) -> pd.DataFrame:
     """The facts that follow from each row of sums."""
+    sums = dict(zip(rows.columns, rows.to_numpy().T, strict=True))  # arrays are far quicker
     weight, moves = sums["weight"], sums["up"] + sums["down"]
-    frequency = (moves / weight).clip(upper=1)
+    frequency = np.minimum(moves / weight, 1)
     tails = kurtosis(sums)
     facts = {
         "frequency": frequency,
@@ -192,7 +194,7 @@ def facts_of(sums: pd.DataFrame) -> pd.DataFrame:
         "size_down": sums["fallen"] / sums["down"],
         "inflation": (sums["risen"] - sums["fallen"]) / weight,
     }
-    return pd.DataFrame(facts | {name: sums[name] for name in COUNTS})
+    return pd.DataFrame(facts | {name: sums[name] for name in COUNTS}, rows.index)
 
 
 def _tallies(drawn: Drawn, cells: Cells) -> list[pd.DataFrame]:

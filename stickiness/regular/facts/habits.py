@@ -54,7 +54,7 @@ def synchronisation(
 
 def _synchronisation(index: SeriesIndex, drawn: Drawn) -> pd.DataFrame:
     stores = index.keys.get("store", pd.Series(0, index.keys.index))
-    product, store = (pd.factorize(key)[0][index.series] for key in (index.keys["product"], stores))
+    product, store = index.product[index.series], pd.factorize(stores)[0][index.series]
     across = row_labels(index, group=product, moment=index.step)
     within = across | {"group": store, PRODUCT: index.step}
     cells = {"across_stores": Cells(across), "within_store": Cells(within)}
@@ -86,7 +86,7 @@ def _uniform(found: Changes) -> pd.DataFrame:
     rows = pd.DataFrame(
         {
             **row_labels(index),
-            "product": pd.factorize(index.keys["product"])[0][index.series],
+            "product": index.product[index.series],
             "time": index.step,
             "chain": pd.factorize(index.rows["chain"])[0] if "chain" in index.rows else -1,
             "price": found.log_price.round(SAME),

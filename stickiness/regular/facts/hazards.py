@@ -11,7 +11,8 @@ from stickiness import parameters as p
 from stickiness.checks import checked
 from stickiness.errors import NotEnoughData
 from stickiness.parameters import Parameters
-from stickiness.regular.facts.pairs import Changes, logs
+from stickiness.regular.facts.pairs import Changes
+from stickiness.regular.facts.states import GUIDES, ages, gaps, guide_prices, mean_so_far
 from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Labels, Result
 from stickiness.sums.cells import By, Cells, row_labels
@@ -31,7 +32,6 @@ LABELS: Labels = {
     "change": ("Mean change", ".1%"),
     "relative": ("Hazard over the mean", ".2f"),
 }
-GUIDES = {"rivals": "other stores", "cost": "cost"}
 POOLED = " Each point pools about equally many prices, where ties allow."
 
 
@@ -117,11 +117,12 @@ def gap_hazard(
     between them. The other arguments are as in `hazard`.
     """
     study = Study(panel, column, paths, Parameters.among(locals()))
+    guide = guide_prices(study.index, against)
     scales = {**dict.fromkeys(["hazard", "hazard_up", "hazard_down"], share), "change": signed}
 
     def measure(drawn: Drawn) -> pd.DataFrame:
         cuts: dict[str, np.ndarray] = {}
-        tallies = [_by_gap(found, by, bins, against, cuts) for found in drawn]
+        tallies = [_by_gap(found, by, bins, guide(found), cuts) for found in drawn]
         if against == "rivals":
             _need_some(tallies, 'No product has two sellers at one time. Try against="cost".')
         _need_some(tallies, "No price with a cost is followed by another.")
@@ -139,23 +140,6 @@ def gap_hazard(
     )
 
 
-def spells(found: Changes) -> tuple[np.ndarray, np.ndarray]:
-    """The rows at which a price of known age may change, and the row at which each was set."""
-    row = np.arange(len(found.paired))
-    began = np.maximum.accumulate(row * (found.changed | ~found.paired))[:-1]
-    at_risk = found.paired[1:] & found.changed[began]
-    return row[1:][at_risk], began[at_risk]
-
-
-def gaps(found: Changes, against: str) -> tuple[np.ndarray, np.ndarray]:
-    """The rows at which a price of known gap may change, and that gap one step before."""
-    guide = _rivals(found) if against == "rivals" else logs(found.index.values("cost"))
-    distance = found.log_price - guide
-    gap = (distance - _mean_so_far(found, distance)).round(9)
-    rows = 1 + np.flatnonzero(found.paired[1:] & np.isfinite(gap[:-1]))
-    return rows, gap[rows - 1]
-
-
 def risk_terms(found: Changes, rows: np.ndarray) -> dict[str, Any]:
     weight = found.weight[rows]
     return {"at_risk": None, "weight": weight, "ended": weight * found.changed[rows]}
@@ -164,14 +148,15 @@ def risk_terms(found: Changes, rows: np.ndarray) -> dict[str, Any]:
 def _by_age(
     found: Changes, by: By, bins: Bins | None, groups: int, cuts: dict[str, np.ndarray]
 ) -> pd.DataFrame:
-    rows, began = spells(found)
-    age = found.index.step[rows] - found.index.step[began]
+    rows = np.flatnonzero(age := ages(found))
+    age = age[rows]
     labels = {"age": age}
     if bins is not None:
         starts = np.append(1, np.ceil(cuts.setdefault("age", _cuts(age, bins)))).astype(int)
         labels["age"] = starts[np.digitize(age, cuts["age"])]
     if groups != 1:
-        past = _mean_so_far(found, np.where(found.paired, found.changed, np.nan))[began]
+        began = found.where[np.searchsorted(found.where, rows) - 1]
+        past = mean_so_far(found, np.where(found.paired, found.changed, np.nan))[began]
         edges = cuts.setdefault("past", _cuts(past, groups))
         labels = {"frequency_group": 1 + np.searchsorted(edges, past)} | labels
     cells = Cells(row_labels(found.index, by, rows=rows, **labels))
@@ -179,10 +164,11 @@ def _by_age(
 
 
 def _by_gap(
-    found: Changes, by: By, bins: Bins, against: str, cuts: dict[str, np.ndarray]
+    found: Changes, by: By, bins: Bins, guide: np.ndarray, cuts: dict[str, np.ndarray]
 ) -> pd.DataFrame:
-    rows, gap = gaps(found, against)
-    terms = risk_terms(found, rows)
+    gap = gaps(found, guide)
+    rows = np.flatnonzero(np.isfinite(gap))
+    gap, terms = gap[rows], risk_terms(found, rows)
     number = 1 + np.digitize(gap, cuts.setdefault("gap", _cuts(gap, bins)))
     size, ended = found.size[rows], terms["ended"]
     terms |= {"gap": gap, "up": ended * (size > 0), "change": ended * size}
@@ -199,23 +185,6 @@ def _gap_rates(sums: pd.DataFrame) -> pd.DataFrame:
         "change": sums["change"] / sums["ended"],
     }
     return pd.DataFrame(rates)
-
-
-def _rivals(found: Changes) -> np.ndarray:
-    """The mean log price of each row's product at that time, in the other stores."""
-    index, known = found.index, np.isfinite(found.log_price)
-    product = pd.factorize(index.keys["product"], use_na_sentinel=False)[0][index.series]
-    market = pd.factorize(product * len(index.times) + index.step)[0]
-    own = np.nan_to_num(found.log_price)
-    others = np.bincount(market, known)[market] - known
-    return (np.bincount(market, own)[market] - own) / np.where(others > 0, others, np.nan)
-
-
-def _mean_so_far(found: Changes, values: np.ndarray) -> np.ndarray:
-    """Each row's mean of its series' values up to it and including it, where they are known."""
-    parts = pd.DataFrame({"sum": np.nan_to_num(values), "count": np.isfinite(values)})
-    running = parts.groupby(found.index.series).cumsum()
-    return (running["sum"] / running["count"]).to_numpy()
 
 
 def _cuts(values: np.ndarray, bins: Bins) -> np.ndarray:

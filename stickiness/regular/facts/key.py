@@ -10,8 +10,8 @@ from stickiness.checks import checked
 from stickiness.parameters import Parameters
 from stickiness.regular.facts import frequency
 from stickiness.regular.facts.contrasts import first_and_last
-from stickiness.regular.facts.hazards import GUIDES, gaps, spells
 from stickiness.regular.facts.pairs import Changes, need_pairs
+from stickiness.regular.facts.states import GUIDES, ages, gaps, guide_prices
 from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Result
 from stickiness.sums.cells import Cells, row_labels
@@ -54,16 +54,17 @@ def key_facts(
     """
     study = Study(panel, column, None, Parameters.among(locals()))
     cells = Cells(row_labels(study.index))
-    guide = against or ("cost" if "cost" in panel and panel["cost"].notna().any() else "rivals")
+    against = against or ("cost" if "cost" in panel and panel["cost"].notna().any() else "rivals")
+    guide = guide_prices(study.index, against)
     steps, early, late = first_and_last(study.index)
 
     def measure(drawn: Drawn) -> pd.DataFrame:
         tallies = []
         cuts: dict[str, float] = {}  # every path takes those of the first
         for found in drawn:
-            sets = {"early": early, "late": late} | _by_age_and_gap(found, guide, cuts)
-            parts = [_chances(found, cells, name, rows) for name, rows in sets.items()]
-            tallies.append(pd.concat([frequency.tally_facts(found, cells), *parts], axis=1))
+            sets = {"early": early, "late": late} | _by_age_and_gap(found, guide(found), cuts)
+            parts = frequency.tally_facts(found, cells), _chances(found, cells, sets)
+            tallies.append(pd.concat(parts, axis=1))
         need_pairs(tallies[0])
         table = overall(tallies, _key_facts, SCALES)
         return table.dropna(subset="estimate").rename_axis("fact")
@@ -73,32 +74,36 @@ def key_facts(
         "trend": (f"Frequency in the last {steps} {{unit}}s, over the first", ".2f"),
         "hazard_slope": ("Hazard of the older half of prices, over the mean", ".2f"),
         "state_dependence": (
-            f"Hazard at the widest gaps from {GUIDES[guide]}, over the mean",
+            f"Hazard at the widest gaps from {GUIDES[against]}, over the mean",
             ".2f",
         ),
     }
-    details = {"steps": steps, "guide": GUIDES[guide]}
+    details = {"steps": steps, "guide": GUIDES[against]}
     return study.result(measure, "The key facts.", {**frequency.LABELS, **labels}, details=details)
 
 
-def _by_age_and_gap(found: Changes, guide: str, cuts: dict[str, float]) -> dict[str, np.ndarray]:
-    """The rows whose age is known and the older of them, and likewise for wide gaps."""
-
-    def above(name: str, values: np.ndarray, level: float) -> np.ndarray:
-        if name not in cuts and len(values):
-            cuts[name] = np.quantile(values, level, method="lower")
-        return values > cuts.get(name, 0)
-
-    aged, began = spells(found)
-    gapped, gap = gaps(found, guide)
-    old = above("age", found.index.step[aged] - found.index.step[began], 0.5)
-    wide = above("gap", np.abs(gap), 0.8)
-    return {"aged": aged, "old": aged[old], "gapped": gapped, "wide": gapped[wide]}
+def _by_age_and_gap(
+    found: Changes, guide: np.ndarray, cuts: dict[str, float]
+) -> dict[str, np.ndarray]:
+    """Whether each row's age is known and is old, and whether its gap is known and is wide."""
+    age, gap = ages(found), np.abs(gaps(found, guide))
+    aged, gapped = age > 0, np.isfinite(gap)
+    for name, values, known, level in ("age", age, aged, 0.5), ("gap", gap, gapped, 0.8):
+        if name not in cuts and known.any():
+            cuts[name] = np.quantile(values[known], level, method="lower", overwrite_input=True)
+    old, wide = age > cuts.get("age", 0), gap > cuts.get("gap", 0)
+    return {"aged": aged, "old": old, "gapped": gapped, "wide": wide}
 
 
-def _chances(found: Changes, cells: Cells, name: str, rows: np.ndarray) -> pd.DataFrame:
-    weight = found.weight[rows]
-    return cells.tally({name: weight, f"{name}_ended": weight * found.changed[rows]}, rows)
+def _chances(found: Changes, cells: Cells, sets: dict[str, np.ndarray]) -> pd.DataFrame:
+    """The weight of the pairs in each set, and of those that changed."""
+    changed = found.where
+    ended = {f"{name}_ended": rows[changed] for name, rows in sets.items()}
+    parts = (
+        cells.tally(sets, weight=found.weight),
+        cells.tally(ended, changed, found.weight[changed]),
+    )
+    return pd.concat(parts, axis=1)
 
 
 def _key_facts(sums: pd.DataFrame) -> pd.DataFrame:

@@ -4,6 +4,11 @@ Following Alvarez, Le Bihan and Lippi (2016), changes are standardised within th
 the smallest and largest are left out. A fixed limit, a factor of 10/3, still lets in a price typed
 at three times its value, which is 15 standard deviations where changes are near 7%. So by default
 the limit is also ten times the category's mean size. Calvo's changes pass that once in 22,000.
+
+Products of unlike scale still look fat-tailed together, by the factor E[σ⁴] / E[σ²]². That is also
+how far the squares of two changes of one product go together, so it can be divided out (after
+Alvarez, Lippi and Oskolkov 2022). Dividing by each product's own s.d. would do as well only with
+hundreds of changes each: with five, Calvo's kurtosis of 6 would come out as 2.
 """
 
 import numpy as np
@@ -48,7 +53,7 @@ def category_scales(moments: pd.DataFrame, trim: str) -> pd.DataFrame:
 
 
 def z_powers(found: Changes, scales: pd.DataFrame, trim: str) -> dict[str, np.ndarray]:
-    """Powers 0 to 4 of each standardised change, or zeros where it is left out."""
+    """Powers 0 to 4 of each standardised change, and its terms of the mixing. Zeros if left out."""
     categories, category, size = _sizes(found)
     limit, mean, sd = (
         each.to_numpy(float)[category] for _, each in scales.reindex(categories).items()
@@ -56,13 +61,30 @@ def z_powers(found: Changes, scales: pd.DataFrame, trim: str) -> dict[str, np.nd
     z = (size - mean) / sd
     kept = _within_fixed_limits(size, trim) & (_band(size) <= limit) & np.isfinite(z)
     z[~kept] = 0
-    return {"z0": kept, "z1": z, "z2": z * z, "z3": z * z * z, "z4": (z * z) ** 2}
+    square = z * z
+    others = _at_other_times(found, square, kept)
+    compared, others = kept & np.isfinite(others), np.nan_to_num(others) * kept
+    powers = {"z0": kept, "z1": z, "z2": square, "z3": square * z, "z4": square * square}
+    mixing = {"own": compared * square, "others": others, "both": square * others}
+    return powers | mixing | {"compared": compared}
 
 
-def kurtosis(sums: pd.DataFrame) -> pd.Series:
+def kurtosis(sums: dict[str, np.ndarray]) -> np.ndarray:
     z1, z2, z3, z4 = (sums[name] / sums["z0"] for name in ("z1", "z2", "z3", "z4"))
-    variance = (z2 - z1**2).where(z2 - z1**2 > 1e-4)  # any less, and rounding error takes over
-    return (z4 - 4 * z1 * z3 + 6 * z1**2 * z2 - 3 * z1**4) / variance**2
+    variance = np.where(z2 - z1**2 > 1e-4, z2 - z1**2, np.nan)  # any less is rounding error
+    pooled = (z4 - 4 * z1 * z3 + 6 * z1**2 * z2 - 3 * z1**4) / variance**2
+    mixing = sums["both"] * sums["compared"] / (sums["own"] * sums["others"])
+    return pooled / np.fmin(np.fmax(mixing, 1), pooled)  # neither can be under 1
+
+
+def _at_other_times(found: Changes, values: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """For each change, the mean value of its product's, less those that stores made with it."""
+    product = found.index.product[found.series]
+    moment = pd.factorize(product * len(found.index.times) + found.index.step[found.where])[0]
+    total, count = (
+        np.bincount(product, x)[product] - np.bincount(moment, x)[moment] for x in (values, kept)
+    )
+    return total / np.where(count > 0, count, np.nan)
 
 
 def _sizes(found: Changes) -> tuple[pd.Index, np.ndarray, np.ndarray]:
@@ -72,8 +94,7 @@ def _sizes(found: Changes) -> tuple[pd.Index, np.ndarray, np.ndarray]:
     if "category" in index.rows:
         names = index.rows["category"].take(first_rows).astype("str").fillna("")
     number, categories = pd.factorize(names)
-    changes = np.diff(np.searchsorted(found.where, index.offsets))  # in each series
-    return categories, number.repeat(changes), found.size[found.where]
+    return categories, number[found.series], found.size[found.where]
 
 
 def _within_fixed_limits(size: np.ndarray, trim: str) -> np.ndarray:

@@ -47,6 +47,12 @@ class Changes:
         return np.flatnonzero(self.changed)
 
     @cached_property
+    def series(self) -> np.ndarray:
+        """The series of each of those."""
+        changes = np.diff(np.searchsorted(self.where, self.index.offsets))
+        return np.arange(len(self.index)).repeat(changes)
+
+    @cached_property
     def weight(self) -> np.ndarray:
         """Each pair's weight, and zero where there is no pair."""
         index, weight = self.index, self.paired.astype(float)
