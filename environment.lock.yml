@@ -304,7 +304,6 @@ dependencies:
   - s2n=1.7.5=h7e3ee7f_1
   - scikit-learn=1.9.1=np2py312h91ec553_1
   - scipy=1.18.1=py312h106c528_1
-  - seaborn-base=0.13.2=pyhd8ed1ab_3
   - send2trash=2.1.0=pyha191276_1
   - setuptools=84.0.0=pyh332efcf_0
   - six=1.17.0=pyhe01879c_1

@@ -15,8 +15,8 @@ dependencies:
   - statsmodels
   - hmmlearn
   - arviz>=1
+  - xarray>=2025.9
   - matplotlib-base
-  - seaborn-base
   - python-calamine
   - charset-normalizer
   - h5netcdf

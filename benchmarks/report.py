@@ -1,21 +1,24 @@
-"""The command line: start-up, a full build, an unchanged rerun, a quick build and one change.
+"""The command line beside the last release's: `python benchmarks/report.py [ROUNDS]`.
 
-It also builds again on one thread, in a path with spaces and accents, and compares the tables.
-The last release comes from this repository's history.
+In each round the release makes a full build, and so do we, from an empty cache of results. Our
+report then has `rises` changed, with and without rendering. Both have compiled their kernels in a
+quick build beforehand. The last release comes from this repository's history.
+
+`--threads` also builds on one thread, in a path with spaces and accents, and compares the tables.
 """
 
-import json
 import os
 import shutil
 import subprocess
 import sys
+from argparse import ArgumentParser
 from pathlib import Path
 from statistics import mean
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import TemporaryDirectory
 
 from _table import Table, seconds
 
-ROOT, LAST_RELEASE = Path(__file__).parents[1], "d276aa8"
+ROOT, LAST_RELEASE = Path(__file__).parents[1], "6ee105f"
 
 
 def run(*arguments, repeats=1, **environment):
@@ -23,60 +26,66 @@ def run(*arguments, repeats=1, **environment):
     return seconds(lambda: subprocess.run(command, env=env, check=True, stdout=sys.stderr), repeats)
 
 
-def report(out, *options, **environment):
-    return run("-m", "stickiness", "report", "--out", out, *options, **environment)
+def report(code, out, *options, **environment):
+    """Seconds for the package in the folder `code`. Each `out` has a cache of its own."""
+    own = {"PYTHONPATH": str(code), "PYTHONSAFEPATH": "1", "STICKINESS_CACHE": f"{out}.cache"}
+    return run("-m", "stickiness", "report", "--out", out, *options, **own, **environment)
 
 
-def beside_release(folder, cache):
-    """The mean seconds of the last release's full build and of ours, which take turns."""
-    old, archive = Path(folder, "release"), Path(folder, "release.tar")
+def last_release(folder):
+    archive = folder / "release.tar"
     subprocess.run(["git", "archive", "-o", archive, LAST_RELEASE], cwd=ROOT, check=True)
-    shutil.unpack_archive(archive, old, filter="data")
-    theirs, ours = (cache | {"PYTHONPATH": str(x), "PYTHONSAFEPATH": "1"} for x in (old, ROOT))
-    report(Path(folder, "compiling"), "--quick", **theirs)
-    times = [[report(mkdtemp(dir=folder), **x) for x in (theirs, ours)] for _ in range(3)]
-    return map(mean, zip(*times, strict=True))
+    shutil.unpack_archive(archive, folder / "release", filter="data")
+    return folder / "release"
+
+
+def one_round(release, out):
+    return {
+        "release": report(release, f"{out}.release"),
+        "full": report(ROOT, out),
+        "unchanged": report(ROOT, out),
+        "changed": report(ROOT, out, "-p", "rises=0.1,0.2,0.4"),
+        "unrendered": report(ROOT, out, "-p", "rises=0.15,0.25,0.35", "--no-render"),
+    }
+
+
+def tables_that_differ(folder):
+    """Between a build on all threads and one on a single thread."""
+    outs = folder / "all", folder / "un été là"
+    report(ROOT, outs[0], "--no-render")
+    report(ROOT, outs[1], "--no-render", NUMBA_NUM_THREADS="1")
+    ours, theirs = ({file.name: file.read_bytes() for file in x.glob("tables/*")} for x in outs)
+    return sum(ours.get(name) != theirs.get(name) for name in ours | theirs), len(ours)
 
 
 def main():
-    table = Table("Command (s)", "Against", "Ours", "Ratio")
-    pandas = run("-c", "import pandas", repeats=5)
-    helped = run("-m", "stickiness", "--help", repeats=5)
-    table.add("`--help`, against importing pandas", pandas, helped, helped / pandas, most=0.5)
-    with TemporaryDirectory() as folder:
-        first, quick, full, other = (Path(folder, x) for x in ("a", "b", "c", "un été là"))
-        cache = {"NUMBA_CACHE_DIR": str(Path(folder, "kernels"))}
-        cold, warm = report(first, "--quick", **cache), report(quick, "--quick", **cache)
-        whole, again = report(full, **cache), report(full, **cache)
-        before, now = beside_release(folder, cache)
-        table.add("`report`, against release 0.1.0's", before, now, now / before, most=1)
-        table.add(
-            "`report`, unchanged, against a full build", whole, again, again / whole, most=0.1
-        )
-        table.add("`report --quick`, against a full build", whole, warm, warm / whole, most=0.333)
-        table.add(
-            "The first `--quick`, which compiles, against a later one", warm, cold, cold / warm
-        )
-        records = [json.loads((x / "run.json").read_bytes())["chapters"] for x in (full, quick)]
-        one = report(quick, "--quick", "--chapter", "costs", "-p", "max_lag=3", **cache)
-        table.add(
-            "`report --chapter costs -p max_lag=3`, against `--quick`",
-            warm,
-            one,
-            one / warm,
-            most=0.25,
-        )
-        alone = report(other, NUMBA_NUM_THREADS="1", **cache)
-        table.add("`report` on one thread, against all", whole, alone, alone / whole)
-        ours, theirs = ({f.name: f.read_bytes() for f in x.glob("tables/*")} for x in (full, other))
-        differ = sum(ours.get(name) != theirs.get(name) for name in ours | theirs)
-        table.add(
-            f"Tables that differ between those two, of {len(ours)}", None, None, differ, most=0
-        )
-    chapters = Table("Chapter (s)", "Full", "Quick")
-    for name in records[0]:
-        chapters.add(f"`{name}`", *(record[name]["seconds"] for record in records))
-    return table.show() | chapters.show()
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("rounds", nargs="?", type=int, default=3)
+    parser.add_argument("--threads", action="store_true")
+    args, table = parser.parse_args(), Table("Command (s)", "Against", "Ours", "Ratio")
+
+    def compare(name, against, ours, most=None):
+        table.add(name, against, ours, ours / against, most=most)
+
+    pandas = run("-c", "import pandas", repeats=3)
+    helped = run("-m", "stickiness", "--help", repeats=3)
+    compare("`--help`, against importing pandas", pandas, helped, 0.5)
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        release = last_release(folder)
+        report(release, folder / "compiling release", "--quick")
+        report(ROOT, folder / "compiling", "--quick", "--no-render")
+        rounds = [one_round(release, folder / str(number)) for number in range(args.rounds)]
+        took = {step: mean(each[step] for each in rounds) for step in rounds[0]}
+        full = took["full"]
+        compare("`report`, against the last release's", took["release"], full, 0.8)
+        compare("`report`, unchanged, against a full build", full, took["unchanged"], 0.1)
+        compare("A change of `rises`, against a full build", full, took["changed"], 0.15)
+        compare("The same with `--no-render`", full, took["unrendered"], 0.07)
+        if args.threads:
+            differ, total = tables_that_differ(folder)
+            table.add(f"Tables that differ on one thread, of {total}", None, None, differ, most=0)
+    return table.show()
 
 
 if __name__ == "__main__":

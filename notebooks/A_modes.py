@@ -1,4 +1,4 @@
-# %% [markdown] tags=["detail"]
+# %% [markdown]
 # # Modal prices {#sec-modes}
 #
 # **Within a period, does the price keep coming back to a few values?**

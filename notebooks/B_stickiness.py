@@ -1,4 +1,4 @@
-# %% [markdown] tags=["detail"]
+# %% [markdown]
 # # Stickiness {#sec-stickiness}
 #
 # **How predictable is the next price, and does the reference price move less than the mean?**

@@ -1,4 +1,4 @@
-# %% [markdown] tags=["detail"]
+# %% [markdown]
 # # Clusters {#sec-clusters}
 #
 # **Which prices move together, and which are alike in how sticky they are?**

@@ -1,4 +1,4 @@
-# %% [markdown] tags=["detail"]
+# %% [markdown]
 # # Does the thesis hold? {#sec-thesis}
 #
 # **Which of the thesis's findings belong to the prices, and which to its rules?**

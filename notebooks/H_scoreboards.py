@@ -1,4 +1,4 @@
-# %% [markdown] tags=["detail"]
+# %% [markdown]
 # # Scoreboards {#sec-scoreboards}
 #
 # **Which method finds the regular price when we know the truth?**

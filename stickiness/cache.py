@@ -74,8 +74,7 @@ def trim(within: Path, most_bytes: int) -> None:
     for path, size in sizes(within).items():
         most_bytes -= size
         if most_bytes < 0:
-            with suppress(OSError):  # on Windows, while another process reads it
-                path.unlink()
+            _remove(path)
 
 
 def cached[F: Callable[..., Any]](function: F, **files: Callable[[Any], list[Any]]) -> F:
@@ -114,6 +113,11 @@ def cached_with[F: Callable[..., Any]](**files: Callable[[Any], list[Any]]) -> C
     return partial(cached, **files)
 
 
+def _remove(path: Path) -> None:
+    with suppress(OSError):  # Windows refuses while any process has it open
+        path.unlink()
+
+
 def _is_given(argument: Any) -> bool:
     return argument is not None and not (isinstance(argument, str) and not argument)
 
@@ -135,6 +139,7 @@ def _once(path: Path, compute: Callable[[], Any]) -> tuple[Any, Said]:
             stack.enter_context(FileLock(path.with_suffix(".lock"), mode=0o600))
         except OSError:  # no home, or a read-only one
             return compute(), []
+        stack.callback(_remove, path.with_suffix(".lock"))
         with suppress(OSError, EOFError, pickle.UnpicklingError):  # absent, or cut short
             os.utime(path)
             return pickle.loads(path.read_bytes())

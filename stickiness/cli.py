@@ -48,7 +48,9 @@ def parser() -> ArgumentParser:
         return sub
 
     add = command(report, "_report", paper).add_argument
-    add("--edition", default=SUPPRESS, help="standard, full, or brief: only results on your data")
+    add(
+        "--edition", default=SUPPRESS, help="standard, full, or brief: a short article to circulate"
+    )
     add("--no-render", action="store_true", help="run what changed, and print the headlines")
     add = command(new, None).add_argument
     add("folder", metavar="DIR", type=Path, help="where to start it")
@@ -165,6 +167,8 @@ def console() -> None:
             signal.signal(stop, signal.default_int_handler)
     # jsonschema would take half a second to load this grammar of URLs, which no notebook needs.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    for stream in sys.stdout, sys.stderr:  # Windows writes to a file in a code page that lacks γ
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     status = None
 
     @atexit.register  # first, so it runs last

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
 
 from stickiness.book import PACKAGE
 
@@ -34,6 +35,12 @@ class NoEffect(Notice):
 def notice(message: str, kind: type[Notice] = Notice) -> None:
     """Warn, as from the user's own call."""
     warnings.warn(message, kind, skip_file_prefixes=(str(PACKAGE),))
+
+
+def need_extra(extra: str, purpose: str, *modules: str) -> None:
+    """Refuse with the remedy, unless the `modules` of one of this package's extras are there."""
+    if not all(map(find_spec, modules)):
+        raise InputError(f'{purpose} needs an extra: pip install "stickiness[{extra}]".')
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

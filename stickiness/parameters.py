@@ -80,7 +80,8 @@ type Quick = Annotated[
 type Edition = Annotated[
     Literal["standard", "full", "brief"],
     Field(
-        "standard", description="brief: only results on your data. full: also simulated shoppers."
+        "standard",
+        description="brief: a short article to circulate. full: also simulated shoppers.",
     ),
 ]
 type MaxSeries = Annotated[
@@ -116,6 +117,9 @@ type Ignore = Annotated[
     reading(
         [], description="Columns to leave unread. Rows that only they tell apart are combined."
     ),
+]
+type DataName = Annotated[
+    str, reading("", description="What sources call your prices. Unset: the first file's name.")
 ]
 type Products = Annotated[
     FilePath | None, reading(None, description="A file of products' names and categories.")

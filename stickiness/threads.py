@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 import numba
+from numba.core.cpu import CPUTargetOptions
 
 from stickiness.book import PACKAGE
 
@@ -32,7 +33,9 @@ kernel = compiler()
 # For data with no NaN: minima and maxima then vectorise.
 finite_kernel = compiler(fastmath={"nnan", "nsz"})
 # For small steps of a kernel that make no arrays: they then need not count references to any.
-inner_kernel = numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)  # type: ignore[call-overload]
+# That flag is private to numba, and a release without it only costs time.
+_UNCOUNTED = {"_nrt": False} if hasattr(CPUTargetOptions, "_nrt") else {}
+inner_kernel = compiler(forceinline=True, **_UNCOUNTED)
 
 
 def in_chunks(work: Callable[..., Any], count: int, *args: Any, chunk: int = 256) -> list[Any]:

@@ -108,6 +108,7 @@ CASES = [
     (partial(read, "numbers.csv", decimal="point"), {"decimal": "comma"}),
     (partial(read, "letters.csv"), {"encoding": "cp1250"}),
     (read, {"columns": {"store": ""}, "keep": ["brand"], "ignore": ["qty"], "anonymise": True}),
+    (read, {"data_name": "Our shops"}),
     (read, {"products": "products.csv", "stores": "stores.csv", "pool_stores": True}),
     (read, {"frequency": "month", "week_start": "friday"}),
     (read_weekly, {"clashes": "drop"}),
@@ -156,5 +157,7 @@ def test_it_changes_a_result(name, tmp_path, monkeypatch):
     changed = run(**{name: value})
     if name in ("clashes", "unreadable", "jumps", "max_loss"):  # its default is a refusal
         pytest.raises(st.InputError, run)
+    elif name == "data_name":
+        assert changed.attrs["source"] == value != run().attrs["source"]
     else:
         assert not changed.equals(run())

@@ -24,7 +24,12 @@ function wrap(element, tag, name) {
   return wrapper;
 }
 
-// A table or formula that is wider than the page is marked, and can be scrolled by keyboard.
+// A figure opens by itself, where the browser can zoom it.
+for (const image of document.querySelectorAll('main img[src^="figures/"]')) {
+  Object.assign(wrap(image, "a", "enlarge"), { href: image.src, title: "Enlarge" });
+}
+
+// A table, formula or figure that is wider than the page is marked, and can be scrolled by keyboard.
 const watcher = new ResizeObserver((changes) => {
   for (const { target } of changes) {
     const cut = target.scrollWidth > target.clientWidth + 1;
@@ -32,14 +37,23 @@ const watcher = new ResizeObserver((changes) => {
     target.tabIndex = cut ? 0 : -1;
   }
 });
-for (const wide of document.querySelectorAll('main table, main math[display="block"]')) {
+for (const wide of document.querySelectorAll('main table, main math[display="block"], .enlarge')) {
   watcher.observe(wrap(wide, "span", "scroller"));
 }
 
-// A figure opens by itself, where the browser can zoom it.
-for (const image of document.querySelectorAll('main img[src^="figures/"]')) {
-  Object.assign(wrap(image, "a", "enlarge"), { href: image.src, title: "Enlarge" });
+// A narrow window has no margin for the list of sections, so it folds in under the title.
+if (entries.length) {
+  const fold = Object.assign(document.createElement("details"), { className: "sections" });
+  fold.append(Object.assign(document.createElement("summary"), { textContent: "On this page" }));
+  for (const { href, textContent } of entries) {
+    fold.append(Object.assign(document.createElement("a"), { href, textContent }));
+  }
+  document.querySelector("#title-block-header").after(fold);
 }
+
+// A link's preview is for the pointer. From the keyboard, each would stay open over the text.
+window.tippy?.setDefaultProps({ trigger: "mouseenter" });
+addEventListener("keydown", ({ key }) => key === "Escape" && window.tippy?.hideAll());
 
 // From disk, a browser would show a file in place of saving it. The report has them in a script.
 function offerDownloads(texts) {

@@ -58,6 +58,7 @@
 #v(3cm)
 #align(center, text(24pt, fill: accent, weight: "bold")[$title$])
 #align(center, text(15pt)[$subtitle$])
-#v(1.5cm)
+#align(center, text(12pt)[$for(by-author)$$it.name.literal$$sep$, $endfor$ \ $date$])
+#v(1cm)
 #outline(title: none, depth: 1)
 #pagebreak()

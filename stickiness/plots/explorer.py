@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import ipywidgets as widgets
 import pandas as pd
 from matplotlib.figure import Figure
 
-from stickiness.errors import InputError
+from stickiness.errors import InputError, need_extra
 from stickiness.panel.series import index_series, series_name
 from stickiness.parameters import Parameters
 from stickiness.periods import estimate
@@ -18,6 +17,9 @@ from stickiness.plots.theme import canvas, png, themed
 from stickiness.regular.joint.learning import learn_rates
 from stickiness.regular.methods import published_window, regular_prices
 from stickiness.regular.names import LABELS, METHODS, options_for
+
+need_extra("explorer", "The explorer", "ipywidgets")
+import ipywidgets as widgets  # noqa: E402
 
 # The useful part of each parameter's range, its step, and what moving it to the right does.
 SLIDERS = {

@@ -6,17 +6,19 @@ from io import BytesIO
 from typing import Any
 
 import matplotlib as mpl
-import seaborn as sns
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.rcsetup import cycler
 from PIL import Image
 
-PALETTE = sns.color_palette("colorblind").as_hex()
+# seaborn's colours for the colour-blind
+PALETTE = ["#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc"]
+PALETTE += ["#ca9161", "#fbafe4", "#949494", "#ece133", "#56b4e9"]
 BLUE, ORANGE, GREEN, RED, PURPLE = PALETTE[:5]
 GREY, INK = "#9a9a9a", "#222222"
-DIVERGING = "vlag"
+DIVERGING = LinearSegmentedColormap.from_list("diverging", ["#2369bd", "#faf5f4", "#a9373b"])
 WIDTH = 7.0  # inches: the text block of the PDF
 
 # Fonts for product names in Chinese, Japanese or Korean, used where one is installed.
@@ -26,8 +28,18 @@ _CJK = [
 ]
 
 STYLE: dict[Any, Any] = {
-    **sns.axes_style("ticks"),
-    **sns.plotting_context("paper"),
+    **dict.fromkeys(["text.color", "axes.labelcolor", "axes.edgecolor"], ".15"),
+    **dict.fromkeys(["xtick.color", "ytick.color"], ".15"),
+    **dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize"], 9.6),
+    **dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], 8.8),
+    **dict.fromkeys(["axes.linewidth", "xtick.major.width", "ytick.major.width"], 1),
+    **dict.fromkeys(["lines.markersize", "xtick.major.size", "ytick.major.size"], 4.8),
+    "lines.linewidth": 1.2,
+    "lines.solid_capstyle": "round",
+    "patch.edgecolor": "white",
+    "patch.force_edgecolor": True,
+    "patch.linewidth": 0.8,
+    "axes.axisbelow": True,
     "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.top": False,
     "axes.spines.right": False,

@@ -3,9 +3,11 @@
 import json
 import shutil
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from stickiness.errors import InputError
 from stickiness.files.output.publisher import publishing
 from stickiness.files.output.receipts import read_json
 from stickiness.files.output.scratch import scratch_folder
@@ -14,6 +16,7 @@ from stickiness.parameters import Parameters
 from stickiness.report import headlines
 from stickiness.report.contents import Book, Source
 from stickiness.report.edition import edition_of
+from stickiness.report.exhibits import write_results
 from stickiness.report.inputs import Inputs
 from stickiness.report.kernels import Kernels
 from stickiness.report.notebook import Executed
@@ -35,6 +38,8 @@ def build(
     built = read_json(out / RECORD).get("chapters", {}) if keeping else {}
     chosen = [book.find(name).name for name in only]
     book = edition_of(book, parameters, asked=[*chosen, *built])
+    if "brief" in chosen and not book.is_brief:
+        raise InputError("The brief is an edition of its own. Run it with --edition brief.")
     inputs = Inputs(book, parameters)
     names = [RECORD, "index.html", "report.pdf", *(each.notebook for each in book.chapters)]
     with publishing(out, "report", inputs.privacy, names, inputs.files) as publisher:
@@ -56,13 +61,14 @@ def build(
                 x.source.name: _entry(x, x.source in due, inputs) for x in chapters
             }
             _say_headlines(last, record, all_of_them=not rendering)
-            from stickiness.report.render import front, site  # slow to import
-
-            paper = site.write_results(front.Paper(book, chapters, inputs), publisher.draft)
+            chapters = write_results(chapters, publisher.draft)
             if last.get("format") == FORMAT and (out / KEPT).is_dir():
                 shutil.copytree(out / KEPT, publisher.draft / KEPT)
             if rendering:
                 print("Rendering", flush=True)
+                from stickiness.report.render import front, site  # slow to import
+
+                paper = front.Paper(book, chapters, inputs)
                 record["pictures"] = site.render(paper, quarto, publisher.draft, scratch)
         _write_record(record, chapters, publisher.draft)
         publisher.publish()
@@ -113,7 +119,7 @@ def _kept(book: Book, out: Path, last: dict[str, Any]) -> dict[Source, Executed]
 def _executed(due: list[Source], inputs: Inputs, scratch: Path) -> dict[Source, Executed]:
     if not due:
         return {}
-    with Kernels(len(due), scratch, inputs.privacy == "anonymised") as kernels:
+    with closing(Kernels(len(due), scratch, inputs.privacy == "anonymised")) as kernels:
         from stickiness.report.execute import execute  # slow to import, as the kernels start
 
         return {run.source: run for run in execute(due, inputs, kernels, scratch)}

@@ -8,13 +8,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from stickiness.book import BOOK
 from stickiness.errors import InputError, notice, unknown
 from stickiness.fingerprints import sha256
+from stickiness.report.settings import SETTINGS, merged, read_settings, tidied
 
-SETTINGS = "_quarto.yml"
 OUR_KEY = "stickiness"  # in the settings, it tells a book of ours from any other Quarto project
 SUFFIXES = [".py", ".ipynb", ".qmd"]  # in order of preference
 
@@ -69,10 +67,11 @@ class Book:
     settings: dict[str, Any]  # Quarto's
     pages: list[Source]
     parameter_file: Path | None = None
+    is_brief: bool = False  # if so, it is one article, and its title is not under `book`
 
     @property
     def title(self) -> str:
-        return self.settings["book"]["title"]
+        return self.settings.get("book", self.settings)["title"]
 
     @property
     def chapters(self) -> list[Source]:
@@ -86,10 +85,14 @@ class Book:
 
     @property
     def assets(self) -> dict[str, bytes]:
-        """The styles and the bibliography, by their paths in a staged project."""
+        """Styles, the bibliography and the files that settings name, by their staged paths."""
         styles = sorted(BOOK.glob("notebooks/book/*.*"))
         assets = {f"book/{x.name}": x.read_bytes() for x in styles if x.suffix != ".qmd"}
         works = sorted(BOOK.glob("notebooks/references/*.bib")) + sorted(self.folder.glob("*.bib"))
+        named = _files_named(repr(self.settings), self.folder)
+        assets |= {
+            x: (self.folder / x).read_bytes() for x in named if Path(x).suffix not in SUFFIXES
+        }
         return assets | {"references.bib": b"\n".join(map(Path.read_bytes, works))}
 
     def digests(self, names: Iterable[str]) -> dict[str, str | None]:
@@ -104,17 +107,15 @@ class Book:
         folder = source.path.parent
         modules = set(_modules_in(folder)) - {page.path for page in self.pages}
         code = b"\n".join(map(Path.read_bytes, [source.path, *modules])).decode(errors="replace")
-        named = {folder / name for name in re.findall(r"""["'](\w[^"'\n:]*\.\w+)\\?["']""", code)}
-        return sorted(modules | set(filter(os.path.isfile, named)))
+        return sorted(modules | {folder / name for name in _files_named(code, folder)})
 
     def find(self, name: str) -> Source:
         """The chapter called `periods`, `02_periods`, `02_periods.py` or `2`, or appendix `A`."""
         wanted = Path(name).stem.lower()
-        for source in self.chapters:
+        for source in [*self.chapters, *(x for x in self.available if x.name == "brief")]:
             stem = source.stem.lower()
-            if wanted in (source.name.lower(), stem) or stem.partition("_")[0].zfill(
-                2
-            ) == wanted.zfill(2):
+            number = stem.partition("_")[0].zfill(2)
+            if wanted in (source.name.lower(), stem) or wanted.zfill(2) == number:
                 return source
         raise unknown("chapter", name, [source.name for source in self.chapters])
 
@@ -129,7 +130,7 @@ class Book:
 
 
 def our_book() -> Book:
-    settings = _read(BOOK / SETTINGS)
+    settings = read_settings(BOOK / SETTINGS)
     return Book(BOOK, settings, _pages(settings["book"], _our_pages(), BOOK))
 
 
@@ -138,7 +139,7 @@ def open_book(folder: Path) -> Book:
     folder, ours = folder.absolute(), our_book()
     if folder == BOOK or not (folder / SETTINGS).is_file():
         return ours
-    theirs = _read(folder / SETTINGS)
+    theirs = read_settings(folder / SETTINGS)
     if OUR_KEY not in theirs:
         notice(f"{SETTINGS} here has no `{OUR_KEY}:` line, so this is our book and not that one.")
         return ours
@@ -146,21 +147,7 @@ def open_book(folder: Path) -> Book:
     file = own.get("parameters") if isinstance(own, dict) else None
     pages = _pages(theirs.get("book"), _pages_in(folder) + _our_pages(), folder)
     shared = ours.settings | {"book": {"title": ours.title}}
-    return Book(folder, _merged(shared, theirs), pages, folder / file if file else None)
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        settings = yaml.safe_load(path.read_bytes())
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    return settings if isinstance(settings, dict) else {}
-
-
-def _merged(ours: Any, theirs: Any) -> Any:
-    if not (isinstance(ours, dict) and isinstance(theirs, dict)):
-        return theirs
-    return ours | {key: _merged(ours.get(key), value) for key, value in theirs.items()}
+    return Book(folder, merged(shared, tidied(theirs)), pages, folder / file if file else None)
 
 
 def _our_pages() -> list[Path]:
@@ -170,6 +157,12 @@ def _our_pages() -> list[Path]:
 
 def _pages_in(folder: Path) -> list[Path]:
     return [path for suffix in SUFFIXES for path in sorted(folder.glob(f"[!._]*{suffix}"))]
+
+
+def _files_named(text: str, folder: Path) -> list[str]:
+    """The files within `folder` whose names stand in quotes in `text`."""
+    names = re.findall(r"""(?<=["'])(?:\./)?(\w[^"'\n:]*\.\w+)(?=\\?["'])""", text)
+    return [name for name in names if ".." not in name and os.path.isfile(folder / name)]
 
 
 def _modules_in(folder: Path) -> Iterator[Path]:

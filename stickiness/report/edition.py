@@ -3,22 +3,21 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from stickiness.book import BOOK
 from stickiness.files.sources import example_name
 from stickiness.parameters import Parameters
 from stickiness.report.contents import Book, Source
-from stickiness.report.notebook import cell_parameters, read_notebook, tagged
+from stickiness.report.notebook import cell_parameters, read_notebook
+from stickiness.report.settings import TITLE_PAGE, merged, read_settings
 
 TEACHING = ("exercise", "solution", "lesson")  # tags of the cells that a brief edition drops
 
 
 def edition_of(book: Book, parameters: Parameters, asked: Collection[str] = ()) -> Book:
     """The book less what says nothing of the user's data, but with the chapters `asked` for."""
-    own_prices, own_trips = not example_name(parameters.data), bool(parameters.trips)
     if parameters.edition == "brief":
-        wanted = {"data": own_prices or not own_trips, "trips": own_trips, None: False}
-        briefed = [x for x in book.chapters if wanted[_subject(x)] and not _is_detail(x)]
-        kept = [x for x in book.pages if not x.is_chapter or x.name in asked or x in briefed]
-        return replace(book, pages=[replace(page, without=TEACHING) for page in kept])
+        return _brief(book, asked)
+    own_prices, own_trips = not example_name(parameters.data), bool(parameters.trips)
     if parameters.edition == "full" or own_trips or not own_prices:
         return book
     left_out = [chapter for chapter in _on_shoppers(book) if chapter.name not in asked]
@@ -28,14 +27,24 @@ def edition_of(book: Book, parameters: Parameters, asked: Collection[str] = ()) 
     return replace(book, pages=[page for page in book.pages if page not in left_out])
 
 
+def _brief(book: Book, asked: Collection[str]) -> Book:
+    """An article: the chapter called brief, and then the user's own pages."""
+    first = book.find("brief")
+    own = [x for x in book.pages if x.name in asked or not x.is_ours]
+    pages = [first, *(page for page in own if page.name not in ("index", first.name))]
+    settings = merged(read_settings(BOOK / "notebooks/book/brief.yml"), book.settings)
+    title_page = {key: x for key, x in settings.pop("book").items() if key in TITLE_PAGE}
+    if book.folder == BOOK:
+        del title_page["subtitle"]  # it is about shoppers
+    settings = merged(settings, title_page | {"format": {"typst": {"template-partials": []}}})
+    pages = [Source(page.path, without=TEACHING) for page in pages]
+    return replace(book, settings=settings, pages=pages, is_brief=True)
+
+
 def _subject(chapter: Source) -> str | None:
     """What a chapter studies, by its parameters cell: `data` (prices), `trips` or neither."""
     takes = cell_parameters(read_notebook(chapter))
     return next((name for name in ("data", "trips") if name in takes), None)
-
-
-def _is_detail(chapter: Source) -> bool:
-    return any(tagged(cell, "detail") for cell in read_notebook(chapter).cells)
 
 
 def _on_shoppers(book: Book) -> list[Source]:

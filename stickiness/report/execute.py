@@ -63,7 +63,7 @@ def execute(
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         while started := [future for future in futures.values() if future.running()]:
-            kernels.stop()
+            kernels.close()
             wait(started, timeout=0.1)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Lock
-from typing import Any, Self
+from typing import Any
 
 import psutil
 
@@ -22,7 +22,7 @@ COPIES = sys.platform == "linux"  # whether one launcher can be copied for each 
 # Threaded linear algebra rounds differently with each number of threads.
 SERIAL = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
 ALWAYS_USED = ["stickiness.report.show"]
-OFTEN_USED = ["matplotlib.figure", "numba.cpython.listobj", "scipy.stats", "stickiness.analysis"]
+OFTEN_USED = ["stickiness.plots.theme", "stickiness.analysis", "scipy.stats"]
 
 
 class _Process(psutil.Process):
@@ -66,13 +66,7 @@ class Kernels:
         finally:
             _kill(self.running.pop(source.name))
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.stop()
-
-    def stop(self) -> None:
+    def close(self) -> None:
         for launcher in self.launchers:
             launcher.kill()
             launcher.wait()

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stickiness.panel.series import key_columns
 from stickiness.results import Estimate
 
 # What can start markup in Pandoc's Markdown or Quarto's shortcodes. Dashes and dots only do so in
@@ -75,6 +74,8 @@ def compare(a: float, b: float, more: str, less: str, same: str = "the same as")
 
 def sampled(drawn: pd.DataFrame, panel: pd.DataFrame) -> str:
     """A sentence for a caption if `drawn` holds only some of the panel's series."""
+    from stickiness.panel.series import key_columns  # which loads numba
+
     if len(drawn) == len(panel):
         return ""
     return f" A seeded sample of {len(drawn.drop_duplicates(key_columns(drawn))):,} series."

@@ -10,21 +10,22 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from IPython import get_ipython
 from IPython.display import display
-from matplotlib.figure import Figure
 
 from stickiness.errors import InputError, NotEnoughData
 from stickiness.files.export import csv_text
-from stickiness.plots.theme import png
 from stickiness.report import session
 from stickiness.report.prose import literal, stated
 from stickiness.report.readable import References
 from stickiness.report.tables import Formats, labelled, latex_table, markdown_table
 from stickiness.results import About, Estimate, Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 type Credit = str | pd.DataFrame  # Markdown, or the panel from `read_prices` behind an exhibit
 WITHHELD = "It would show a single series, and the report is anonymised."
@@ -67,7 +68,7 @@ def keep(**results: Any) -> None:
 
 def figure(
     label: str,
-    figure: Result | Figure,
+    figure: "Result | Figure",
     caption: str = "",
     alt: str = "",
     *,
@@ -83,6 +84,8 @@ def figure(
     "3.3, 3.4". The other arguments say the same of a plain figure: `source` is credited, an exhibit
     of a `single_series` is withheld if that is an anonymised panel, and `numbers` are its CSV.
     """
+    from stickiness.plots.theme import png  # only a chapter with a figure loads matplotlib
+
     about = _about(figure, source, single_series)
     if about.single_series and about.anonymised:
         return _left_out(WITHHELD)

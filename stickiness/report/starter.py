@@ -8,7 +8,8 @@ import yaml
 
 from stickiness.book import BOOK
 from stickiness.errors import InputError
-from stickiness.report.contents import SETTINGS, Book, Source, our_book
+from stickiness.report.contents import Book, Source, our_book
+from stickiness.report.settings import SETTINGS
 
 STARTER = BOOK / "notebooks" / "starter"
 OWN_CHAPTER = Source(STARTER / "my_chapter.py", "Further results")

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -46,13 +47,7 @@ def run_sweep(
         raise InputError("anonymise changes no result. Leave it out of the grid.")
     first = Inputs(book, points[0])
     with publishing(out, "sweep", first.privacy, FILES, first.files) as publisher:
-        found, draft = _headlines(book, points, list(axes), sources), publisher.draft
-        grid_columns = pd.DataFrame([place for place, _ in found])
-        numbers = grid_columns.join(
-            pd.DataFrame([_numbers(each) for _, each in found], dtype=float)
-        )
-        worded = pd.DataFrame([{x["name"]: x["stated"] for x in each} for _, each in found])
-        worded = grid_columns.join(worded.fillna("–"))
+        (numbers, worded), draft = _headlines(book, points, list(axes), sources), publisher.draft
         write_csv(numbers, draft / TABLE)
         (draft / LATEX).write_bytes(latex_table(worded).encode())
         (draft / FIGURE).write_bytes(png(sweep_panels(numbers, list(axes))))
@@ -66,11 +61,11 @@ def run_sweep(
 
 def _headlines(
     book: Book, points: list[Parameters], axes: list[str], sources: list[Source]
-) -> list[tuple[dict[str, Any], list[dict[str, Any]]]]:
-    """For each point, its place on the axes and the chapters' headline results."""
-    rows = []
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row for each point, with its place and its headline results: as numbers, and as words."""
+    numbers, worded = [], []
     chapters, anonymised = len(points) * len(sources), points[0].anonymise
-    with scratch_folder() as scratch, Kernels(chapters, scratch, anonymised) as kernels:
+    with scratch_folder() as scratch, closing(Kernels(chapters, scratch, anonymised)) as kernels:
         for number, parameters in enumerate(points, 1):
             print(f"Point {number} of {len(points)}", flush=True)
             inputs = Inputs(book, parameters)
@@ -79,8 +74,13 @@ def _headlines(
             if unused := [name for name in axes if name not in used]:
                 raise InputError(f"{unused[0]} has no effect on these chapters. Choose others.")
             place = {name: _cell(inputs.parameters[name]) for name in axes}
-            rows.append((place, [each for run in runs for each in run.opening["headline"]]))
-    return rows
+            headline = [each for run in runs for each in run.opening["headline"]]
+            numbers.append(place | _numbers(headline))
+            worded.append(place | {each["name"]: each["stated"] for each in headline})
+    table = pd.DataFrame(numbers)
+    return table.astype({x: float for x in table if x not in axes}), pd.DataFrame(worded).fillna(
+        "–"
+    )
 
 
 def _numbers(headline: list[dict[str, Any]]) -> dict[str, float | None]:

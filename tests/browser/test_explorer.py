@@ -94,11 +94,10 @@ def test_the_explorer_fits_a_small_window_and_redraws(visit, folder):
         expect(shown).to_be_in_viewport(ratio=0.99)
 
 
-@pytest.mark.parametrize("name", ["02_periods.py", "student/03_regular.ipynb"])
-def test_a_chapter_shows_no_raw_markup(visit, folder, name):
-    page = visit(name)
+def test_a_students_copy_shows_no_raw_markup(visit, folder):
+    page = visit(name := "student/03_regular.ipynb")
     page.set_viewport_size({"width": WIDTH, "height": 12_000})  # only cells in view are drawn
-    page.locator(".jp-RenderedMarkdown h2", has_text="Exercises").wait_for()
+    page.locator(".jp-RenderedMarkdown h2").first.wait_for()
     page.locator("mjx-mlabeledtr").first.wait_for(state="attached")  # a numbered equation
     prose = "\n".join(page.locator(".jp-MarkdownCell .jp-RenderedMarkdown").all_text_contents())
     page.screenshot(path=folder.with_name(f"{Path(name).stem}.png"))
@@ -106,11 +105,17 @@ def test_a_chapter_shows_no_raw_markup(visit, folder, name):
     assert page.locator("mjx-merror").count() == 0
 
 
-def test_an_edit_goes_back_to_the_text_with_its_markup(visit, folder):
-    page, before = visit("G_primer.py"), (NOTEBOOKS / "G_primer.py").read_text(encoding="utf-8")
-    page.locator(".jp-CodeCell .cm-content").first.click()
-    page.keyboard.press("Control+End")
-    page.keyboard.type("  # my note")
-    save(page, "G_primer.py")
-    after = (folder / "G_primer.py").read_text(encoding="utf-8")
-    assert after == before.replace("show.setup()", "show.setup()  # my note")
+def test_what_is_typed_is_what_is_saved(visit, folder):
+    text = "# %% [markdown]\n# As in [@hua2017]\n# and @sec-data\n# One line.\n# See @sec-facts.\n"
+    (folder / "mine.py").write_text(text)
+    page = visit("mine.py")
+    page.locator(".jp-MarkdownCell .jp-RenderedMarkdown").dblclick()
+    for keys in ["Control+Home", "End", "ArrowLeft"]:
+        page.keyboard.press(keys)
+    page.keyboard.type(", p. 12")
+    for keys in ["ArrowDown", "End", *["Backspace"] * len("@sec-data")]:
+        page.keyboard.press(keys)
+    page.keyboard.type("@fig-prices")
+    save(page, "mine.py")
+    typed = text.replace("2017]", "2017, p. 12]").replace("@sec-data", "@fig-prices")
+    assert (folder / "mine.py").read_text().endswith(typed)

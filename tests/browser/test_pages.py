@@ -159,6 +159,45 @@ def test_on_a_phone_all_that_is_cut_says_so_and_scrolls(browser, report):
     assert set(each_page(browser, report, 390, script)) == {"reachable"}
 
 
+def test_on_a_phone_the_way_round_is_plain_and_figures_can_be_read(browser, report):
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    page.goto(chapter(report, "money").as_uri())
+    assert page.locator(".quarto-secondary-nav .breadcrumb").bounding_box()["height"] < 30
+    before, after = (page.locator(f".nav-page-{x}").bounding_box() for x in ("previous", "next"))
+    assert after["x"] - before["x"] - before["width"] > 20
+    assert page.locator("figure img").first.bounding_box()["width"] > 500
+    page.get_by_text("On this page").click()
+    page.locator("details.sections a").nth(1).click()
+    assert page.locator("section:target").count() == 1
+
+
+def test_no_preview_stays_open_over_the_text(browser, report, served):
+    page = browser.new_page()
+    page.goto(f"{served}/index.html")
+    links = page.locator("main a.quarto-xref, main a[role=doc-biblioref]")
+    for link in links.all():
+        link.focus()
+        page.wait_for_timeout(200)
+    assert page.locator(".tippy-box:visible").count() == 0
+    links.first.hover()
+    page.locator(".tippy-box").wait_for()
+    page.keyboard.press("Escape")
+    page.locator(".tippy-box").wait_for(state="hidden", timeout=5000)
+
+
+def test_a_search_leaves_out_the_exercises(browser, report):
+    script = "() => [...document.querySelectorAll('.exercise')].map(x => x.innerText.slice(0, 40))"
+    exercises = each_page(browser, report, 1280, script)
+    index = " ".join(x["text"] for x in json.loads((report / "search.json").read_bytes()))
+    assert exercises and [text for text in exercises if text in index] == []
+
+
+def test_each_fold_says_what_its_code_is_for(browser, report):
+    script = "() => [...document.querySelectorAll('details.code > summary')].map(x => x.innerText)"
+    titles = each_page(browser, report, 1280, script)
+    assert titles and all(x.startswith(("Code for ", "Parameters")) for x in titles)
+
+
 def test_a_figure_can_be_enlarged(browser, report):
     page = browser.new_page(viewport={"width": 390, "height": 800})
     page.goto(chapter(report, "primer").as_uri())

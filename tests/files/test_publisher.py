@@ -1,7 +1,7 @@
-"""What a run may do to a folder, and to one that release 0.1 wrote."""
+"""What a run may do to a folder."""
 
 import json
-import os
+import shutil
 from hashlib import sha256
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import pytest
 
 from stickiness import InputError, Notice
 from stickiness.files.output.publisher import publishing
+from stickiness.files.output.scratch import scratch_folder
 
 
 def publish(out, files, work="report", privacy="named"):
@@ -82,30 +83,33 @@ def test_a_failed_first_run_leaves_no_folder(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.fixture
-def first_release(tmp_path):
-    """A report and the tables of `analyze`, and the scratch of a run that was killed."""
-    out = tmp_path / "out"
-    (out / ".stickiness-k1lled_9").mkdir(parents=True)
-    for path in out / "index.html", out / "prices.csv", tmp_path / "outside":
+def test_receipts_of_format_1_are_read_and_reach_nothing_outside(tmp_path):
+    (out := tmp_path / "out").mkdir()
+    for path in out / "a", tmp_path / "outside":
         path.write_text("Aldi")
-    digests = {"prices.csv": [sha256(b"Aldi").hexdigest()]}
-    (out / ".stickiness-tables.json").write_text(json.dumps(digests))
-    record = {"parameters": {}, "versions": {}, "files": ["index.html", "run.json", "../outside"]}
-    (out / "run.json").write_text(json.dumps(record))
-    return out
+    receipt = {"work": "report", "named": True, "sha256": [sha256(b"Aldi").hexdigest()]}
+    files = {"a": receipt, "../outside": receipt}
+    (out / ".stickiness.json").write_text(json.dumps({"format": 1, "files": files}))
+    publish(out, {"b": "new"})
+    assert seen(out) == {"b": "new"} and (tmp_path / "outside").exists()
 
 
-def test_a_folder_of_the_first_release_is_rebuilt_into(first_release):
-    publish(first_release, {"index.html": "new"})
-    publish(first_release, {"prices.csv": "new"}, "csv tables")
-    assert seen(first_release) == {"index.html": "new", "prices.csv": "new"}
-    assert [path.name for path in first_release.glob(".*")] == [".stickiness.json"]
-    assert (first_release.parent / "outside").exists()
+def test_only_a_scratch_folder_that_we_made_is_cleared(tmp_path):
+    with scratch_folder(tmp_path) as scratch:
+        shutil.copytree(scratch, tmp_path / ".stickiness-mybackup")
+    shutil.copytree(tmp_path / ".stickiness-mybackup", scratch)  # as a power cut leaves it
+    mine = [".incoming-20240131", ".stickiness-20240131", ".stickiness-mybackup"]
+    for name in mine:
+        (tmp_path / name).mkdir(exist_ok=True)
+    publish(tmp_path, {"a": "1"})
+    assert sorted(path.name for path in tmp_path.glob("*/")) == mine
 
 
-def test_an_edit_to_a_report_of_the_first_release_is_safe(first_release):
-    later = (first_release / "run.json").stat().st_mtime + 5
-    os.utime(first_release / "index.html", (later, later))
-    with pytest.raises(InputError, match="index.html has been edited"):
-        publish(first_release, {"index.html": "new"})
+def test_a_lock_that_cannot_be_unlinked_while_it_is_held_does_no_harm(tmp_path, monkeypatch):
+    def refuse(path, missing_ok=False):
+        raise PermissionError(13, "The file is being used")
+
+    monkeypatch.setattr(Path, "unlink", refuse)
+    publish(tmp_path, {"a": "1"})
+    publish(tmp_path, {"a": "2"})
+    assert seen(tmp_path) == {"a": "2"}

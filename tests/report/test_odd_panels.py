@@ -55,7 +55,7 @@ def run(tmp_path, monkeypatch):
         shown.append(from_dict({"data": data, "metadata": metadata}))
 
     monkeypatch.setattr(show, "display", display)
-    monkeypatch.setattr(show, "png", lambda figure: b"")
+    monkeypatch.setattr("stickiness.plots.theme.png", lambda figure: b"")
     monkeypatch.setattr(st.cache, "session", st.cache.Session(lambda: tmp_path))
     for (module, function), cached in CACHED.items():
         monkeypatch.setattr(module, function, cached)

@@ -10,6 +10,7 @@ from stickiness import Notice
 from stickiness.cli import main
 from stickiness.errors import BuildError
 from stickiness.parameters import Parameters
+from stickiness.report import build
 from stickiness.report.contents import open_book, our_book
 from stickiness.report.edition import edition_of
 from stickiness.report.inputs import Inputs
@@ -72,8 +73,6 @@ def test_another_quarto_project_is_not_taken_for_a_book_of_ours(tmp_path):
         ({"data": ["x"]}, "data primer", "counts stores welfare"),
         ({"data": ["x"], "edition": "full"}, "data counts stores", ""),
         ({"data": ["x"], "trips": ["y"]}, "data counts stores", ""),
-        ({"data": ["x"], "edition": "brief"}, "data costs", "counts stores primer thesis"),
-        ({"trips": ["y"], "edition": "brief"}, "stores welfare", "data counts primer"),
     ],
 )
 def test_an_edition_has_the_chapters_on_the_users_data(given, has, lacks):
@@ -85,15 +84,49 @@ def test_an_edition_has_the_chapters_on_the_users_data(given, has, lacks):
     assert ("where and how often they shop" in front) == ("stores" in names(book))
 
 
-def test_a_brief_edition_never_runs_a_lesson(book):
+def test_a_brief_is_its_chapter_and_the_users_own_and_never_runs_a_lesson(book):
     lesson = (
         '\n# %% tags=["lesson"]\nraise RuntimeError\n\n# %% [markdown] tags=["exercise"]\n# Try.\n'
     )
     (book.root / "01_data.py").write_text((book.root / "01_data.py").read_text() + lesson)
+    edit(book.root / "_quarto.yml", "draw]", "draw, facts]")
     assert book.run("--edition", "brief") == 0
-    assert list(json.loads((book.out / "run.json").read_bytes())["chapters"]) == ["data"]
+    chapters = json.loads((book.out / "run.json").read_bytes())["chapters"]
+    assert list(chapters) == ["brief", "data", "draw"]
     assert not any(b"Try." in content for content in book.files().values())
-    assert book.run() == 1  # the whole chapter is run again
+    assert book.run("--chapter", "data") == 1  # the whole chapter is run again
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ('{"cells": [\n<<<<<<< HEAD\n=======\n>>>>>>> theirs\n]}', "has a merge conflict"),
+        ('{"cells": [', "cannot be read as a notebook"),
+    ],
+)
+def test_a_broken_notebook_gets_one_line(book, capsys, content, said):
+    (book.root / "mine.ipynb").write_text(content)
+    edit(book.root / "_quarto.yml", "draw]", "draw, mine]")
+    assert book.run() == 2
+    [line] = capsys.readouterr().err.splitlines()
+    assert f"mine.ipynb {said}" in line
+
+
+def test_a_book_that_the_last_release_started_still_builds(tmp_path, monkeypatch):
+    """released/ is what its `stickiness new paper --copy costs` wrote."""
+    monkeypatch.chdir(shutil.copytree(Path(__file__).with_name("released"), tmp_path / "paper"))
+    monkeypatch.setattr(build, "find_quarto", lambda: None)
+    assert main(["report", "--quick", "--chapter", "costs", "--chapter", "my_chapter"]) == 0
+    assert "A 1% rise in cost" in Path("_report/C_costs.html").read_text(encoding="utf-8")
+    assert Path("_report/tables/directions.csv").exists()
+
+
+def test_a_copy_that_imports_what_has_gone_gets_the_upgrade_step(book, capsys):
+    (book.root / "04_facts.py").write_text("from stickiness.report import gone")
+    edit(book.root / "_quarto.yml", "draw]", "draw, facts]")
+    assert book.run() == 1
+    [line] = capsys.readouterr().err.splitlines()
+    assert "'gone'" in line and "stickiness new . --copy facts" in line
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,10 @@
 
 import shutil
 from dataclasses import replace
+from zipfile import ZipFile
 
 import pytest
+from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
 from stickiness.report import build
@@ -54,6 +56,7 @@ def test_only_changed_pages_are_rendered_and_none_is_stale(book, quarto, monkeyp
         assert book.run("--chapter", "draw", "-p", "seed=21", quarto=True) == 0
         assert asked == {"index.qmd", "02_draw.qmd", "run.qmd"}
         append(book.root / "02_draw.py", "# A last word.\n")
+        assert book.run("-p", "seed=21", "--no-render") == 0
         assert book.run("-p", "seed=21", quarto=True) == 0
     partial = as_read(book)
     assert "It is 42." in partial[0]["index.html"] and "It is 42." in "".join(partial[1])
@@ -74,6 +77,38 @@ def test_an_edited_page_of_references_still_lists_every_work(book, quarto):
     pages = as_read(book)[0]
     assert 'href="references.html#ref-kehoe2015"' in pages["02_draw.html"]
     assert 'id="ref-kehoe2015"' in pages["references.html"]
+
+
+def word_text(book):
+    with ZipFile(book.out / "report.docx") as file:
+        document = BeautifulSoup(file.read("word/document.xml"), "html.parser")
+    return document.get_text(), [cell.get_text() for cell in document.find_all("w:tc")]
+
+
+@pytest.mark.filterwarnings("ignore::bs4.XMLParsedAsHTMLWarning")
+def test_the_brief_is_one_short_article_in_three_formats(book, quarto):
+    append(book.root / "_quarto.yml", "author: Ann Lee\n")
+    assert book.run("--edition", "brief", "-p", "data_name=Our shelves", quarto=True) == 0
+    assert [path.name for path in book.out.glob("*.html")] == ["index.html"]
+    printed = [page.extract_text() for page in PdfReader(book.out / "report.pdf").pages]
+    assert len(printed) <= 2 and "A small book" in printed[0] and "Dearest prices" in printed[0]
+    word, cells = word_text(book)
+    assert "橙汁" in cells
+    for text in word, " ".join(printed), (book.out / "index.html").read_text("utf-8"):
+        text = " ".join(text.split())
+        assert all(x in text for x in ["Ann Lee", "Source: Our shelves", "It is 0.", "References"])
+        assert "Contents" not in text and "Part I" not in text
+
+
+@pytest.mark.filterwarnings("ignore::bs4.XMLParsedAsHTMLWarning")
+def test_a_books_author_format_and_shortcodes_are_honoured(book, quarto):
+    append(book.root / "_quarto.yml", "author: Ann Lee\nformat: docx\n")
+    (book.root / "index.qmd").write_text("# Aim\n\nSeed {{ seed }}.\n\n{{< pagebreak >}}\n\nOver.")
+    assert book.run(quarto=True) == 0
+    pages, printed, _ = as_read(book)
+    word, cells = word_text(book)
+    assert all("Ann Lee" in text for text in [pages["index.html"], printed[0], word])
+    assert "Seed 0." in printed[1] and printed[2].startswith("Over.") and "橙汁" in cells
 
 
 def test_an_unknown_citation_fails_the_build(book, quarto, capsys):

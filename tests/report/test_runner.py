@@ -1,6 +1,9 @@
 """What passes between a build and a chapter: parameters one way, and notices the other."""
 
+import pandas as pd
 import pytest
+
+import stickiness as st
 
 OPENING = """# %% [markdown]
 # # Mine {#sec-draw}
@@ -58,3 +61,28 @@ def test_a_wrong_parameters_cell_is_refused_before_anything_runs(book, capsys, c
     assert book.run("--anonymise") == 2
     out, err = capsys.readouterr()
     assert words in err and "Ran" not in out
+
+
+@pytest.mark.parametrize(
+    ("options", "name"),
+    [
+        ({}, "v1.2 prices"),
+        ({"data_name": "Our shops"}, "Our shops"),
+        ({"anonymise": True}, "your data"),
+        ({"anonymise": True, "data_name": "Our shops"}, "your data"),
+    ],
+)
+def test_sources_call_the_data_by_the_users_name(tmp_path, options, name):
+    rows = pd.DataFrame({"product": "tea", "week": [1, 2], "price": [3, 4]})
+    rows.to_csv(file := tmp_path / "v1.2 prices.csv.gz", index=False)
+    assert st.read_prices(file, **options).attrs["source"] == name
+    assert st.read_prices(st.read_prices(file), **options).attrs["source"] == name
+
+
+def test_a_build_keeps_its_results_unless_it_is_anonymised(book, tmp_path, monkeypatch):
+    monkeypatch.setenv("STICKINESS_CACHE", str(tmp_path / "cache"))
+    rewrite(book, "seed = 0\n# %%\nst.analyze(st.regular.simulate_prices(products=2))")
+    assert book.run("--anonymise", "--no-render") == 0
+    assert not (tmp_path / "cache").exists()
+    assert book.run("--no-render") == 0
+    assert len(st.cache.sizes(st.cache.folder())) == 2  # the panel, and the analysis

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from stickiness.errors import InputError
+from stickiness.errors import InputError, need_extra
 from stickiness.panel.trips import KNOWN
 from stickiness.parameters import Parameters
 
@@ -25,6 +25,7 @@ def write(
     options: Parameters,
 ) -> None:
     """The panel goes in as Parquet, which keeps any column's name and type."""
+    need_extra("netcdf", "Saving a fit", "h5netcdf", "h5py")
     tree, target = draws.copy(), Path(path).expanduser()
     panel = np.frombuffer(trips.to_parquet(), np.uint8)
     tree["panel"] = xr.Dataset({"parquet": ("byte", panel)})
@@ -40,6 +41,7 @@ def write(
 
 def read(path: str | os.PathLike) -> tuple[xr.DataTree, pd.DataFrame, str, Parameters]:
     """What `write` was given."""
+    need_extra("netcdf", "Opening a fit", "h5netcdf", "h5py")
     if not Path(path).expanduser().is_file():
         raise InputError(f"{path}: no such file.")
     try:

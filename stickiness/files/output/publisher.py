@@ -1,6 +1,5 @@
 """Put finished files into a folder: all or none, one run at a time, over nothing of the user's."""
 
-import shutil
 import signal
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from stickiness.errors import InputError, notice
 from stickiness.files.output.receipts import Receipt, read_receipts, write_receipts
-from stickiness.files.output.scratch import PREFIX, scratch_folder
+from stickiness.files.output.scratch import scratch_folder
 from stickiness.fingerprints import sha256
 
 LOCK = ".stickiness.lock"
@@ -67,6 +66,8 @@ class Publisher:
         }
         old = self.check(new)  # a long run gives time to put something there
         superseded = self._superseded(old)
+        for name in superseded | (new.keys() & old.keys()):
+            _refuse_if_open(self.out / name)
         either = {
             name: Receipt(self.work, named or old[name].named, new[name].sha256 + old[name].sha256)
             for name in new.keys() & old.keys()
@@ -100,15 +101,19 @@ def publishing(
 
     Different works, such as a report and a sweep, may share a folder.
     """
-    with _locked(out):
-        for pattern in f"{PREFIX}????????/", ".incoming-????????/":  # scratch of runs that died
-            for folder in out.glob(pattern):
-                shutil.rmtree(folder, ignore_errors=True)
-        with scratch_folder(out) as scratch:
-            publisher = Publisher(out, work, privacy, inputs, scratch)
-            publisher.check(names)
-            publisher.draft.mkdir()
-            yield publisher
+    with _locked(out), scratch_folder(out) as scratch:
+        publisher = Publisher(out, work, privacy, inputs, scratch)
+        publisher.check(names)
+        publisher.draft.mkdir()
+        yield publisher
+
+
+def _refuse_if_open(path: Path) -> None:
+    """Windows cannot replace a file that Acrobat or Excel has open, nor give it its own name."""
+    try:
+        path.replace(path)
+    except PermissionError:
+        raise InputError(f"{path} is open in another program. Close it, and run again.") from None
 
 
 @contextmanager
@@ -121,14 +126,17 @@ def _locked(out: Path) -> Iterator[None]:
         lock = FileLock(out / LOCK).acquire(timeout=0)
     except Timeout:
         raise InputError(f"Another run is writing to {out}. Wait, or change --out.") from None
-    with lock:
-        try:
-            yield
-        finally:
+    try:
+        with lock:
+            try:
+                yield
+            finally:
+                with suppress(OSError):  # Windows refuses, and there the lock removes its own file
+                    (out / LOCK).unlink()
+    finally:
+        if is_new:
             with suppress(OSError):
-                (out / LOCK).unlink()
-                if is_new:
-                    out.rmdir()  # only if nothing was published
+                out.rmdir()  # only if nothing was published
 
 
 @contextmanager

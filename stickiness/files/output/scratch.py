@@ -1,5 +1,6 @@
 """Folders for users' rows while a run needs them. They go when it ends, however it ends."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from typing import Any
 from filelock import FileLock
 
 PREFIX = ".stickiness-"
-LOCK, LOCKED = ".lock", ".locked"  # the second appears once the owner holds the first
+LOCK, LOCKED = ".lock", ".locked"  # once the owner holds the first, the second names the folder
 
 # Its input closes when the owner dies, even by `kill -9`. The owner's children may write for a
 # while longer, so it clears up more than once.
@@ -29,13 +30,12 @@ for _ in range(150):
 @contextmanager
 def scratch_folder(within: Path | None = None) -> Iterator[Path]:
     """A private folder, by default among the system's temporary files."""
-    if within is None:
-        _clear_abandoned()
+    _clear_abandoned(within or Path(tempfile.gettempdir()))
     folder = Path(tempfile.mkdtemp(prefix=PREFIX, dir=within)).absolute()
     with _janitor(folder):
         try:
             with FileLock(folder / LOCK):
-                (folder / LOCKED).touch()
+                (folder / LOCKED).write_text(folder.name)
                 yield folder
         finally:
             shutil.rmtree(folder, ignore_errors=True)
@@ -63,8 +63,11 @@ def _janitor(folder: Path) -> Iterator[None]:
             janitor.kill()
 
 
-def _clear_abandoned() -> None:
-    """Remove what a power cut left, or anything else that stopped the janitor too."""
-    for marker in Path(tempfile.gettempdir()).glob(f"{PREFIX}*/{LOCKED}"):
-        with suppress(OSError), FileLock(marker.with_name(LOCK), timeout=0):
-            shutil.rmtree(marker.parent)
+def _clear_abandoned(within: Path) -> None:
+    """Remove what a power cut left. A folder is ours if its marker names it, and never by name."""
+    for marker in within.glob(f"{PREFIX}*/{LOCKED}"):
+        with suppress(OSError):
+            if marker.read_bytes() == os.fsencode(marker.parent.name):
+                with FileLock(marker.with_name(LOCK), timeout=0):
+                    pass  # so its owner is dead. Windows cannot remove a lock that is held
+                shutil.rmtree(marker.parent)

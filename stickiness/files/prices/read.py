@@ -1,5 +1,7 @@
 """Read price data into a panel."""
 
+import re
+
 import pandas as pd
 
 from stickiness import parameters as p
@@ -34,6 +36,7 @@ def read_prices(
     columns: p.Columns = {},  # noqa: B006
     keep: p.Keep = (),
     ignore: p.Ignore = (),
+    data_name: p.DataName = "",
     products: p.Products = None,
     stores: p.Stores = None,
     frequency: p.Frequency = "auto",
@@ -63,11 +66,22 @@ def read_prices(
     else:
         panel = _read(items(source), settings)
     panel = without_slips(panel)
-    if example:
-        panel.attrs["source"] = EXAMPLES[example]
-    elif not is_panel:
+    panel.attrs["source"] = _credit(source, panel, data_name)
+    if not example and not is_panel:
         announce(entries(panel), panel.attrs)
     return pool(panel) if settings.pool_stores else panel
+
+
+def _credit(source: Source, panel: pd.DataFrame, data_name: str) -> str:
+    """What a caption's source calls the data. An anonymised panel has none of the user's words."""
+    if example := example_name(source):
+        return EXAMPLES[example]
+    if panel.attrs["source"] in (*EXAMPLES.values(), "simulated data"):
+        return panel.attrs["source"]
+    if panel.attrs["anonymised"]:
+        return "your data"
+    files = [re.sub(r"\.\w+(\.(gz|bz2|xz|zst|zip))?$", "", x.name) for x in input_files(source)]
+    return data_name or (files[0] if files else panel.attrs["source"])
 
 
 def _read(inputs: list[Item], settings: Parameters) -> pd.DataFrame:

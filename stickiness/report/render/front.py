@@ -4,28 +4,31 @@ import json
 import math
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import jinja2
 
 from stickiness.errors import BuildError
-from stickiness.paper.estimates import stated
 from stickiness.parameters import Parameters
 from stickiness.report.contents import Book, Source
 from stickiness.report.inputs import Inputs
 from stickiness.report.notebook import Executed, exhibit_label, facts
-from stickiness.report.prose import count, listing, literal, number
+from stickiness.report.prose import count, listing, literal, number, stated
 from stickiness.report.render import references
 from stickiness.report.render.pages import page
+from stickiness.results import Estimate
 
 TEMPLATES = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
     comment_start_string="<#",  # the default, {#, opens Quarto's labels
     trim_blocks=True,
 )
-TEMPLATES.filters |= {each.__name__: each for each in (count, listing, literal, number, stated)}
+TEMPLATES.filters |= {each.__name__: each for each in (count, listing, literal, number)}
+TEMPLATES.filters["stated"] = lambda kept, spec=None: stated(
+    Estimate(**{name: kept[name] for name in Estimate._fields if name in kept}), spec
+)
 
 
 @dataclass(frozen=True)
@@ -35,12 +38,6 @@ class Paper:
     book: Book
     chapters: list[Executed]
     inputs: Inputs
-
-    def with_distinct_labels(self) -> "Paper":
-        """A copy of a chapter has the labels of the original, which keeps them."""
-        ours_first = sorted(self.chapters, key=lambda chapter: not chapter.source.is_ours)
-        renamed = {chapter.source: chapter for chapter in references.distinct(ours_first)}
-        return replace(self, chapters=[renamed[chapter.source] for chapter in self.chapters])
 
     def has(self, *names: str) -> bool:
         """Whether this edition has any of these pages."""
@@ -75,7 +72,7 @@ class Paper:
                 for label in references.labels(_heading(pages[name]))
             }
             for name in set(body) - set(numbered):
-                pages[name] = references.with_chapter_links(pages[name], links)
+                pages[name] = references.with_links(pages[name], links)
         return pages
 
     @cached_property
@@ -120,10 +117,13 @@ class Paper:
     def _text(self, source: Source, web: bool) -> str:
         for chapter in self.chapters:
             if chapter.source == source:
-                return page(chapter, self.warning(chapter), web)
+                text = page(chapter, self.warning(chapter), web)
+                leads = self.book.is_brief and source == self.book.pages[0]
+                return references.without_title(text) if leads else text
         text = references.source_text(source)
         if source.is_chapter:
             return f"{_heading(text)}\n\nThis chapter has not been run.\n"
+        text = text.replace("{{<", '{{ "{{<" }}')  # Quarto's shortcodes are not Jinja's
         try:
             return TEMPLATES.from_string(text).render(paper=self, web=web, **self.inputs.parameters)
         except jinja2.TemplateError as error:

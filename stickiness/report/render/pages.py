@@ -1,27 +1,11 @@
-"""An executed chapter as a Quarto page, with its figures and tables as files."""
+"""An executed chapter as a Quarto page."""
 
 import re
-from base64 import b64decode
-from pathlib import Path
 
 from nbformat import NotebookNode
 
 from stickiness.report.notebook import Executed, exhibit_label, facts, tagged
 from stickiness.report.prose import listing
-
-
-def write_exhibits(chapter: Executed, site: Path) -> None:
-    """Write figures/LABEL.png, tables/LABEL.csv and tables/LABEL.tex."""
-    for output in chapter.outputs("figure", "table"):
-        exhibit = facts(output)
-        stem = site / "tables" / exhibit["label"]
-        if "csv" in exhibit:
-            Path(f"{stem}.csv").write_bytes(exhibit["csv"].encode())
-        if exhibit["kind"] == "figure":
-            picture = b64decode(output.data["image/png"])
-            (site / "figures" / f"{exhibit['label']}.png").write_bytes(picture)
-        else:
-            Path(f"{stem}.tex").write_bytes(exhibit["latex"].encode())
 
 
 def page(chapter: Executed, warning: str, web: bool) -> str:
@@ -33,7 +17,10 @@ def page(chapter: Executed, warning: str, web: bool) -> str:
         last = step[-1]
         code = _fenced("\n\n".join(cell.source for cell in step), "python")
         shown = [_output(output, web) for output in last.get("outputs", [])]
-        if last.cell_type != "code":
+        is_exercise = last.cell_type == "markdown" and tagged(last, "exercise")
+        if web and is_exercise and not re.search("(?m)^#", last.source):
+            blocks.append(f"::: exercise\n{last.source}\n:::")  # which a search leaves out
+        elif last.cell_type != "code":
             blocks.append(last.source)
         elif tagged(last, "solution"):
             blocks += [_folded("solution", "Solution", "\n\n".join([code, *shown]))] if web else []
@@ -61,11 +48,17 @@ def _steps(cells: list[NotebookNode]) -> list[list[NotebookNode]]:
 
 
 def _code_title(step: list[NotebookNode]) -> str:
-    exhibits = [x for x in map(facts, step[-1].outputs) if x.get("kind") in ("figure", "table")]
-    if exhibits:
+    shown = [facts(output) for output in step[-1].outputs]
+    if exhibits := [each for each in shown if each.get("kind") in ("figure", "table")]:
         return f"Code for {listing(f'@{exhibit_label(each)}' for each in exhibits)}"
-    has_parameters = any(tagged(cell, "injected-parameters") for cell in step)
-    return "Parameters and set-up" if has_parameters else "Code"
+    if any(tagged(cell, "injected-parameters") for cell in step):
+        return "Parameters and set-up"
+    kinds = {each.get("kind") for each in shown}
+    if "left out" in kinds:
+        return "Code for the part that is left out"
+    if kinds <= {"answer", "kept"}:
+        return "Code for this chapter’s answer" if kinds else "Code for what follows"
+    return "Code for the text above"
 
 
 def callout(kind: str, title: str, body: str) -> str:

@@ -1,19 +1,17 @@
-"""The PDF. Quarto turns the changed pages into Typst, and the others' Typst is kept."""
+"""The PDF. Quarto turns the changed pages into Typst, and the others' Typst is kept.
+
+So Quarto does not see the labels and citations of the kept pages. Typst itself resolves a
+reference to another page, and the bibliography is told of every work that the book cites.
+"""
 
 import re
 import shutil
 
 from stickiness.errors import BuildError
 from stickiness.report.render.project import Project
-from stickiness.report.render.references import citations, labels, referred_to
+from stickiness.report.render.references import citations, labels, with_links
 
-# The least that makes Quarto accept a reference to each kind of label.
-STAND_INS = {
-    "sec": "## x {{#{}}}",
-    "eq": "$$x$$ {{#{}}}",
-    "fig": "::: {{#{}}}\nx\n\nx\n:::",
-    "tbl": "::: {{#{}}}\nx\n\nx\n:::",
-}
+BODY = re.compile(r"^// begin ([^\n]+)\n(.*?)^// end \1$", re.MULTILINE | re.DOTALL)
 
 
 def render_pdf(project: Project) -> None:
@@ -23,43 +21,34 @@ def render_pdf(project: Project) -> None:
     except BuildError:
         if not kept:
             raise
-        _render(project, {})  # kept Typst may need more that Quarto defines on sight, as a theorem
+        _render(project, {})  # Quarto must see more of a kept page, such as its theorems
 
 
 def _render(project: Project, kept: dict[str, str]) -> None:
-    fresh = {name: _unjoined(text) for name, text in project.pages.items() if name not in kept}
-    wanted = {label for text in fresh.values() for label in referred_to(text)}
-    folder = project.stage(
-        {name: _marked(name, text) for name, text in fresh.items()}
-        | {name: _from_typst(project.pages[name], typst, wanted) for name, typst in kept.items()}
-    )
+    parts = {name: page.partition("\n") for name, page in project.pages.items()}
+    every_label = {label for _, _, body in parts.values() for label in labels(body)}
+    pages = {}
+    for name, (heading, _, body) in parts.items():
+        elsewhere = {x: f"`#ref(<{x}>);`{{=typst}}" for x in every_label - set(labels(body))}
+        body = with_links(body, elsewhere)
+        if name in kept:
+            body = _raw(kept[name])
+        elif _can_be_kept(heading, body, project):
+            body = f"{_raw(f'// begin {name}')}\n{body}\n\n{_raw(f'// end {name}')}"
+        pages[name] = f"{heading}\n{body}"
+    cited = [work for name in kept for work in citations(project.pages[name])]
+    folder = project.stage(pages, nocite=", ".join(cited))
     shutil.copy(project.quarto.render(folder, "typst") / "report.pdf", project.site)
-    whole = (folder / "index.typ").read_text(encoding="utf-8")
-    found = re.findall(r"^// begin ([^\n]+)\n(.*?)^// end \1$", whole, re.M | re.S)
-    project.remember({name: typst.encode() for name, typst in (kept | dict(found)).items()})
+    made = BODY.findall((folder / "index.typ").read_text(encoding="utf-8"))
+    project.remember({name: typst.encode() for name, typst in (kept | dict(made)).items()})
 
 
-def _unjoined(page: str) -> str:
-    """Pandoc drops the escapes in a user's `--` or `...`, which Typst would join into one sign."""
-    return re.sub(r"\\([-.])(?=\\?\1)", r"\g<0>`#[];`{=typst}", page)
-
-
-def _marked(name: str, page: str) -> str:
-    """A page with comments round its body, if that body's Typst will stand on its own."""
-    heading, _, body = page.partition("\n")
-    if not heading.startswith("# ") or "{#refs}" in body or "(data:image" in body:
-        return page
-    return "\n\n".join([heading, _raw(f"// begin {name}"), body, _raw(f"// end {name}")])
-
-
-def _from_typst(page: str, typst: str, wanted: set[str]) -> str:
-    """A page as its Typst. What Quarto must see of it goes in a comment, which Typst skips."""
-    heading, _, body = page.partition("\n")
-    seen = [STAND_INS[x.partition("-")[0]].format(x) for x in labels(body) if x in wanted]
-    seen += [*citations(body), "`x`"]  # for code, Quarto defines the styles that ours may use
-    return "\n\n".join([heading, _raw("/*"), *seen, _raw("*/"), _raw(typst)])
+def _can_be_kept(heading: str, body: str, project: Project) -> bool:
+    """Whether a body's Typst stands on its own. A style of citation may number them in turn."""
+    needs_more = "{#refs}" in body or "(data:image" in body or "csl" in project.book.settings
+    return heading.startswith("# ") and not needs_more
 
 
 def _raw(typst: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", typst))])
-    return f"{fence}{{=typst}}\n{typst}\n{fence}\n"
+    return f"\n{fence}{{=typst}}\n{typst}\n{fence}\n"

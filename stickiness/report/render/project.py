@@ -1,6 +1,7 @@
 """One format's Quarto project, and which of its pages differ from the last build's."""
 
 import json
+import re
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -12,10 +13,10 @@ from zipfile import BadZipFile, ZipFile
 
 import yaml
 
-from stickiness.report.contents import SETTINGS
 from stickiness.report.render.front import Paper
 from stickiness.report.render.quarto import Quarto
 from stickiness.report.render.references import outline
+from stickiness.report.settings import SETTINGS
 
 NOTES = "notes.json"
 
@@ -34,20 +35,25 @@ class Project:
     ) -> None:
         self.to, self.book, self.quarto, self.site = to, paper.book, quarto, site
         self.scratch = scratch
-        self.pages = paper.pages(web=to == "html")
-        self.files = self.book.assets | pictures | {SETTINGS: self._settings()}
+        self.pages = paper.pages(web=to == "html" and not self.book.is_brief)
+        if to == "typst":
+            self.pages = {name: _unjoined(text) for name, text in self.pages.items()}
+        self.files, self.settings = self.book.assets | pictures, self._settings()
         outlines = [outline(text) for text in self.pages.values()]
-        self.frame = _digest([quarto.version, paper.inputs.package, self.files, outlines])
+        software = quarto.version, paper.inputs.package
+        self.frame = _digest([software, self.settings, self.files, outlines])
         self._archive = site / ".render" / f"{to}.zip"
         self.kept, self.notes = self._recall()
         before = self.notes.get("pages", {})
         self.changed = [x for x, text in self.pages.items() if before.get(x) != _digest(text)]
 
-    def stage(self, pages: Mapping[str, str]) -> Path:
+    def stage(self, pages: Mapping[str, str], nocite: str = "") -> Path:
         """A new folder in which Quarto can render these texts of the pages."""
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
         shutil.copytree(self.site / "figures", folder / "figures")
         write_files(self.files | {name: text.encode() for name, text in pages.items()}, folder)
+        cited = {"nocite": f"{self.settings.get('nocite', '')} {nocite}"} if nocite else {}
+        (folder / SETTINGS).write_bytes(yaml.safe_dump(self.settings | cited).encode())
         return folder
 
     def remember(self, files: Files, **more: Any) -> None:
@@ -66,15 +72,20 @@ class Project:
                 return {x: archive.read(x) for x in archive.namelist() if x != NOTES}, notes
         return {}, {}
 
-    def _settings(self) -> bytes:
+    def _settings(self) -> dict[str, Any]:
+        settings = self.book.settings | {"bibliography": "references.bib"}
+        if self.book.is_brief:
+            article = {"render": ["index.qmd"], "output-dir": "_book", "lib-dir": "site_libs"}
+            return settings | {"project": article}
         listed = self.book.listed({x: x.page for x in self.book.pages if x.page in self.pages})
-        book = {key: x for key, x in self.book.settings["book"].items() if key != "appendices"}
-        ours = {
-            "project": {"type": "book"},
-            "book": book | listed | {"output-file": "report"},
-            "bibliography": "references.bib",
-        }
-        return yaml.safe_dump(self.book.settings | ours).encode()
+        book = {key: x for key, x in settings["book"].items() if key != "appendices"}
+        book |= listed | {"output-file": "report"}
+        return settings | {"project": {"type": "book"}, "book": book}
+
+
+def _unjoined(page: str) -> str:
+    """Pandoc drops the escapes in a user's `--` or `...`, which Typst would join into one sign."""
+    return re.sub(r"\\([-.])(?=\\?\1)", r"\g<0>`#[];`{=typst}", page)
 
 
 def write_files(files: Mapping[str, bytes], folder: Path) -> None:

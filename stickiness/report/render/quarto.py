@@ -28,7 +28,7 @@ class Quarto:
 
     def render(self, project: Path, to: str, *pages: str) -> Path:
         """Render a staged project, or only these pages of it. Give the folder of the results."""
-        private = {"TMPDIR": str(project.parent), "NO_COLOR": "1"}
+        private = dict.fromkeys(["TMPDIR", "TEMP", "TMP"], str(project.parent)) | {"NO_COLOR": "1"}
         private["GHCRTS"] = "-O256m"  # or Pandoc spends a quarter of each page collecting garbage
         if not os.access(os.path.expanduser("~"), os.W_OK):  # where it keeps its caches
             private["HOME"] = str(project.parent)
@@ -43,7 +43,8 @@ class Quarto:
 
 def find_quarto() -> Quarto | None:
     """Quarto in this Python's environment, or else on the PATH."""
-    folders = os.pathsep.join([str(Path(sys.prefix, "bin")), os.environ.get("PATH", "")])
+    own = [os.path.join(sys.prefix, x) for x in ("bin", "Library/bin", "Scripts")]  # or Windows's
+    folders = os.pathsep.join([*own, os.environ.get("PATH", "")])
     if not (found := shutil.which("quarto", path=folders)):
         return None
     return Quarto(Path(found), _run(Path(found), "--version").stdout.strip())
@@ -64,17 +65,17 @@ def _run(
 
 def _conda_variables(quarto: Path) -> dict[str, str]:
     """What activating its environment would tell conda's Quarto, which fails without it."""
-    prefix = quarto.parents[1]
+    tree = quarto.parents[1]  # the environment or, on Windows, its Library folder
+    prefix = tree.parent if tree.name == "Library" else tree
     if not (prefix / "conda-meta").is_dir():
         return {}
-    places = {
-        "QUARTO_DENO": "bin/deno",
-        "QUARTO_PANDOC": "bin/pandoc",
-        "QUARTO_ESBUILD": "bin/esbuild",
-        "QUARTO_TYPST": "bin/typst",
-        "QUARTO_DART_SASS": "bin/sass",
-        "QUARTO_SHARE_PATH": "share/quarto",
-        "QUARTO_DENO_DOM": "lib/deno_dom.so",
-        "QUARTO_CONDA_PREFIX": "",
+    tools = {"DENO": "deno", "PANDOC": "pandoc", "ESBUILD": "esbuild", "TYPST": "typst"}
+    folders = os.pathsep.join([str(tree / "bin"), str(prefix / "bin")])
+    places: dict[str, str | Path | None] = {
+        **{name: shutil.which(tool, path=folders) for name, tool in tools.items()},
+        "DART_SASS": shutil.which("sass", path=folders),
+        "DENO_DOM": next(tree.glob("lib/deno_dom.*"), None),
+        "SHARE_PATH": tree / "share" / "quarto",
+        "CONDA_PREFIX": prefix,
     }
-    return {name: str(prefix / place) for name, place in places.items()}
+    return {f"QUARTO_{name}": str(place) for name, place in places.items() if place}

@@ -1,27 +1,24 @@
-"""Cross-references between pages, in a book that may lack some chapters or hold one twice."""
+"""Cross-references between pages, in a book that may lack some chapters."""
 
-import ast
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
 from urllib.parse import unquote
 
-import nbformat
-
 from stickiness.errors import BuildError
 from stickiness.report.contents import Source
-from stickiness.report.notebook import Executed, exhibit_label, facts, read_notebook
+from stickiness.report.notebook import exhibit_label, read_notebook
 
 LABEL = r"(?:sec|fig|tbl|eq)-[\w-]*\w"
 NOUNS = {"sec": "a section", "fig": "a figure", "tbl": "a table", "eq": "an equation"}
 _CODE = re.compile(r"(^(`{3,}).*?^\2$|(?<!\\)`[^`\n]+`)", re.M | re.S)
 _DEFINITION = re.compile(rf"(?<!\\)\{{#({LABEL})")
 _REFERENCE = re.compile(rf"(?<![\\\w])@({LABEL})")
+_BARE = re.compile(rf"(?<!\\)\[[^\[\]]*\](?![({{])|{_REFERENCE.pattern}")
 _ASIDE = re.compile(rf"\s+\((?:see )?@({LABEL})\)")
 _PICTURE = re.compile(r'(?:\]\(<?|<img src=")(?:\./)?(\w[^):">\n]*\.(?i:png|jpe?g|svg|gif|webp))')
+_EXHIBIT = re.compile(r"""\.(figure|table)\(\s*f?["']([^"'\n]+)""")
 _CITATION = re.compile(rf"(?<![\\\w])@(?!{LABEL})\w(?:[\w:-]*\w)?")
 
 
@@ -89,37 +86,14 @@ class Mender:
         return {label: words for source in self.available for label, words in _targets(source)}
 
 
-def with_chapter_links(page: str, links: Mapping[str, str]) -> str:
-    """A page with Markdown in place of its references to these labels."""
-    return _in_prose(page, lambda prose: _REFERENCE.sub(lambda x: links.get(x[1], x[0]), prose))
+def with_links(page: str, links: Mapping[str, str]) -> str:
+    """A page with Markdown in place of its references to these labels, unless in brackets."""
+    return _in_prose(page, lambda prose: _BARE.sub(lambda x: links.get(x[1], x[0]), prose))
 
 
-def distinct(chapters: Iterable[Executed]) -> Iterator[Executed]:
-    """The chapters, each with its name added to any label that an earlier one has taken."""
-    taken: set[str] = set()
-    for chapter in chapters:
-        if clashes := taken & _labels_of(chapter):
-            chapter = _relabelled(chapter, clashes, f"-{chapter.source.slug}")
-        taken |= _labels_of(chapter)
-        yield chapter
-
-
-def _labels_of(chapter: Executed) -> set[str]:
-    prose = [cell.source for cell in chapter.notebook.cells if cell.cell_type == "markdown"]
-    exhibits = [exhibit_label(facts(output)) for output in chapter.outputs("figure", "table")]
-    return {*labels("\n".join(prose)), *exhibits}
-
-
-def _relabelled(chapter: Executed, clashes: set[str], suffix: str) -> Executed:
-    def rename(found: re.Match[str]) -> str:
-        return found[0] + suffix if found[1] in clashes else found[0]
-
-    text = re.sub(rf"[@#]({LABEL})", rename, json.dumps(chapter.notebook))
-    renamed = Executed(chapter.source, nbformat.from_dict(json.loads(text)))
-    for exhibit in map(facts, renamed.outputs("figure", "table")):
-        if exhibit_label(exhibit) in clashes:
-            exhibit["label"] += suffix
-    return renamed
+def without_title(page: str) -> str:
+    """A chapter's body, with its sections as the top level."""
+    return _in_prose(page.partition("\n")[2], lambda prose: re.sub(r"(?m)^##", "#", prose))
 
 
 def _targets(source: Source) -> Iterator[tuple[str, str]]:
@@ -128,20 +102,10 @@ def _targets(source: Source) -> Iterator[tuple[str, str]]:
     yield from ((label, NOUNS[label.partition("-")[0]]) for label in labels(text))
     for level, title, label in re.findall(rf"^(#+) (.*?) *\{{#({LABEL})", text, re.M):
         yield label, f"the {'chapter' if level == '#' else 'section'} “{title}”"
-    for cell in read_notebook(source).cells if source.is_chapter else []:
-        with suppress(SyntaxError):
-            for call in ast.walk(ast.parse(cell.source if cell.cell_type == "code" else "")):
-                match call:
-                    case ast.Call(ast.Attribute(attr="figure" | "table" as kind), [label, *_]):
-                        if pattern := _pattern(label):
-                            yield exhibit_label({"kind": kind, "label": pattern}), f"a {kind}"
-
-
-def _pattern(label: ast.expr) -> str | None:
-    """A label as code gives it, with `*` for each field of an f-string. All fields is no label."""
-    parts = label.values if isinstance(label, ast.JoinedStr) else [label]
-    pattern = "".join(str(x.value) if isinstance(x, ast.Constant) else "*" for x in parts)
-    return pattern if pattern.strip("*-") else None
+    code = read_notebook(source).cells if source.is_chapter else []
+    for kind, label in _EXHIBIT.findall("\n".join(cell.source for cell in code)):
+        if (pattern := re.sub(r"\{.*?\}", "*", label)).strip("*-"):  # an f-string's fields
+            yield exhibit_label({"kind": kind, "label": pattern}), f"a {kind}"
 
 
 def _in_prose(page: str, change: Callable[[str], str]) -> str:

@@ -1,11 +1,11 @@
-"""The search index, in Quarto's form but of what a reader sees: no folded code or hidden lists."""
+"""The search index, in Quarto's form but of what a reader sees: no folded code or exercises."""
 
 import re
 
 from bs4 import BeautifulSoup, Tag
 
 _FOLDED = re.compile(r"<details.*?</details>", re.S)  # most of a page, so it goes before parsing
-UNSEEN = "nav, annotation, .screen-reader-only, .files, [style='display: none']"
+UNSEEN = "nav, annotation, .screen-reader-only, .files, .exercise, [style='display: none']"
 
 
 def search_entries(name: str, page: str) -> list[dict[str, str]]:
@@ -21,6 +21,7 @@ def search_entries(name: str, page: str) -> list[dict[str, str]]:
     return [
         {"objectID": link, "href": link, "title": title, "section": heading, "text": _text(prose)}
         for link, heading, prose in found
+        if _text(prose)
     ]
 
 

@@ -1,31 +1,20 @@
-"""Everything that a report holds, bar its record."""
+"""A report's pages, in each format."""
 
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from stickiness.errors import notice
+from stickiness.report.render.documents import render_brief, render_word
 from stickiness.report.render.front import Paper
-from stickiness.report.render.pages import write_exhibits
 from stickiness.report.render.pdf import render_pdf
 from stickiness.report.render.project import Project, write_files
 from stickiness.report.render.quarto import Quarto
 from stickiness.report.render.references import pictures
 from stickiness.report.render.web import render_web
 
+RENDERERS = {"html": render_web, "typst": render_pdf, "docx": render_word}
 REMEDY = "install Quarto 1.9 or later (quarto.org, or `conda install -c conda-forge quarto`)."
 NO_QUARTO = f"Quarto was not found, so these are plain pages. For the book and its PDF, {REMEDY}"
-
-
-def write_results(paper: Paper, site: Path) -> Paper:
-    """Write the notebooks, figures and tables. Give the paper, with the labels that they got."""
-    for folder in ("figures", "tables", "notebooks"):
-        (site / folder).mkdir()
-    for chapter in paper.chapters:
-        chapter.save(site)
-    paper = paper.with_distinct_labels()
-    for chapter in paper.chapters:
-        write_exhibits(chapter, site)
-    return paper
 
 
 def render(paper: Paper, quarto: Quarto | None, site: Path, scratch: Path) -> dict[str, str | None]:
@@ -42,12 +31,13 @@ def render(paper: Paper, quarto: Quarto | None, site: Path, scratch: Path) -> di
         render_plain(paper, site, NO_QUARTO)
         notice(NO_QUARTO)
         return digests
+    if not quarto.makes_pdf:
+        notice(f"Quarto {quarto.version} cannot make the PDF. For that, {REMEDY}")
+    wanted = [to for to in paper.book.settings["format"] if to != "typst" or quarto.makes_pdf]
+    projects = [Project(to, paper, quarto, site, shown, scratch) for to in wanted]
+    renderers = dict.fromkeys(wanted, render_brief) if paper.book.is_brief else RENDERERS
     with ThreadPoolExecutor() as pool:
-        jobs = [pool.submit(render_web, Project("html", paper, quarto, site, shown, scratch))]
-        if quarto.makes_pdf:
-            jobs += [pool.submit(render_pdf, Project("typst", paper, quarto, site, shown, scratch))]
-        else:
-            notice(f"Quarto {quarto.version} cannot make the PDF. For that, {REMEDY}")
-        for job in jobs:
-            job.result()
+        started = [pool.submit(renderers[project.to], project) for project in projects]
+    for job in started:
+        job.result()
     return digests

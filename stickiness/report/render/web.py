@@ -38,7 +38,7 @@ def render_web(project: Project) -> None:
     for name in fresh:
         page = Path(name).with_suffix(".html").name
         entries[name] = search_entries(page, files[page].decode())
-        files[page] = finished(files[page].decode(), _downloads(project, name)).encode()
+        files[page] = finished(files[page].decode(), downloads(project, name)).encode()
     files[SEARCH] = json.dumps([each for name in project.pages for each in entries[name]]).encode()
     files["book/page.js"] = project.files["book/page.js"]
     files = {name: x for name, x in files.items() if not (project.site / name).exists()}
@@ -94,15 +94,18 @@ def _title(page: str) -> str:
     return page.partition("\n")[0] + "\n"
 
 
-def _downloads(project: Project, name: str) -> str:
+def downloads(project: Project, name: str = "") -> list[str]:
     links = ['<a href="report.pdf">The paper as PDF</a>'] if project.quarto.makes_pdf else []
+    if "docx" in project.settings["format"]:
+        links.append('<a href="report.docx">For Word</a>')
     for source in project.book.chapters:
         if source.page == name and (project.site / source.notebook).exists():
             links.append(f'<a href="{quote(source.notebook)}" download>This chapter’s notebook</a>')
-    return f'<nav class="downloads" aria-label="Downloads">{" ".join(links)}</nav>'
+    return links
 
 
-def finished(page: str, downloads: str) -> str:
+def finished(page: str, links: list[str]) -> str:
+    downloads = f'<nav class="downloads" aria-label="Downloads">{" ".join(links)}</nav>'
     page = _MODULES.sub("", page).replace("</head>", f"{SCRIPT}\n</head>", 1)
     page = _SUMMARY.sub(lambda title: re.sub(r"<[^>]*>", "", title[0]).strip(), page)
     page = _FUNCTION.sub(r'<mrow class="function">\1', page)
