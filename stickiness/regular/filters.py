@@ -154,7 +154,7 @@ def v_shaped(
             if p[t] >= old:
                 old = p[t]
             elif not _returns(p, when, t, old, window):
-                old = _new_regular(p, when, t, horizon, window) if horizon else p[t]
+                old = _new_regular(p, when, t, horizon) if horizon else p[t]
             r[t] = old
 
 
@@ -170,27 +170,22 @@ def _returns(price: np.ndarray, step: np.ndarray, t: int, to: float, window: int
 
 
 @kernel
-def _new_regular(price: np.ndarray, step: np.ndarray, t: int, horizon: int, window: int) -> float:
+def _new_regular(price: np.ndarray, step: np.ndarray, t: int, horizon: int) -> float:
     """Filter A's last steps, for a drop at t from which the old price does not return.
 
     If `RESTLESS` distinct prices are charged within `horizon` steps, the posted one is regular. If
-    not, the window's highest is regular, provided that it recurs within another window.
+    not, the highest of them is regular, provided that it recurs within another `horizon`.
     """
     peak, distinct = t, 1
     for ahead in range(t + 1, len(price)):
-        if step[ahead] <= step[t] + horizon:
-            distinct += price[ahead] not in price[t:ahead]
-        elif step[ahead] > step[t] + window:
+        if step[ahead] > step[t] + horizon:
             break
-        if step[ahead] <= step[t] + window and price[ahead] > price[peak]:
+        distinct += price[ahead] not in price[t:ahead]
+        if price[ahead] > price[peak]:
             peak = ahead
-    if distinct < RESTLESS:
-        for ahead in range(peak + 1, len(price)):
-            if step[ahead] > step[peak] + window:
-                break
-            if price[ahead] == price[peak]:
-                return price[peak]
-    return price[t]
+    last = np.searchsorted(step, step[peak] + horizon, side="right")
+    recurs = price[peak] in price[peak + 1 : last]
+    return price[peak] if distinct < RESTLESS and recurs else price[t]
 
 
 @kernel

@@ -45,6 +45,10 @@ WORKED = [
     ("v_shaped_a", 3, "553355446666", "555555666666"),
     # A: three prices in quick succession are regular, though the last of them recurs.
     ("v_shaped_a", 3, "55553466666", "55553466666"),
+    # A looks only three weeks ahead for a new regular price, whatever its window.
+    ("v_shaped_a", None, "5555" + "4" * 8 + "6666", "5555" + "4" * 8 + "6666"),
+    # And that price must recur within three more.
+    ("v_shaped_a", None, "555544463333366", "555544466666666"),
     # A lasting cut is no sale under either.
     ("v_shaped_a", 3, "55554444444", "55554444444"),
     # Dips under three weeks are filled to their lower side. One of three weeks stays.
