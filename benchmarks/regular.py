@@ -105,6 +105,9 @@ def real_shelves():
         )
     changes = voila.loc["model", "changes"]
     table.add("Voila: regular changes over stated ones", None, None, changes, least=0.75, most=1.25)
+    lead = st.regular_prices(panel[panel["store"] == "Voila"], "labelled")
+    wrong = 100 * score_prices({"labelled": lead})["wrong"].item()
+    table.add("Voila: wrong with its labels", None, wrong, None, most=1)
     return table.show()
 
 
@@ -147,9 +150,22 @@ def doubt():
     return table.show()
 
 
+def lives():
+    table = Table("Simulated: the life of a price, over the true one", "Joint model", "With labels")
+    designs = {"The defaults": {}, **scoreboard.WORLDS}
+    designs |= {f"{weeks} weeks": {"weeks": weeks, "products": 5000} for weeks in (4, 8)}
+    for name, design in designs.items():
+        panel = simulate_prices(seed=SEED, **design)
+        true = st.regular.price_facts(panel, "true_regular")["frequency"].item()
+        found = [st.regular_prices(panel, method) for method in ("model", "labelled")]
+        ours = [st.regular.price_facts(x, "regular_price")["frequency"].item() for x in found]
+        table.add(name, *(np.log1p(-true) / np.log1p(-np.array(ours))), least=0.8, most=1.2)
+    return table.show()
+
+
 def juice():
     table = Table("Juice: Matthews's correlation with the flags", "Best filter", "Joint model")
-    panel = st.read_prices("orange-juice").drop(columns=["quantity", "cost"])
+    panel = st.read_prices("orange-juice")
     found = {method: st.regular_prices(panel, method) for method in METHODS}
     found |= {method: scoreboard.best_threshold(found[method]) for method in METHODS[1:]}
     even = panel["product"].astype(int) % 2 == 0
@@ -165,4 +181,4 @@ def juice():
 
 
 if __name__ == "__main__":
-    sys.exit(speed() | real_shelves() | simulations() | doubt() | juice())
+    sys.exit(speed() | real_shelves() | simulations() | doubt() | lives() | juice())

@@ -121,31 +121,31 @@ show.text(
 # $$P(r_t \mid r_{t-1}) = \begin{cases} 1 - h & \text{if } r_t = r_{t-1}, \\
 # h \, g(r_t \mid r_{t-1}) & \text{otherwise.} \end{cases}$$ {#eq-joint-moves}
 #
-# The chance $h$ of a change has one value outside sales, one within them, one as they end, and one
-# for a price under three weeks old. $g$ is a histogram of the sizes of changes. The likelihood of a
-# series multiplies these chances along a path of states, and adds over the paths:
+# The chance $h$ of a change has one value outside sales, one within them and one as they end. $g$
+# is a histogram of the sizes of changes. The likelihood of a series multiplies these chances along
+# a path of states, and adds over the paths:
 #
 # $$L = \sum_{r, s} \prod_t P(s_t \mid s_{t-1}, a) \, P(r_t \mid r_{t-1}) \, f_{s_t}(e_t).
 # $$ {#eq-joint-likelihood}
 #
 # We let $r_t$ take only prices that the series charges, and drop paths of negligible weight, so one
-# pass through the series gives the sum. Four things keep a regular cut from passing for a sale.
+# pass through the series gives the sum. Five things help to tell a regular cut from a sale.
 #
 # - **Sales have lengths.** A sale price lasts for a time drawn from a learned distribution, of 13
 #   weeks at most. A series may open in the middle of one, as often as those lengths imply.
 # - **Prices come back.** A shop may return to an old regular price, so an exact return does not
 #   prove that the dip was a sale.
+# - **A deep dip is a promotion.** A cut of over 15% that is undone within a quarter is seldom
+#   regular, however many prices it passes through. This one is assumed, and not learned.
 # - **Shops have habits.** Regular prices and offers have their favourite last digits and, in daily
 #   data, their favourite weekdays.
-# - **Series differ.** Calm shelf prices, noisy unit values and prices that keep climbing each have
-#   their own rates, and so has each seller.
+# - **Series differ.** Calm shelf prices, noisy unit values and prices that wander or climb each
+#   have their own rates, and so has each seller.
 #
 # Old prices and favourite digits tilt $g$ and the law of discounts. All of this is learned from the
 # panel by *expectation–maximisation*: weigh the paths by the current rates, count the events along
-# them, take those counts as the new rates, and repeat. A second pass weighs *clues* from outside
-# the series: whether the chain's other stores have a sale, charge the same price or change theirs;
-# whether quantity surges; and whether cost moves. Each may at most double or halve the odds of a
-# sale or a change. The model reads no labels.
+# them, take those counts as the new rates, and repeat. The model reads no labels, quantities or
+# costs, nor other stores' prices. So it cannot plant what later chapters find about those.
 
 # %% [markdown] tags=["lesson"]
 # **One path by hand.** A price of 3.00 falls to 2.40 for a week, and comes back. Invent the rates:
@@ -243,9 +243,8 @@ with show.if_possible():
 # %% [markdown]
 # ## What the clues add
 #
-# A filter sees one series' prices, and the model may see more. So that the comparison is fair, we
-# give it a series' own prices alone, and then each further clue that the data have. Its rates are
-# learned from the whole panel in every case.
+# A filter sees only how a price moves. The model also finds *clues* in a shop's habits: old prices,
+# last digits and, in daily data, weekdays. Here it learns without them, and then with each.
 
 # %%
 with show.if_possible():
@@ -258,8 +257,10 @@ with show.if_possible():
 # %% [markdown]
 # ## Which to use
 #
-# A seller's own labels beat any inference, where they can be trusted. So the next chapters lead
-# with stated prices, else reliable flags, else the joint model, unless `regular_method` is set.
+# A seller's own labels, where they can be trusted, say where the sales are. They say nothing about
+# noise: a price that strays by a cent and comes back would count as two regular changes. So given
+# stated prices or reliable flags, we take out the sales that they mark and run the joint model on
+# what is left. Otherwise we run it on every price. Setting `regular_method` overrules this.
 
 # %%
 regular = st.regular_prices(panel, regular_method, seed=seed, rules=rules, **dividing, **filtering)

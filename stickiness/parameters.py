@@ -63,6 +63,7 @@ Method = Literal[
     "quarterly_mode",
     "stevens",
     "periods",
+    "labelled",
     "flags",
     "stated",
 ]

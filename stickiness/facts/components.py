@@ -6,6 +6,7 @@ from pydantic import PositiveInt
 
 from stickiness import parameters as p
 from stickiness.checks import checked
+from stickiness.panel.sample import fingerprints
 from stickiness.panel.series import index_series
 
 
@@ -13,7 +14,8 @@ from stickiness.panel.series import index_series
 def draw_series(panel: pd.DataFrame, most: PositiveInt = 2000, seed: p.Seed = 0) -> pd.DataFrame:
     """The rows of at most `most` series, drawn at random. Results from a sample say so."""
     index = index_series(panel)
-    kept = np.random.default_rng(seed).permutation(len(index)) < most
+    luck = pd.util.hash_array(fingerprints(index) + np.uint64(seed % 2**64))
+    kept = luck.argsort().argsort() < most
     drawn = index.rows[kept[index.series]]
     if not kept.all():
         drawn.attrs["sample"] = f"A seeded sample of {most:,} series."

@@ -9,8 +9,10 @@ from stickiness.errors import NotEnoughData
 from stickiness.panel.accounts import record
 from stickiness.panel.calendars import Calendar
 from stickiness.panel.pooling import pool
-from stickiness.panel.series import index_series
+from stickiness.panel.series import SeriesIndex, index_series
 from stickiness.parameters import Parameters
+
+DIGITS = 10**5  # a fingerprint tells so many prices apart, from one power of ten to the next
 
 
 @checked
@@ -59,15 +61,26 @@ def none_covered(settings: Parameters, unit: str) -> NotEnoughData:
     )
 
 
+def fingerprints(index: SeriesIndex) -> np.ndarray:
+    """A hash of each series' prices and their spacing, for random choices that ignore names.
+
+    It reads a price's leading digits, so it is the same in cents as in dollars.
+    """
+    digits = np.rint(np.log10(index.values("price")) * DIGITS).astype(np.int64) % DIGITS
+    firsts = index.offsets[:-1]
+    age = index.step - np.repeat(index.step[firsts], np.diff(index.offsets))
+    return np.add.reduceat(pd.util.hash_array(age * DIGITS + digits), firsts)
+
+
 def draw_products(panel: pd.DataFrame, rows: int) -> pd.DataFrame:
-    """Whole products, in the order of a hash of their codes, until there are `rows` rows.
+    """Whole products, by a hash of their prices, until there are `rows` rows. Twins go together.
 
     Drawing again from the draws of a panel's batches gives exactly the draw of the whole panel.
     """
-    number, products = pd.factorize(panel["product"], sort=True)
-    order = np.argsort(pd.util.hash_array(np.asarray(products, object)), kind="stable")
-    sizes = np.bincount(number)[order]
-    wanted = np.count_nonzero(np.cumsum(sizes) - sizes < rows)
-    rank = np.argsort(order)[number]
-    [drawn] = np.nonzero(rank < wanted)
-    return panel.take(drawn[np.argsort(rank[drawn], kind="stable")]).reset_index(drop=True)
+    if len(panel) <= rows:
+        return panel
+    index = index_series(panel)
+    luck = pd.Series(fingerprints(index)).groupby(index.keys["product"]).transform("sum")
+    sizes = pd.Series(np.diff(index.offsets)).groupby(luck).sum()
+    drawn = luck.isin(sizes.index[sizes.cumsum() - sizes < rows])
+    return index.rows[drawn.to_numpy()[index.series]].reset_index(drop=True)

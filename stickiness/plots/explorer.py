@@ -111,7 +111,7 @@ class Explorer:
         if method == "model":
             for_regular["rates"] = self.rates
 
-        product = self._of_product(self.index.rows)  # its other stores are evidence
+        product = self._of_product(self.index.rows)
         regular = regular_prices(product, method, **for_regular)
         self.regular = regular[regular["store"] == store] if "store" in regular else regular
         self.fit = estimate(self.regular, **for_periods)

@@ -17,7 +17,7 @@ from stickiness.periods.statistics import ROUNDING
 from stickiness.regular import breaks, filters, labels
 from stickiness.regular.joint import model
 from stickiness.regular.joint.rates import Rates
-from stickiness.regular.names import LABEL_COLUMNS, WITH_A_WINDOW, ignored_by
+from stickiness.regular.names import JOINT, LABEL_COLUMNS, WITH_A_WINDOW, ignored_by
 from stickiness.regular.paths import path_columns, path_count
 from stickiness.regular.prices import index_prices, quarter, quarters
 from stickiness.threads import in_chunks
@@ -56,13 +56,14 @@ def regular_prices(
     lower price that is more likely a sale than noise. The model learns its `rates` from the panel
     unless they are given. It adds `sale_probability` and `change_probability`, and in `path_1`,
     `path_2`, … draws of the regular price, over which the facts average. To measure its one
-    likeliest path instead, use `best_path`. Only "flags" and "stated" read the data's own labels.
+    likeliest path instead, use `best_path`. "labelled" is the model, run on what the data's labels
+    leave; "flags" and "stated" are those labels as they are.
     """
     if method and regular_method and method != regular_method:
         raise InputError(
             f"method is {method!r} but regular_method is {regular_method!r}. Give only one."
         )
-    method = method or regular_method or ("model" if rates else labels.lead_method(panel).method)
+    method = method or regular_method or (rates or labels.lead_method(panel)).method
     regular_method = method
     settings = Parameters.among(locals())
     choice = f"method={method} and rules={rules}" if method == "periods" else f"method={method}"
@@ -72,7 +73,7 @@ def regular_prices(
     index, price = index_prices(panel)
     if method not in LABEL_COLUMNS:
         notice_coarse(index.calendar)
-    found = find_regular(index, price, settings, rates, path_count(panel))
+    found = find_regular(index, price, settings, rates, path_count(len(panel)))
     back = slice(None) if index.order is None else np.argsort(index.order)
     added = {name: pd.Series(x[back], panel.index, copy=False) for name, x in found.items()}
     regular = panel.drop(
@@ -83,8 +84,8 @@ def regular_prices(
 
 
 def notice_unused_rates(rates: Rates | None, method: str | None) -> None:
-    if rates is not None and method != "model":
-        notice("rates have no effect unless regular_method is model.")
+    if rates is not None and method not in JOINT:
+        notice("rates have no effect unless regular_method is model or labelled.")
 
 
 def find_regular(
@@ -92,8 +93,8 @@ def find_regular(
 ) -> dict[str, np.ndarray]:
     """The columns that `regular_prices` adds, in the index's order."""
     method, usual_threshold = str(settings.regular_method), 0.0
-    if method == "model":
-        found = model.infer(index, price, rates, paths, settings.seed)
+    if method in JOINT:
+        found = model.infer(index, price, method, rates, paths, settings.seed)
     elif method == "stated":
         found = {"regular_price": labels.stated(index, price)}
     elif method == "flags":
@@ -104,7 +105,7 @@ def find_regular(
     threshold = usual_threshold if settings.sale_threshold is None else settings.sale_threshold
     # The margin keeps a discount of exactly the threshold on one side, in any currency.
     found["on_sale"] = price < found["regular_price"] * (1 - threshold - 2 * ROUNDING)
-    if method == "model":
+    if method in JOINT:
         found["on_sale"] &= found["sale_probability"] > 0.5
     drawn = {name: x for name, x in found.items() if name not in ADDED}
     return drawn | {name: found[name] for name in ADDED if name in found}

@@ -9,7 +9,10 @@ from stickiness.periods.rules import IGNORED_BY
 from stickiness.regular.paths import paths_of
 
 LABEL_COLUMNS = {"stated": "stated_regular", "flags": "sale"}  # what these two methods read
-METHODS: tuple[Method, ...] = tuple(name for name in get_args(Method) if name not in LABEL_COLUMNS)
+JOINT = ("model", "labelled")  # these learn rates, give probabilities and draw paths
+METHODS: tuple[Method, ...] = tuple(  # these need no labels
+    name for name in get_args(Method) if name not in ("labelled", *LABEL_COLUMNS)
+)
 WITH_A_WINDOW = set(METHODS) - {"model", "stevens", "periods"}
 LABELS = {
     "posted": "Posted prices",
@@ -22,6 +25,7 @@ LABELS = {
     "quarterly_mode": "Quarterly mode",
     "stevens": "Stevens",
     "periods": "Periods",
+    "labelled": "Labels and model",
     "flags": "Sale flags",
     "stated": "Stated prices",
 }

@@ -8,9 +8,9 @@ MOST_PATHS, FEWEST_PATHS = 10, 3
 MOST_DRAWN_PRICES = 20_000_000
 
 
-def path_count(panel: pd.DataFrame) -> int:
+def path_count(rows: int) -> int:
     """Ten paths, or as few as three if the panel is so large that memory is short."""
-    return max(FEWEST_PATHS, min(MOST_PATHS, MOST_DRAWN_PRICES // len(panel)))
+    return max(FEWEST_PATHS, min(MOST_PATHS, MOST_DRAWN_PRICES // rows))
 
 
 def path_columns(panel: pd.DataFrame) -> list[str]:

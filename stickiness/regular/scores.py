@@ -1,7 +1,6 @@
 """Score ways to find regular prices against a seller's own labels, with intervals on each gap."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from pydantic import Field
 from stickiness import parameters as p
 from stickiness.checks import checked
 from stickiness.errors import NotEnoughData
+from stickiness.panel.calendars import calendar_of
 from stickiness.panel.series import index_series, require
 from stickiness.parameters import Parameters
 from stickiness.periods.statistics import ROUNDING
@@ -24,7 +24,7 @@ from stickiness.sums.scales import signed
 
 Found = Annotated[Mapping[Any, pd.DataFrame], Field(min_length=1)]  # results by name
 WRONG = 0.02  # a regular price is wrong if it is off by more than this share
-CLUES = {"stores": "With other stores", "quantity": "With quantities", "cost": "With costs"}
+CLUES = {"memory": "With old prices", "digits": "With last digits", "weekdays": "With weekdays"}
 SCORES: Labels = {
     **LABELS,
     "method": "Method",
@@ -56,8 +56,7 @@ def every_method(
 ) -> dict[str, pd.DataFrame]:
     """`regular_prices` by each method that reads prices alone, with the options that it takes."""
     options = Parameters.among(locals()).taken_by(every_method)
-    prices = panel.drop(columns=["quantity", "cost"], errors="ignore")
-    return {name: regular_prices(prices, name, **options_for(name, **options)) for name in METHODS}
+    return {name: regular_prices(panel, name, **options_for(name, **options)) for name in METHODS}
 
 
 @checked
@@ -163,19 +162,14 @@ def score_flags(found: Found) -> Result:
 
 @checked
 def clue_by_clue(panel: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """The joint model on each series' own prices, with each clue that the data have, and with all.
+    """The joint model on prices' moves alone, with each clue in a shop's habits, and with all.
 
     The results are for `score_prices` or `score_flags`.
     """
-    index, rates = index_series(panel), learn_rates(panel)
-    held = [name for name in ("quantity", "cost") if name in panel and panel[name].notna().any()]
-    if index.keys["product"].duplicated().any():
-        held.insert(0, "stores")
-    variants = {"Own prices alone": [], **{CLUES[clue]: [clue] for clue in held}}
-    if len(held) > 1:
-        variants["With all of these"] = held
+    held = [clue for clue in CLUES if clue != "weekdays" or calendar_of(panel).unit == "day"]
+    variants = {"Moves alone": [], **{CLUES[x]: [x] for x in held}, "With all of these": held}
     return {
-        title: regular_prices(panel, rates=replace(rates, without=frozenset(CLUES) - set(clues)))
+        title: regular_prices(panel, rates=learn_rates(panel, set(held) - set(clues)))
         for title, clues in variants.items()
     }
 

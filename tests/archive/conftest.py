@@ -12,6 +12,7 @@ def archive(tmp_path_factory):
         rows = pd.MultiIndex.from_product([range(12), weeks], names=["upc", "date"]).to_frame()
         regular = 2 + rows["upc"] / 10 + 0.3 * (rows["date"] > weeks[22])
         rows["price"] = (regular * rng.choice([1, 1, 1, 0.75], len(rows))).round(2)
+        rows["sale"] = rows["price"] < 0.9 * regular
         rows["units"] = rng.choice([-1, *range(1, 30)], len(rows))
         rows = rows[rng.random(len(rows)) < np.where(rows["upc"].isin([0, 1, 7]), 0.2, 0.97)]
         rows.assign(store=store, name="=cheap, good").to_csv(folder / f"{store}.csv", index=False)

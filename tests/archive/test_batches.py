@@ -18,7 +18,14 @@ def contents(folder):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"pool_stores": True, "rules": "thesis"}, {"regular_method": "model"}], ids=str
+    "options",
+    [
+        {},
+        {"pool_stores": True, "rules": "thesis"},
+        {"regular_method": "model"},
+        {"regular_method": "labelled"},
+    ],
+    ids=str,
 )
 def test_batches_equal_the_whole(options, archive, small_batches, tmp_path):
     written = analyze_files(archive, tmp_path, format="parquet", anonymise=True, **options)

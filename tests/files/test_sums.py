@@ -136,8 +136,9 @@ def test_coverage_is_over_a_series_own_life():
 
 
 def test_draws_from_batches_merge_into_the_draw_from_the_whole():
-    panel = pd.DataFrame({"product": np.repeat(np.arange(40), np.arange(40) % 7 + 1).astype(str)})
-    panel["row"] = panel.index
+    product = np.repeat(np.arange(40), np.arange(40) % 7 + 1)
+    panel = pd.DataFrame({"product": product.astype(str), "price": 1 + product / 10})
+    panel = panel.assign(time=panel.groupby("product").cumcount(), calendar="week")
     batches = [batch for _, batch in panel.groupby(panel["product"].astype(int) // 9)]
     merged = draw_products(pd.concat(draw_products(batch, 25) for batch in batches), 25)
     pd.testing.assert_frame_equal(merged, draw_products(panel, 25))

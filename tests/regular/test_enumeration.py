@@ -18,7 +18,12 @@ from stickiness.regular.joint.runs import find_stretches
 from stickiness.regular.prices import index_prices
 
 REGULAR, NEW_SALE, SPIKE, SAME_SALE = range(4)
-SERIES = [[4.99, 4.99, 4.49, 4.49, 5.29], [3.99, 4.99, 4.89, 4.99, 4.99], [4.99, 4.5, 3.99, 4.99]]
+SERIES = [
+    [4.99, 4.99, 4.49, 4.49, 5.29],
+    [3.99, 4.99, 4.89, 4.99, 4.99],
+    [4.99, 4.5, 3.99, 4.99],
+    [4.99, 4.25, 4.25, 4.29, 4.29, 4.99],
+]
 
 
 def weight(table, price, moves, regular):
@@ -31,7 +36,7 @@ def weight(table, price, moves, regular):
     def chance(histogram, ratio):
         if ratio == 1:
             return table[histogram, row.EQUAL]
-        return table[histogram, place(ratio)] * 0.01 / row.WIDTHS[place(ratio)]
+        return table[histogram, place(ratio)] * 0.003 / row.WIDTHS[place(ratio)]
 
     def digit(habits, value):
         return 10 * table[habits, round(100 * value) % 10]
@@ -51,15 +56,14 @@ def weight(table, price, moves, regular):
 
         change = regular[t] / regular[t - 1] if t else 1
         if t:
-            first = price.index(regular[t - 1])
-            young = 0 < first < t <= first + 3
-            when = row.SOON if young else row.OUTSIDE
+            when = row.OUTSIDE
             if state == NEW_SALE:
                 when = row.WITHIN if move == SAME_SALE else row.AFTER
             total *= table[when, int(change != 1)]
             if change != 1:
-                total *= chance(row.SOON_SIZE if young else row.SIZE, change)
-                total *= digit(row.LEVEL_DIGIT, regular[t])
+                total *= chance(row.SIZE, change) * digit(row.LEVEL_DIGIT, regular[t])
+                undone = np.log(min(regular[t - 1], max(price[t:])) / regular[t])
+                total *= np.exp(-max(undone - 0.15, 0) / 0.01)
 
         gap = price[t] / regular[t]
         if move == SAME_SALE:
@@ -68,7 +72,11 @@ def weight(table, price, moves, regular):
             resumes = (
                 t > 1 and change == 1 and price[t] == price[t - 2] and abs(np.log(drift)) <= 0.02
             )
+            held = {price[s] for s in range(began + 1, t) if price[s] == price[s - 1]}
+            total *= not (change == 1 and price[t : t + 2] == [price[t]] * 2 and held - {price[t]})
             total *= chance(row.DRIFT, 1 if rounded or resumes else drift) * (gap < 0.99)
+        elif move == REGULAR and t and price[t] == price[t - 1]:
+            total *= min(3 * chance(row.NOISE, gap), table[row.NOISE, row.EQUAL])
         else:
             total *= chance(row.NOISE + move, gap)
             total *= digit(row.OFFER_DIGIT, price[t]) if move == NEW_SALE else 1
@@ -104,9 +112,10 @@ def test_probabilities_and_draws_are_those_of_every_reading(price):
     panel = pd.DataFrame({"product": "a", "time": range(len(price)), "price": price})
     found = find_stretches(*index_prices(panel.assign(calendar="week")), 0.01, rates.without)
     ours = read(found, rates, draws=20_000, beam=0.0)
-    assert found.on_every_row(ours.sale) == pytest.approx(sale / paths.total())
-    assert found.on_first_rows(ours.change) == pytest.approx(change / paths.total())
-    prices = np.array(price)[found.first_rows]
-    drawn = Counter(map(tuple, found.on_every_row(prices[ours.drawn].T).T))
+    run = found.run_of_row
+    assert ours.sale[run] == pytest.approx(sale / paths.total(), rel=1e-3, abs=1e-9)
+    opens = np.diff(run, prepend=-1)
+    assert opens * ours.change[run] == pytest.approx(change / paths.total(), rel=1e-3, abs=1e-9)
+    drawn = Counter(map(tuple, ours.drawn[:, run]))
     for path, mass in paths.items():
         assert drawn[path] / 20_000 == pytest.approx(mass / paths.total(), abs=0.012)

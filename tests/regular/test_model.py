@@ -8,8 +8,6 @@ import pytest
 import stickiness as st
 from stickiness.paper import scoreboard
 from stickiness.regular import PARTS, draw_paths, learn_rates, simulate_prices
-from stickiness.regular.joint.clues import odds_from_clues
-from stickiness.regular.prices import index_prices
 
 
 def wrong(found):
@@ -81,20 +79,19 @@ def test_noise_is_not_followed_to_its_top():
 
 
 @pytest.fixture(scope="module")
-def every_clue():
-    """Daily prices in two stores, with quantities and costs, some of them noisy."""
-    kinds = [simulate_prices(products=3, stores=2, weeks=60, noisy=x, seed=9) for x in (0.1, 1)]
+def every_part():
+    """Daily prices in two stores, some of them noisy."""
+    kinds = [simulate_prices(products=12, stores=2, weeks=60, noisy=x, seed=9) for x in (0.1, 1)]
     panel = pd.concat(
         x.assign(product=x["product"] + name) for x, name in zip(kinds, "ab", strict=True)
     )
-    extra = {"quantity": 1 + panel["sale"], "cost": panel["true_regular"], "calendar": "day"}
-    return panel.assign(**extra)
+    return panel.assign(calendar="day")
 
 
 @pytest.mark.parametrize("part", PARTS)
-def test_each_part_can_be_switched_off(every_clue, part):
+def test_each_part_can_be_switched_off(every_part, part):
     whole, less = (
-        st.regular_prices(every_clue, rates=learn_rates(every_clue, off)) for off in ([], [part])
+        st.regular_prices(every_part, rates=learn_rates(every_part, off)) for off in ([], [part])
     )
     chances = ["sale_probability", "change_probability"]
     assert less[chances].notna().all(axis=None) and not less[chances].equals(whole[chances])
@@ -158,17 +155,6 @@ def test_it_works_on_a_single_series(sales):
 def test_it_works_when_no_price_ever_repeats():
     found = st.regular_prices(simulate_prices(products=30, noisy=1, noise=0.015, seed=3), "model")
     assert wrong(found) < 0.03 and (found["on_sale"] == found["sale"]).mean() > 0.98
-
-
-@pytest.mark.parametrize("clue", ["stores", "quantity", "cost"])
-def test_a_clue_points_the_right_way(clue):
-    panel = simulate_prices(products=3, stores=5 if clue == "stores" else 1, gaps=0, seed=4)
-    changed = panel["true_regular"].diff().abs().gt(0) & (panel["time"] > 1)
-    extra = {"quantity": 10 + 40 * panel["sale"], "cost": 0.7 * panel["true_regular"]}
-    index, price = index_prices(panel.assign(**{k: v for k, v in extra.items() if k == clue}))
-    sale, change = odds_from_clues(index, price, 1.0 * panel["sale"].values, 1.0 * changed.values).T
-    odds, event = (change, changed) if clue == "cost" else (sale, panel["sale"])
-    assert odds[event].mean() > 1.5 > 1 > odds[~event].mean()
 
 
 def test_the_thread_count_does_not_matter():

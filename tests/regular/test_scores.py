@@ -55,8 +55,7 @@ def test_the_flag_scores_are_scikit_learns():
 
 def test_clues_are_tried_one_at_a_time_and_together():
     panel = simulate_prices(products=3, stores=2, seed=3)
-    panel["quantity"] = 1 + panel["sale"]
     found = clue_by_clue(panel)
     assert len(found) == 4 and found["With all of these"].equals(st.regular_prices(panel, "model"))
-    prices_alone = st.regular_prices(panel.drop(columns="quantity"), "model")
-    assert found["With other stores"]["sale_probability"].equals(prices_alone["sale_probability"])
+    no_memory = st.regular_prices(panel, rates=st.regular.learn_rates(panel, "memory"))
+    assert found["With last digits"].equals(no_memory)

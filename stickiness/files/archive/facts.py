@@ -7,6 +7,7 @@ product is in one batch, unless it is too large for any.
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ from stickiness.regular.facts.frequency import facts_table, tally_facts
 from stickiness.regular.facts.kurtosis import category_scales, size_moments
 from stickiness.regular.facts.pairs import Changes, logs
 from stickiness.regular.methods import find_regular
+from stickiness.regular.paths import path_count
 from stickiness.regular.prices import snapped_prices
 from stickiness.sums.cells import Cells, add, clusters, row_labels, spans, usual_period
 
@@ -32,6 +34,7 @@ class Survey(NamedTuple):
 
     prices: Path
     moments: dict[str, pd.DataFrame]  # for each column of prices
+    rows: int
     products: int
     ends: pd.Index  # the first time and the last
     has_category: bool
@@ -50,8 +53,9 @@ def survey(panel: pd.DataFrame, settings: Parameters, rates: Any, scratch: Path)
     row_labels(index, settings.by, settings.every, rows=slice(0))  # refuse a bad one early
     prices = {"price": index.values("price")}
     if settings.regular_method:
-        found = find_regular(index, snapped_prices(index), settings, rates)
-        prices["regular_price"] = found["regular_price"]
+        found = find_regular(index, snapped_prices(index), settings, rates, path_count(len(panel)))
+        paths = {name: x for name, x in found.items() if name.startswith("path_")}
+        prices |= paths or {"regular_price": found["regular_price"]}
     moments = {
         column: size_moments(Changes(index, logs(values), settings), settings.kurtosis_trim)
         for column, values in prices.items()
@@ -61,14 +65,16 @@ def survey(panel: pd.DataFrame, settings: Parameters, rates: Any, scratch: Path)
     kept = index.rows.filter(list(dict.fromkeys(needed))).assign(**prices)
     kept.to_parquet(path := fresh(scratch), index=False)
     products = index.keys["product"].nunique()
-    return Survey(path, moments, products, index.times[[0, -1]], "category" in kept)
+    return Survey(path, moments, len(panel), products, index.times[[0, -1]], "category" in kept)
 
 
 def gather(surveys: Sequence[Survey], settings: Parameters, unit: str, run: Run) -> pd.DataFrame:
     """`price_facts` with intervals, for each `column` of prices and each `grouping` of the rows."""
+    # The joint model's paths stand for the regular price: as many as the whole would have drawn.
+    columns = list(surveys[0].moments)[: 1 + path_count(sum(each.rows for each in surveys))]
     scales = {
         column: category_scales(add(x.moments[column] for x in surveys), settings.kurtosis_trim)
-        for column in surveys[0].moments
+        for column in columns
     }
     calendar, products = Calendar.named(unit), sum(each.products for each in surveys)
     times = calendar.span(surveys[0].ends.append([each.ends for each in surveys]))
@@ -81,8 +87,9 @@ def gather(surveys: Sequence[Survey], settings: Parameters, unit: str, run: Run)
             totals[key] = add([totals[key], tally]) if key in totals else tally
 
     tables, levels = [], ["column", "grouping"]
-    for (column, (by, every)), tally in totals.items():
-        table = facts_table([tally], intervals=True)
+    for column, (by, every) in product(["price", "regular_price"][: len(columns)], groupings):
+        drawn = columns[:1] if column == "price" else columns[1:]
+        table = facts_table([totals[x, (by, every)] for x in drawn], intervals=True)
         names = table.index.names if by or every else []
         table = table.reset_index(drop=not names)
         table[names] = table[names].convert_dtypes()  # whole numbers stay so beside blanks

@@ -31,6 +31,7 @@ from stickiness.files.sql import fresh, workspace
 from stickiness.panel.accounts import balanced, described
 from stickiness.panel.sample import draw_products, none_covered
 from stickiness.parameters import Parameters
+from stickiness.regular.names import JOINT
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,7 @@ def _read(
     parts = [part for parts in run("Reading", task, range(len(inputs))) for part in parts]
     with workspace(scratch, memory) as (db, _):
         found = catalogue(db, parts, inputs, settings, memory)
-        whole_products = settings.pool_stores or settings.regular_method == "model"
+        whole_products = settings.pool_stores or settings.regular_method in JOINT
         batches = cut(db, found, whole_products, scratch, memory)
     for part in parts:
         part.path.unlink()
@@ -152,16 +153,18 @@ def _read(
 
 def _learn(batches: list[Batch], settings: Parameters, run: Run) -> Learned:
     """The joint model's rates, from the very rows that it would draw from the whole panel."""
-    if settings.regular_method != "model" or len(batches) == 1:  # one batch is the whole panel
+    if settings.regular_method not in JOINT or len(batches) == 1:  # one batch is the whole panel
         return Learned()
     from stickiness.regular import TRAINING_ROWS, learn_rates
+
+    method: Any = settings.regular_method
 
     def learn(selection: Parameters) -> Any:
         drawn, task = None, partial(training_rows, selection=selection, rows=TRAINING_ROWS)
         for share in run("Learning", task, batches):
             drawn = draw_products(pd.concat([drawn, share]), TRAINING_ROWS)
             drawn.attrs = {x: share.attrs[x] for x in ("unit", "closed")}
-        return None if drawn is None or drawn.empty else learn_rates(drawn)
+        return None if drawn is None or drawn.empty else learn_rates(drawn, method=method)
 
     everything = Parameters(pool_stores=settings.pool_stores, min_coverage=0, min_prices=1)
     return Learned(learn(settings), learn(everything))

@@ -7,10 +7,11 @@ cells is how the table is learned.
 import numpy as np
 
 from stickiness.regular.joint import table as row
-from stickiness.regular.joint.runs import RESOLUTION
 from stickiness.regular.joint.table import COLUMNS, EQUAL, REGULAR, SALE, SPIKE, TICK, column
 from stickiness.threads import inner_kernel
 
+RESOLUTION = 0.003  # in logs: the step between neighbouring prices, such as a cent in $3
+LINGERS = 3  # a stray price is so many times likelier to be charged again than to be met anew
 GOES_ON = 3  # the moves are one to each state, and this one: the same sale goes on
 MEMORY = 12  # runs: a price charged within so many is an old one
 FOLLOWS = round(0.005 / TICK)  # a sale price this near to its old discount has only been rounded
@@ -76,33 +77,23 @@ def level_moves(
 ) -> tuple[float, tuple[int, int]]:
     """The chance that `node`'s regular price `changes`, or does not, and on this weekday."""
     when = row.OUTSIDE if node.state != SALE else row.WITHIN if move == GOES_ON else row.AFTER
-    if when == row.OUTSIDE and is_young(runs, t, node.level):
-        when = row.SOON
-    chance = _over_gap(runs, t, table[when, 1]) * runs[t].change_odds if changes else table[when, 0]
+    chance = _over_gap(runs, t, table[when, 1]) if changes else table[when, 0]
 
     timing, day = 1.0, NO_CELL
     if move == SALE or when == row.AFTER:
         timing, day = habit(table, row.SALE_DAY, runs[t].weekday, 7)
     elif changes:
         timing, day = habit(table, row.CHANGE_DAY, runs[t].weekday, 7)
-    return chance * timing, (cell(when, int(changes)), day)
+    # A sale hides a change at its start, and a series' opening sale hides one at its end.
+    hidden = move == SALE if node.state != SALE else node.began == 0
+    return chance * timing, (NO_CELL if hidden else cell(when, int(changes)), day)
 
 
 @inner_kernel
 def new_level(runs: np.ndarray, t: int, table: np.ndarray, old: int, new: int, pull: float) -> Part:
     """The chance of the `new` level, if the `old` one changes."""
-    rows = size_row(runs, t, old), row.OLD_LEVEL, row.LEVEL_DIGIT
+    rows = row.SIZE, row.OLD_LEVEL, row.LEVEL_DIGIT
     return _price_set(runs, t, table, rows, runs[old].tick, new, pull)
-
-
-@inner_kernel
-def is_young(runs: np.ndarray, t: int, level: int) -> bool:
-    return level < t and runs[t].start <= runs[level].young_until
-
-
-@inner_kernel
-def size_row(runs: np.ndarray, t: int, level: int) -> int:
-    return row.SOON_SIZE if is_young(runs, t, level) else row.SIZE
 
 
 # The price
@@ -132,9 +123,16 @@ def prices_of_run(runs: np.ndarray, t: int, table: np.ndarray, state: int, level
 
 
 @inner_kernel
-def prices_in_same_sale(runs: np.ndarray, t: int, table: np.ndarray, old: int, level: int) -> Part:
-    """The chance of run t's prices if a sale keeps its discount, from the `old` level to this."""
-    change = runs[level].tick - runs[old].tick
+def prices_in_same_sale(
+    runs: np.ndarray, t: int, table: np.ndarray, node: np.record, level: int
+) -> Part:
+    """The chance of run t's prices if `node`'s sale keeps its discount, at this `level`.
+
+    Noise does not last, so a sale that leaves one held price for another has a new discount.
+    """
+    change = runs[level].tick - runs[node.level].tick
+    if change == 0 and runs[t].replaces >= node.began:
+        return 0.0, NO_CELLS
     drift = runs[t].tick - runs[t - 1].tick - change
     exact = abs(drift) < FOLLOWS if change else runs[t].resumes
     chance, cells = _stray(table, row.DRIFT, 0 if exact else drift)
@@ -226,14 +224,14 @@ def _rest_of_run(runs: np.ndarray, t: int, table: np.ndarray, state: int, level:
         return 1.0
     if state == SPIKE:
         return 0.0
+    exact, a_step = table[row.NOISE, EQUAL], 1.0
     if state == SALE:
         a_step = table[row.WITHIN, 0] / (table[REGULAR, REGULAR] * table[row.OUTSIDE, 0])
-        steps, a_price = run.end - run.start, table[row.DRIFT, EQUAL]
+        a_price = table[row.DRIFT, EQUAL]
     else:
-        a_step = table[row.SOON, 0] / table[row.OUTSIDE, 0]
-        steps, a_price = _young_steps(runs, t, level), _stray(table, row.NOISE, gap)[0]
-    logs = steps * np.log(a_step) + (run.rows - 1) * np.log(a_price / table[row.NOISE, EQUAL])
-    return np.exp(min(logs, 200.0))
+        a_price = min(LINGERS * _stray(table, row.NOISE, gap)[0], exact)
+    logs = (run.end - run.start) * np.log(a_step) + (run.rows - 1) * np.log(a_price / exact)
+    return np.exp(min(max(logs, -200.0), 200.0))
 
 
 @inner_kernel
@@ -246,18 +244,10 @@ def count_rest_of_run(
         counts[cell(row.WITHIN, 0)] += share * steps
         counts[cell(row.DRIFT, EQUAL)] += share * prices
     else:
-        gap, young = runs[t].tick - runs[node.level].tick, _young_steps(runs, t, node.level)
+        gap = runs[t].tick - runs[node.level].tick
         counts[cell(REGULAR, REGULAR)] += share * steps
-        counts[cell(row.SOON, 0)] += share * young
-        counts[cell(row.OUTSIDE, 0)] += share * (steps - young)
+        counts[cell(row.OUTSIDE, 0)] += share * steps
         counts[cell(row.NOISE, column(gap) if gap else EQUAL)] += share * prices
-
-
-@inner_kernel
-def _young_steps(runs: np.ndarray, t: int, level: int) -> int:
-    """In how many steps after its first run t has a young regular price."""
-    last = min(runs[t].end, runs[level].young_until)
-    return max(last - runs[t].start, 0) if level <= t else 0
 
 
 @inner_kernel

@@ -9,10 +9,11 @@ import numpy as np
 
 from stickiness.regular.joint import chances
 from stickiness.regular.joint.chances import GOES_ON, NO_CELLS
-from stickiness.regular.joint.table import LEVEL_DIGIT, REGULAR, SALE
+from stickiness.regular.joint.table import LEVEL_DIGIT, REGULAR, SALE, SIZE, TICK
 from stickiness.threads import inner_kernel
 
 WARY = 1000  # a node needs this many times the beam to be followed by a change
+FADE = 0.01  # in logs: each further step past `Model.deep` makes a cut e times less credible
 
 # An edge carries its target's description until that node is made.
 EDGE = np.dtype(
@@ -36,6 +37,7 @@ class Model(NamedTuple):
     survival: np.ndarray  # from `sale_survival`
     lengths: np.ndarray  # from `length_columns`
     beam: float  # an edge with less than this share of a run's mass is dropped
+    deep: float  # in logs: a regular cut that is soon undone is seldom deeper
 
 
 class Parts(NamedTuple):
@@ -73,14 +75,14 @@ def onward(
     edges: np.ndarray,
 ) -> int:
     """Edges from the `sources` into run t: by each move, to one of the `levels` or at their own."""
-    table, survival, lengths, beam = model
+    table, survival, lengths, beam, _ = model
     count, total, in_hand = 0, 0.0, -1
     for source in sources:
         node = nodes[source]
         others = len(levels) if node.mass > WARY * beam else 0
         if others and node.level != in_hand:
             in_hand = node.level
-            _weigh_changes(runs, t, table, in_hand, levels, parts.changes)
+            _weigh_changes(runs, t, model, in_hand, levels, parts.changes)
         for move in range(GOES_ON + (node.state == SALE)):
             state = SALE if move == GOES_ON else move
             began = node.began if move == GOES_ON else t if move == SALE else 0
@@ -92,7 +94,7 @@ def onward(
                 level, (chance, of_move) = (levels[k], goes) if k < others else (node.level, stays)
                 change, of_change = _recall(parts.changes[k]) if k < others else (1.0, NO_CELLS)
                 if move == GOES_ON:
-                    fit, of_price = chances.prices_in_same_sale(runs, t, table, node.level, level)
+                    fit, of_price = chances.prices_in_same_sale(runs, t, table, node, level)
                 else:
                     fit, of_price = _prices(runs, t, table, state, level, parts.prices)
                 mass = reached * chance * change * fit
@@ -105,12 +107,22 @@ def onward(
 
 @inner_kernel
 def _weigh_changes(
-    runs: np.ndarray, t: int, table: np.ndarray, old: int, levels: np.ndarray, changes: np.ndarray
+    runs: np.ndarray, t: int, model: Model, old: int, levels: np.ndarray, changes: np.ndarray
 ) -> None:
-    sizes = chances.size_row(runs, t, old)
-    pull = chances.pull_of_old_prices(runs, t, table, sizes, runs[old].tick)
+    """The chance of each of the `levels`, which are the prices of the next quarter, after `old`.
+
+    A deep cut that is undone so soon is a promotion, at however many prices. That cannot be left to
+    learning: a chain repeats a promotion in every store, so a misread one would vouch for itself.
+    """
+    pull = chances.pull_of_old_prices(runs, t, model.table, SIZE, runs[old].tick)
+    back_to = runs[t].tick
+    for level in levels:
+        back_to = max(back_to, runs[level].tick)
     for k, new in enumerate(levels):
-        chance, cells = chances.new_level(runs, t, table, old, new, pull)
+        chance, cells = chances.new_level(runs, t, model.table, old, new, pull)
+        undone = (min(back_to, runs[old].tick) - runs[new].tick) * TICK
+        if undone > model.deep:
+            chance *= np.exp(-min((undone - model.deep) / FADE, 50.0))
         _keep(changes[k], t, 0.0 if new == old else chance, cells)
 
 

@@ -46,7 +46,7 @@ def build(runs: np.ndarray, model: Model) -> Lattice:
     candidates, youngest = np.empty(AHEAD + 1, np.int64), np.full(len(runs), -1)
     parts = Parts(np.zeros((len(runs), 3), PART), np.zeros(AHEAD + 1, PART))
     for t in range(len(runs)):
-        levels = candidates[: _candidates(runs, t, len(model.lengths), candidates)]
+        levels = candidates[: _candidates(runs, t, len(model.lengths) - 1, candidates)]
         sources, first = range(first_node[max(t - 1, 0)], first_node[t]), first_edge[t]
         edges = _with_room(edges, first + MOST_EDGES * (len(sources) + 1))
         if t == 0:

@@ -1,55 +1,77 @@
 """Learn the joint model's rates by expectation-maximisation."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Set
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from stickiness.cache import cached
-from stickiness.errors import unknown
-from stickiness.panel.sample import draw_products
+from stickiness.checks import checked
+from stickiness.errors import NotEnoughData, unknown
+from stickiness.panel.sample import draw_products, fingerprints
 from stickiness.panel.series import SeriesIndex, index_series
 from stickiness.regular.joint.kinds import CALM, KINDS
-from stickiness.regular.joint.passes import read
+from stickiness.regular.joint.passes import DEEP, read
 from stickiness.regular.joint.priors import first_guess, updated
 from stickiness.regular.joint.rates import PARTS, Rates
-from stickiness.regular.joint.runs import Stretches, find_stretches, usual_coin
-from stickiness.regular.joint.table import OUTSIDE, SOON
-from stickiness.regular.prices import index_prices
+from stickiness.regular.joint.runs import Stretches, find_stretches, sellers_of, usual_coin
+from stickiness.regular.joint.table import TICK
+from stickiness.regular.labels import evidence_for
+from stickiness.regular.prices import index_prices, quarter
 
 TRAINING_ROWS = 1_000_000  # whole products are drawn up to this many rows
 LEARNING_RUNS = 20_000  # and their series up to this many runs, of which each costs 8 or more
-SELLER_RUNS = 50  # a seller with fewer runs of a kind has that kind's rates
+SELLER_SERIES = 10  # a seller with fewer of a kind has that kind's rates
+FEWEST_CUTS = 20  # fewer say nothing of whether a span is too short
 FEWEST_ROUNDS, MOST_ROUNDS = 10, 24
 SETTLED = 2e-4  # learning ends when a round moves the runs' probabilities of a sale less than this
 GUESS_WEIGHT = 10  # the first guess counts for this many events in a kind's rates
-KIND_WEIGHT = 60  # and a kind's rates for this many in a seller's
+KIND_WEIGHT = 30  # and a kind's rates for this many in a seller's
 
 
-def learn_rates(panel: pd.DataFrame, without: Collection[str] = ()) -> Rates:
-    """The joint model's rates, from a fixed sample of the panel that spans its products.
+@checked
+def learn_rates(
+    panel: pd.DataFrame,
+    without: str | list[str] | tuple[str, ...] | Set[str] = (),
+    *,
+    method: Literal["model", "labelled"] = "model",
+) -> Rates:
+    """The joint model's rates, from a sample of the panel that its prices alone decide.
 
     `without` names parts of the model to switch off, here and wherever the rates are used.
-    `st.regular.PARTS` lists them.
+    `st.regular.PARTS` lists them. With `method="labelled"` the rates are for that method.
     """
     without = frozenset([without] if isinstance(without, str) else without)
     for name in sorted(without - set(PARTS)):
         raise unknown("part of the model", name, PARTS)
-    index, price = _sample(panel)
-    coin = usual_coin(price)
-    return fit_rates(find_stretches(index, price, coin, without), coin, len(index), without)
+    drawn = index_prices(draw_products(index_series(panel).rows, TRAINING_ROWS))
+    evidence = evidence_for(method, *drawn)
+    rows, marks = _sample(evidence.index, evidence.price)
+    index, price = index_prices(rows)
+    coin, calendar = usual_coin(price), index.calendar
+    found = find_stretches(index, price, coin, without)
+    if method == "model" and len(index.times) <= quarter(index) and _hides_sales(found):
+        raise NotEnoughData(
+            "These prices span too little time to tell a sale from a change: few deep cuts are "
+            "seen to end. Use a longer span or data that mark their sales, or set regular_method."
+        )
+
+    sellers = {} if "sellers" in without else _sellers(found, marks)
+    kind_of_table = np.array([*KINDS, *{n: kind for (kind, _), n in sellers.items()}.values()])
+    guesses = np.array([first_guess(calendar, kind, without) for kind in KINDS])
+    tables = guesses[kind_of_table]
+    rates = Rates(guesses[CALM], tables, sellers, calendar, coin, len(index), without, method)
+    return fit_rates(rates, found, kind_of_table)
 
 
 @cached
-def fit_rates(found: Stretches, coin: float, series: int, without: frozenset[str]) -> Rates:
-    """The rounds of learning, on the stretches of so many `series`."""
-    sellers, calendar = _sellers(found), found.calendar
-    kind_of_table = np.array([*KINDS, *(kind for kind, _ in sellers)])
-    guesses = np.array([first_guess(calendar, kind, without) for kind in KINDS])
-    rates = Rates(guesses[CALM], guesses[kind_of_table], sellers, calendar, coin, series, without)
-    places = rates.places(found.kinds, found.sellers)
-
+def fit_rates(rates: Rates, found: Stretches, kind_of_table: np.ndarray) -> Rates:
+    """The rounds of learning, from `rates` that hold the first guesses."""
+    guesses, places = rates.tables[: len(KINDS)], rates.places(found)
+    calendar, without = rates.calendar, rates.without
     for done in range(1, MOST_ROUNDS + 1):
         before = found.runs["was_sale"].copy()
         counts = read(found, rates, counts=True).counts.reshape(-1, *rates.pooled.shape)
@@ -64,25 +86,49 @@ def fit_rates(found: Stretches, coin: float, series: int, without: frozenset[str
             break
 
     total = by_kind.sum(axis=0)
-    total[OUTSIDE] += total[SOON]
     return replace(rates, pooled=updated(total, guesses[CALM], GUESS_WEIGHT, calendar, without))
 
 
-def _sample(panel: pd.DataFrame) -> tuple[SeriesIndex, np.ndarray]:
-    """A series of each drawn product, then another of each, until there are enough."""
-    index, price = index_prices(draw_products(index_series(panel).rows, TRAINING_ROWS))
-    product = pd.factorize(index.keys["product"])[0]
-    stores = np.bincount(product)[product]
-    # Each product starts at another of its stores, so that the sample spans the sellers too.
-    turn = (index.keys.groupby(product).cumcount().to_numpy() + product) % stores
-    turns = np.argsort(turn, kind="stable")
-    costs = np.add.reduceat(np.diff(price, prepend=0) != 0, index.offsets[:-1]).clip(8)[turns]
+def _hides_sales(found: Stretches) -> bool:
+    """Whether cuts are many and mostly as deep as sales, yet under a third are seen to end."""
+    firsts = found.offsets[:-1]
+    moves = np.diff(found.runs["tick"] * TICK, prepend=0)
+    moves[firsts] = 0
+    deep = np.cumsum(moves < -DEEP)
+    ends = (moves > DEEP) & (deep > np.repeat(deep[firsts], np.diff(found.offsets)))
+    return deep[-1] > max(FEWEST_CUTS, (moves < -DEEP / 5).sum() / 2, 3 * ends.sum())
+
+
+def _sample(index: SeriesIndex, price: np.ndarray) -> tuple[pd.DataFrame, pd.Series]:
+    """A series of each product, then another of each, until there are enough; and sellers' marks.
+
+    A seller's mark is a fingerprint of all its prices. It stands in for the name, to choose among
+    stores that charge the same for one product.
+    """
+    own, sellers = fingerprints(index), sellers_of(index)
+    marks = pd.Series(own).groupby(sellers).sum()
+    luck = pd.util.hash_array(own + marks[sellers].to_numpy())
+    turn = pd.Series(luck).groupby(index.keys["product"], dropna=False).rank(method="first")
+    turns = np.lexsort([luck, turn])
+
+    opens_run = np.diff(price, prepend=0) != 0
+    opens_run[index.offsets[:-1]] = True
+    costs = np.add.reduceat(opens_run, index.offsets[:-1]).clip(8)[turns]
     chosen = turns[np.cumsum(costs) - costs < LEARNING_RUNS]
-    return index_prices(index.rows[np.isin(index.series, chosen)])
+    rows = np.concatenate([np.arange(index.offsets[i], index.offsets[i + 1]) for i in chosen])
+    return index.rows.take(rows), marks
 
 
-def _sellers(found: Stretches) -> dict[tuple[int, str], int]:
-    """The kinds and sellers that have enough runs for a table of their own, and its place."""
-    runs = pd.Series(np.diff(found.offsets)).groupby([found.kinds, found.sellers]).sum()
-    pairs = [(int(kind), name) for kind, name in runs.index[runs >= SELLER_RUNS] if name]
-    return {pair: place for place, pair in enumerate(pairs, len(KINDS))}
+def _sellers(found: Stretches, marks: pd.Series) -> dict[tuple[int, str], int]:
+    """The place of the table for each kind and seller that has enough series for its own.
+
+    Sellers with the very same prices share one.
+    """
+    named = found.sellers != ""
+    seen = Counter(zip(found.kinds[named].tolist(), marks[found.sellers[named]], strict=True))
+    pairs = sorted(pair for pair, count in seen.items() if count >= SELLER_SERIES)
+    return {
+        (kind, name): place
+        for place, (kind, mark) in enumerate(pairs, len(KINDS))
+        for name in marks.index[marks == mark]
+    }

@@ -1,8 +1,7 @@
 """Apply the joint model: the best regular prices, and paths drawn from the posterior.
 
-A panel gets two passes. The first shows which prices are sales. The second uses that to weigh the
-clues in a product's other stores, its quantities and its costs. Given the rates, no product's
-results depend on another's, so an archive can be analysed in batches.
+Given the rates, a series' results depend on its own prices alone, so an archive can be analysed in
+batches. Even its random draws follow from its prices, and not from its name or place.
 """
 
 import numpy as np
@@ -12,31 +11,39 @@ from pydantic import PositiveInt
 from stickiness import parameters as p
 from stickiness.cache import cached
 from stickiness.checks import checked
-from stickiness.errors import InputError
+from stickiness.panel.sample import fingerprints
 from stickiness.panel.series import SeriesIndex
 from stickiness.periods.notices import notice_coarse
-from stickiness.regular.joint.clues import weigh_clues
 from stickiness.regular.joint.learning import learn_rates
-from stickiness.regular.joint.passes import read
+from stickiness.regular.joint.passes import read_twice
 from stickiness.regular.joint.rates import Rates
-from stickiness.regular.joint.runs import Stretches, find_stretches
+from stickiness.regular.joint.runs import find_stretches
+from stickiness.regular.joint.unseen import add_unseen_changes
+from stickiness.regular.labels import Evidence, evidence_for
 from stickiness.regular.prices import index_prices
+from stickiness.threads import in_chunks
 
 
 def infer(
-    index: SeriesIndex, price: np.ndarray, rates: Rates | None, draws: int = 0, seed: int = 0
+    index: SeriesIndex,
+    price: np.ndarray,
+    method: str,
+    rates: Rates | None,
+    draws: int = 0,
+    seed: int = 0,
 ) -> dict[str, np.ndarray]:
     """Each row's `regular_price`, `sale_probability`, `change_probability`, `path_1` and so on."""
-    if not index.calendar.shows_sales:
-        changed = (np.diff(price, prepend=0) != 0) & (np.diff(index.series, prepend=-1) == 0)
-        regular, sale, change = price, np.zeros(len(price)), changed.astype(float)
-        drawn = [price] * draws
+    evidence = evidence_for(method, index, price)
+    if index.calendar.shows_sales:
+        rates = rates or learn_rates(index.rows, method=method)
+        rates.check(method, index.calendar)
+        regular, sale, change, drawn = _apply(rates, index, evidence, draws, seed)
     else:
-        found, rates = _first_pass(index, price, rates)
-        reading = read(found, rates, best=True, draws=draws, seed=seed)
-        regular = _prices(found, price, reading.best)
-        sale, change = found.on_every_row(reading.sale), found.on_first_rows(reading.change)
-        drawn = [_prices(found, price, levels) for levels in reading.drawn]
+        regular, sale = evidence.price[evidence.source], np.zeros(len(price))
+        change = 1.0 * (np.diff(regular, prepend=0) != 0)
+        change[index.offsets[:-1]] = 0
+        drawn = np.tile(regular, (draws, 1))
+    sale[evidence.marked & (price < regular)] = 1
     paths = {f"path_{number}": path for number, path in enumerate(drawn, 1)}
     if draws:
         paths["best_path"] = regular
@@ -59,25 +66,24 @@ def draw_paths(
     """
     index, price = index_prices(panel)
     notice_coarse(index.calendar)
-    found = infer(index, price, rates, draws, seed)
+    found = infer(index, price, rates.method if rates else "model", rates, draws, seed)
     back = slice(None) if index.order is None else np.argsort(index.order)
     paths = {number: found[f"path_{number}"][back] for number in range(1, draws + 1)}
     return pd.DataFrame(paths, panel.index).rename_axis(columns="path")
 
 
-def _first_pass(
-    index: SeriesIndex, price: np.ndarray, rates: Rates | None
-) -> tuple[Stretches, Rates]:
-    rates = rates or learn_rates(index.rows)
-    if rates.calendar.unit != index.calendar.unit:
-        theirs, ours = rates.calendar.noun, index.calendar.noun
-        raise InputError(f"These rates are for {theirs}s, and the data are in {ours}s.")
-    found = find_stretches(index, price, rates.coin, rates.without)
-    reading = read(found, rates)
-    weigh_clues(index, price, found, reading.sale, reading.change, rates.without)
-    return found, rates
+def _apply(
+    rates: Rates, index: SeriesIndex, evidence: Evidence, draws: int, seed: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """For each row of `index`: the best regular price, the two probabilities, and the draws."""
+    found = find_stretches(evidence.index, evidence.price, rates.coin, rates.without)
+    seeds = pd.util.hash_array(fingerprints(evidence.index) + np.uint64(seed % 2**64))
+    reading = read_twice(found, rates, draws, seeds[found.series])
 
-
-def _prices(found: Stretches, price: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    """Each row's regular price, from each run's level."""
-    return found.on_every_row(price[found.first_rows[found.first_runs + levels]])
+    run = found.run_of_row[evidence.source]
+    change = np.where(np.diff(run, prepend=-1) != 0, reading.change[run], 0)
+    drawn = reading.drawn.take(run, axis=1)
+    places = rates.places(found)[np.searchsorted(found.series, np.arange(len(index)))]
+    shown = index.offsets, evidence.shown
+    in_chunks(add_unseen_changes, len(index), *shown, rates.tables, places, seeds + 1, drawn)
+    return reading.best[run], reading.sale[run], change, drawn

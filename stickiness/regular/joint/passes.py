@@ -1,4 +1,4 @@
-"""One pass of the joint model over every stretch of a panel."""
+"""The joint model's passes over every stretch of a panel."""
 
 from typing import NamedTuple
 
@@ -6,10 +6,14 @@ import numpy as np
 
 from stickiness.regular.joint import lattice, posterior
 from stickiness.regular.joint.edges import Model
+from stickiness.regular.joint.kinds import WILD
 from stickiness.regular.joint.rates import Rates, sale_survival
 from stickiness.regular.joint.runs import Stretches
-from stickiness.regular.joint.table import COLUMNS, ROWS, length_columns
+from stickiness.regular.joint.table import COLUMNS, REGULAR, ROWS, SALE, length_columns
 from stickiness.threads import in_chunks, kernel
+
+DEEP = 0.15  # `Model.deep`, unless prices are wild, or labels mark the promotions
+UNLABELLED = 0.05  # where labels are trusted, a sale without one is this much less credible
 
 
 class Reading(NamedTuple):
@@ -18,8 +22,8 @@ class Reading(NamedTuple):
     sale: np.ndarray  # each run's probability of a sale
     change: np.ndarray  # and of a change of regular price
     counts: np.ndarray  # each stretch's expected uses of each cell of its table
-    best: np.ndarray  # each run's level on the best path
-    drawn: np.ndarray  # paths × runs: levels drawn from the posterior
+    best: np.ndarray  # each run's regular price on the best path
+    drawn: np.ndarray  # paths × runs: regular prices drawn from the posterior
 
 
 def read(
@@ -29,27 +33,46 @@ def read(
     counts: bool = False,
     best: bool = False,
     draws: int = 0,
-    seed: int = 0,
+    seeds: np.ndarray | None = None,
     beam: float = lattice.BEAM,
 ) -> Reading:
     """Read every stretch under `rates`, and note in the runs which were sales."""
     size = len(found.runs)
+    seeds = np.zeros(len(found), np.uint64) if seeds is None else seeds
     reading = Reading(
         sale=np.zeros(size),
         change=np.zeros(size),
         counts=np.zeros((len(found) if counts else 0, ROWS * COLUMNS)),
-        best=np.empty(size if best else 0, np.int64),
-        drawn=np.empty((draws, size), np.int64),
+        best=np.empty(size if best else 0),
+        drawn=np.empty((draws, size)),
     )
-    uniforms = np.random.default_rng(seed).random((draws, size))
     survival = sale_survival(rates.tables, found.calendar, stationary="ends" not in rates.without)
-    data = found.offsets, found.runs, rates.places(found.kinds, found.sellers)
-    model = rates.tables, survival, length_columns(found.calendar), found.calendar.steps(1), beam
-    in_chunks(_read, len(found), *data, *model, uniforms, reading, chunk=32)
+    data = found.offsets, found.runs, rates.places(found)
+    tables, deep = rates.tables.copy(), np.where(found.kinds == WILD, np.inf, DEEP)
+    if rates.method == "labelled":
+        tables[:, REGULAR, SALE] *= UNLABELLED
+        deep[:] = np.inf
+    model = tables, survival, length_columns(found.calendar), beam, deep
+    in_chunks(_read, len(found), *data, *model, found.calendar.steps(1), seeds, reading, chunk=32)
     for chance in (reading.sale, reading.change):
         chance.clip(0, 1, out=chance)
     found.runs["was_sale"] = reading.sale
     return reading
+
+
+def read_twice(found: Stretches, rates: Rates, draws: int, seeds: np.ndarray) -> Reading:
+    """The best path and the draws, after a first pass has shown which prices are sales.
+
+    A price that is a sale elsewhere in its series is likelier to be one here, and the reverse. The
+    lattice remembers only the past, so this is what it has to go on at the start of a series.
+    """
+    if "memory" not in rates.without:
+        sale = read(found, rates).sale
+        level = np.repeat(found.offsets[:-1], np.diff(found.offsets)) + found.runs["level"]
+        sales = np.bincount(level, sale)[level] - sale
+        others = np.bincount(level)[level] - 1 - sales
+        found.runs["sale_odds"] = ((1 + sales) / (1 + others)).clip(0.1, 10)
+    return read(found, rates, best=True, draws=draws, seeds=seeds)
 
 
 @kernel
@@ -62,20 +85,23 @@ def _read(
     tables: np.ndarray,
     survival: np.ndarray,
     lengths: np.ndarray,
-    week: int,
     beam: float,
-    uniforms: np.ndarray,
+    deep: np.ndarray,
+    week: int,
+    seeds: np.ndarray,
     out: Reading,
 ) -> None:
     for i in range(start, stop):
         own = slice(offsets[i], offsets[i + 1])
         runs = every_run[own]
-        graph = lattice.build(runs, Model(tables[places[i]], survival[places[i]], lengths, beam))
+        model = Model(tables[places[i]], survival[places[i]], lengths, beam, deep[i])
+        graph = lattice.build(runs, model)
         of_node, of_edge = posterior.smooth(graph)
         posterior.sales_and_changes(graph, of_node, of_edge, out.sale[own], out.change[own])
         if len(out.counts):
             posterior.tally(runs, graph, of_node, of_edge, out.counts[i])
         if len(out.best):
             posterior.best_path(runs, graph, of_node, out.change[own], week, out.best[own])
-        for draw in range(len(out.drawn)):
-            posterior.random_path(graph, uniforms[draw][own], out.drawn[draw][own])
+        np.random.seed(seeds[i])
+        for path in out.drawn:
+            posterior.random_path(runs, graph, path[own])

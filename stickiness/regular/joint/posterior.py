@@ -65,9 +65,9 @@ def best_path(
     of_node: np.ndarray,
     change: np.ndarray,
     week: int,
-    levels: np.ndarray,
+    regular: np.ndarray,
 ) -> None:
-    """Fill `levels` with the path that expects the fewest wrong weeks and wrong changes.
+    """Fill `regular` with the path that expects the fewest wrong weeks and wrong changes.
 
     A regular price within 2% of the true one counts as half right.
     """
@@ -88,20 +88,20 @@ def best_path(
                     merit[n] += right * of_node[true] * run.rows / week
     n = first_node[-2] + np.argmax(merit[first_node[-2] :])
     for t in range(len(runs) - 1, -1, -1):
-        levels[t], n = nodes[n].level, came_from[n]
+        regular[t], n = runs[nodes[n].level].price, came_from[n]
 
 
 @kernel
-def random_path(lattice: Lattice, uniforms: np.ndarray, levels: np.ndarray) -> None:
-    """Fill `levels` with a draw from the posterior, from the last run back."""
+def random_path(runs: np.ndarray, lattice: Lattice, regular: np.ndarray) -> None:
+    """Fill `regular` with a draw from the posterior, from the last run back."""
     nodes, edges, _, first_edge = lattice
     target = -1
-    for t in range(len(levels) - 1, -1, -1):
-        luck = uniforms[t] * (nodes[target].mass if target >= 0 else 1.0)
+    for t in range(len(runs) - 1, -1, -1):
+        luck = np.random.random() * (nodes[target].mass if target >= 0 else 1.0)
         for e in range(first_edge[t], first_edge[t + 1]):
             if target < 0 or edges[e].target == target:
                 chosen = e
                 luck -= edges[e].mass
                 if luck <= 0:
                     break
-        levels[t], target = edges[chosen].level, edges[chosen].source
+        regular[t], target = runs[edges[chosen].level].price, edges[chosen].source

@@ -6,11 +6,13 @@ import numpy as np
 
 from stickiness.panel.calendars import Calendar
 from stickiness.regular.joint import table as row
-from stickiness.regular.joint.kinds import KINDS, TRENDING
+from stickiness.regular.joint.kinds import BUSY, KINDS, NOISY, WANDERING
 from stickiness.regular.joint.table import CENTRES, COLUMNS, EQUAL, REGULAR, SALE, SPIKE
 
 SMALLEST_SALE, LARGEST_NOISE = 0.01, 0.11
-EACH_STEP = [REGULAR, row.OUTSIDE, row.SOON, row.WITHIN, row.NOISE, row.DRIFT]
+SMALLEST_IN_A_WALK = 0.06  # a price that wanders makes shallower dips by chance
+SMALLEST_IN_NOISE = 0.005  # a smaller change would be just another reading of the same price
+EACH_STEP = [REGULAR, row.OUTSIDE, row.WITHIN, row.NOISE, row.DRIFT]
 
 
 def first_guess(calendar: Calendar, kind: int, without: Collection[str]) -> np.ndarray:
@@ -25,7 +27,7 @@ def first_guess(calendar: Calendar, kind: int, without: Collection[str]) -> np.n
     table[REGULAR, :3] = 1 - start, start, spike
     table[SALE, :3] = 1, 0.15, spike
     table[SPIKE, :3] = 1 - start, start, 0  # a high price that lasts is a regular price
-    table[[row.OUTSIDE, row.SOON, row.WITHIN], :2] = 1 - change, change
+    table[[row.OUTSIDE, row.WITHIN], :2] = 1 - change, change
     table[row.AFTER, :2] = 1 - max(change, 0.1), max(change, 0.1)
     table[row.OLD_LEVEL, :2] = (1, 0) if "memory" in without else (0.7, 0.3)
     table[row.OLD_OFFER, :2] = (1, 0) if "memory" in without else (0.5, 0.5)
@@ -34,12 +36,14 @@ def first_guess(calendar: Calendar, kind: int, without: Collection[str]) -> np.n
 
     distance = np.abs(CENTRES)
     table[[row.NOISE, row.DRIFT], EQUAL] = 0.8
-    if kind != TRENDING and "noise" not in without:
+    if kind != WANDERING and "noise" not in without:
         near = _bell(0.01) * (distance < LARGEST_NOISE)
         table[[row.NOISE, row.DRIFT]] += 0.2 * min(weeks, 1) * near / near.sum()
-    away = _bell(0.3) * np.minimum(distance / 0.1, 1) * (distance > SMALLEST_SALE)
+    smallest = SMALLEST_IN_A_WALK if kind in (BUSY, WANDERING) else SMALLEST_SALE
+    away = _bell(0.3) * np.minimum(distance / 0.1, 1) * (distance > smallest)
     table[row.DEPTH], table[row.HEIGHT] = away * (CENTRES < 0), away * (CENTRES > 0)
-    table[row.SIZE], table[row.SOON_SIZE] = _bell(0.1), _bell(0.01)
+    blurred = kind == NOISY and "noise" not in without
+    table[row.SIZE] = _bell(0.1) * (distance > (SMALLEST_IN_NOISE if blurred else 0))
     lengths = np.unique(row.length_columns(calendar)[1:])
     table[row.LENGTH, lengths] = _credible(calendar)[lengths] / np.maximum(lengths, 1)
     return _normalised(table)
@@ -69,7 +73,7 @@ def updated(
 
     weight = np.full((row.ROWS, 1), float(events))
     weight[EACH_STEP] *= 3 * calendar.steps(1)  # an event in about three weeks
-    weight[[row.SIZE, row.SOON_SIZE]] *= 5  # changes are few; a misread one would vouch for itself
+    weight[row.SIZE] *= 3  # changes are few; a misread one would vouch for itself
     counts += weight * prior
     # At least half of sales end at the regular price, or all but the top of noise would be sales.
     counts[..., SALE, SALE] = np.minimum(counts[..., SALE, SALE], counts[..., SALE, REGULAR])

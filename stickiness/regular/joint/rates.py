@@ -5,24 +5,22 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from stickiness.errors import InputError
 from stickiness.panel.calendars import Calendar
 from stickiness.regular.joint import table as row
+from stickiness.regular.joint.runs import Stretches
 from stickiness.regular.joint.table import REGULAR, SALE, SPIKE
 
 PARTS = {
     "lengths": "Learned lengths of sales, in place of a constant chance of ending",
     "ends": "A series may open in the middle of a sale",
-    "ages": "A regular price that is only weeks old has its own chance and size of change",
     "memory": "Shops come back to old prices",
     "digits": "Regular prices and offers have favourite last digits",
     "weekdays": "Sales and regular changes have favourite weekdays",
     "noise": "A price may stray a little, as unit values do",
     "spikes": "A price may be far too high for one step",
-    "kinds": "Calm, noisy and trending series have their own rates",
+    "kinds": "Calm, noisy and wandering series have their own rates",
     "sellers": "Each chain, or else each store, has its own rates",
-    "stores": "Clues from the product's other stores",
-    "quantity": "Clues from quantities",
-    "cost": "Clues from costs",
 }
 
 
@@ -31,16 +29,25 @@ class Rates:
     """What `learn_rates` found in a panel. Pass it to `regular_prices` as `rates=`."""
 
     pooled: np.ndarray  # the table of the whole panel, for its summary
-    tables: np.ndarray  # one for each kind of series, and then one for each of `sellers`
+    tables: np.ndarray  # one for each kind of series, and then those of `sellers`
     sellers: dict[tuple[int, str], int]  # by kind and seller, the place in `tables`
     calendar: Calendar
     coin: float  # the place of a price's last digit
     series: int  # how many it was learned from
     without: frozenset[str]  # the `PARTS` that are switched off
+    method: str  # "model", or "labelled" if they describe what the labels leave
 
-    def places(self, kinds: np.ndarray, sellers: np.ndarray) -> np.ndarray:
+    def check(self, method: str, calendar: Calendar) -> None:
+        """Raise `InputError` unless these rates suit the method and the data."""
+        if self.method != method:
+            raise InputError(f"These rates are for {self.method}. Learn them with {method=}.")
+        if self.calendar.unit != calendar.unit:
+            theirs, ours = self.calendar.noun, calendar.noun
+            raise InputError(f"These rates are for {theirs}s, and the data are in {ours}s.")
+
+    def places(self, found: Stretches) -> np.ndarray:
         """Each stretch's table: its seller's for its kind, or else that of its kind."""
-        pairs = zip(kinds.tolist(), sellers, strict=True)
+        pairs = zip(found.kinds.tolist(), found.sellers, strict=True)
         return np.array([self.sellers.get(pair, pair[0]) for pair in pairs])
 
     def summary(self) -> pd.Series:

@@ -17,8 +17,7 @@ from stickiness.regular.joint.table import TICK
 from stickiness.regular.prices import quarter
 from stickiness.threads import in_chunks, kernel
 
-RESOLUTION = 0.01  # noisy prices suggest one regular price in each band this wide
-YOUNG = 3  # weeks
+BAND = 0.01  # noisy prices suggest one regular price in each band this wide
 NEAR = round(0.02 / TICK)
 
 RUN = np.dtype(
@@ -29,13 +28,13 @@ RUN = np.dtype(
         ("rows", np.int64),
         ("level", np.int64),
         ("anchor", np.int64),  # the level of which this price may be a noisy reading
-        ("young_until", np.int64),  # the last step in which a level that is set here is young
+        ("replaces", np.int64),  # if it is held, the last held run, if at another price; or -1
+        ("price", np.float64),
         ("digit", np.int8),  # the price's last, or -1 if it is no whole number of coins
         ("weekday", np.int8),  # on which the price was set, or -1 if that is not known
         ("resumes", np.bool_),  # whether it goes back to the price before a little noise
         ("was_sale", np.float64),  # the probability of a sale, in the pass before
-        ("sale_odds", np.float64),  # factors for the evidence of clues
-        ("change_odds", np.float64),
+        ("sale_odds", np.float64),  # a factor for what the same price was elsewhere in the series
     ],
     align=True,
 )
@@ -47,27 +46,14 @@ class Stretches:
 
     runs: np.ndarray
     offsets: np.ndarray
-    first_rows: np.ndarray  # each run's, in the index
+    run_of_row: np.ndarray
+    series: np.ndarray  # each stretch's
     kinds: np.ndarray  # each stretch's
-    sellers: np.ndarray  # each stretch's chain, or else its store, or else ""
+    sellers: np.ndarray  # each stretch's, from `sellers_of`
     calendar: Calendar
 
     def __len__(self) -> int:
         return len(self.kinds)
-
-    @property
-    def first_runs(self) -> np.ndarray:
-        """For each run, the first of its stretch. Levels are counted from there."""
-        return np.repeat(self.offsets[:-1], np.diff(self.offsets))
-
-    def on_every_row(self, values: np.ndarray) -> np.ndarray:
-        return np.repeat(values, self.runs["rows"], axis=0)
-
-    def on_first_rows(self, values: np.ndarray) -> np.ndarray:
-        """One value a run, as one a row: zero on the rest of the run."""
-        spread = np.zeros(self.runs["rows"].sum())
-        spread[self.first_rows] = values
-        return spread
 
 
 def find_stretches(
@@ -88,21 +74,25 @@ def find_stretches(
     if index.calendar.unit == "day" and "weekdays" not in without:
         weekday = index.calendar.ordinal(index.times)[runs["start"]] % 7
         runs["weekday"] = np.where(index.follows[first], weekday, -1)
-    runs["was_sale"], runs["sale_odds"], runs["change_odds"] = 0.5, 1, 1
+    runs["price"], runs["was_sale"], runs["sale_odds"] = price[first], 0.5, 1
 
     kinds = np.empty(len(offsets) - 1, np.int64)
     in_chunks(_describe, len(kinds), offsets, runs, kinds)
     if "kinds" in without:
         kinds[:] = CALM
-    # Nobody knows when a first price was set, and only a calm series shows when the others were.
-    dated = np.repeat(kinds == CALM, np.diff(offsets)) & ~opens[first] & ("ages" not in without)
-    runs["young_until"] = np.where(dated, runs["start"] + index.calendar.steps(YOUNG), -1)
-    sellers = np.full(len(kinds), "", object)
+    run_of_row, series = np.repeat(np.arange(len(runs)), runs["rows"]), index.series[opens]
+    sellers = sellers_of(index)[series]
+    return Stretches(runs, offsets, run_of_row, series, kinds, sellers, index.calendar)
+
+
+def sellers_of(index: SeriesIndex) -> np.ndarray:
+    """Each series' chain, or else its store, or else nothing."""
+    sellers = np.full(len(index), "", object)
     for name in ("store", "chain"):
-        if name in index.rows and "sellers" not in without:
-            names = index.rows[name][opens]
+        if name in index.rows:
+            names = index.rows[name].take(index.offsets[:-1])
             sellers = np.where(names.notna(), names.astype(str), sellers)
-    return Stretches(runs, offsets, first, kinds, sellers, index.calendar)
+    return sellers
 
 
 def usual_coin(price: np.ndarray) -> float:
@@ -130,7 +120,7 @@ def _describe(
 @kernel
 def _suggest_levels(runs: np.ndarray) -> None:
     """A price that is ever held is its own anchor. Any other takes the commonest in its band."""
-    band = round(RESOLUTION / TICK)
+    band = round(BAND / TICK)
     first_at, commonest = {0: 0}, {0: 0}
     rows, held = np.zeros(len(runs), np.int64), np.zeros(len(runs), np.bool_)
     for t, run in enumerate(runs):
@@ -139,7 +129,10 @@ def _suggest_levels(runs: np.ndarray) -> None:
         held[run.level] |= run.rows > 1
         if rows[run.level] > rows[commonest.setdefault(run.tick // band, run.level)]:
             commonest[run.tick // band] = run.level
+    last_held = -1
     for t, run in enumerate(runs):
+        run.replaces = last_held if run.rows > 1 and run.tick != runs[last_held].tick else -1
+        last_held = t if run.rows > 1 else last_held
         run.anchor = run.level if held[run.level] else commonest[run.tick // band]
         if t > 1 and runs[t - 1].rows == 1 and abs(runs[t - 1].tick - run.tick) <= NEAR:
             run.resumes = runs[t - 2].tick == run.tick

@@ -19,10 +19,7 @@ CHANGE_DAY, SALE_DAY = range(10, 12)
 # discount from that of the step before, and of a regular price from the last one.
 NOISE, DEPTH, HEIGHT, DRIFT, SIZE = range(12, 17)
 LENGTH = 17  # of a sale, in weeks or in the data's longer steps
-# `OUTSIDE` and `SIZE` again, for a regular price that is only weeks old. Firms seldom change such a
-# price by much, and some never change it.
-SOON, SOON_SIZE = range(18, 20)
-ROWS = 20
+ROWS = 18
 
 TICK = 1e-5  # log prices are whole numbers of ticks, so that equal prices are exactly equal
 GRAIN = 250  # ticks: every edge is a multiple of this
@@ -38,7 +35,7 @@ _BIN_OF_GRAIN = np.repeat(
     np.arange(1, EQUAL + 1), np.rint(np.diff(EDGES) / TICK / GRAIN).astype(int)
 )
 
-USUAL_SALE, LONGEST_SALE = 8, 13  # weeks at one price; between them, a sale grows less credible
+USUAL_SALE, LONGEST_SALE = 6, 13  # weeks at one price; between them, a sale grows less credible
 
 
 @inner_kernel
