@@ -74,7 +74,7 @@ show.text(
 
 # %%
 moves = lead.transitions()
-show.figure("transitions", moves)
+show.table("transitions", moves)
 stays, returns = moves["Mode 1"][["Mode 1", "Mode 2"]]
 if pd.notna(stays + returns):
     show.text(

@@ -106,7 +106,7 @@ with show.if_possible("These data cannot give pass-through."):
 #
 # where $\rho$ is `ridge_penalty`. This is a *ridge regression*: the penalty keeps the weights
 # small, which matters when there are more series than times. The same is done with prices and costs
-# exchanged, and with each side first reduced to its principal components (@sec-primer).
+# exchanged, and with each side first reduced to its principal components (@sec-components).
 #
 # We fit on an early *training* span and score on the later *test* span. Unlike the thesis, we take
 # z-scores and components from the training span alone, and score every prediction on the series

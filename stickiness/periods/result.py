@@ -110,15 +110,13 @@ class Analysis:
         apart = 2 * (index.rows["period"].to_numpy() + index.series * len(index.times))
         labels = np.minimum(index.rows["modal_order"].to_numpy(), 3)
         moves = count_transitions(labels, index.visit + apart, len(names))
-        counts = pd.DataFrame(moves, pd.Index(names, name="from"), names)
-        return described(
-            counts.div(counts.sum(axis=1), axis=0),
-            self.prices,
-            f"The transition matrix of all periods, under the {RULES[self.rules].lower()}.",
-            {"from": "This {unit}", "to": "Next {unit}"},
-            draw="periods.transitions",
-            alt="A matrix of the probabilities of moving from each modal label to each other.",
+        counts = pd.DataFrame(moves, pd.Index(names, name="From"), names)
+        title = (
+            "The chance of moving in a {unit} from a row's label to a column's, over all periods "
+            f"under the {RULES[self.rules].lower()}."
         )
+        formats = {name: (name, ".0%") for name in names}
+        return described(counts.div(counts.sum(axis=1), axis=0), self.prices, title, formats)
 
     def histograms(self, *columns: str, beside: Self | None = None) -> Result:
         """The distributions of some columns of `series` or `periods`. By default, the duration."""

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -86,22 +85,6 @@ def method(rows: Result) -> Figure:
         ax.xaxis.set_major_locator(MaxNLocator(4, integer=True))
     below[0].set_ylabel(PRICE)
     shared_legend(figure, first=ORDERS)
-    return figure
-
-
-@themed
-def transitions(matrix: Result) -> Figure:
-    """The chances of moving between labels, written in on their colours."""
-    figure, ax = canvas(height=3.2)
-    picture = ax.imshow(matrix, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    ax.set_xticks(range(len(matrix)), matrix.columns)
-    ax.set_yticks(range(len(matrix)), matrix.index)
-    ax.set(xlabel=matrix.about.label("to"), ylabel=matrix.about.label("from"))
-    for (row, column), value in np.ndenumerate(matrix.to_numpy(float)):
-        if np.isfinite(value):
-            colour = "white" if value > 0.6 else INK
-            ax.text(column, row, f"{value:.2f}", ha="center", va="center", color=colour)
-    figure.colorbar(picture, label="Probability")
     return figure
 
 
