@@ -61,7 +61,8 @@ def parser() -> ArgumentParser:
     add("--scheduler", metavar="ADDRESS", default=SUPPRESS, help="run on this Dask cluster")
     add = command(sweep, "_sweep", paper).add_argument
     add("--grid", metavar="NAME=A,B,…", action="append", required=True, help="values to try")
-    command(student, "_student")
+    add = command(student, "_student").add_argument
+    add("--chapter", metavar="NAME", action="append", default=[], help="only this chapter, or lab")
     command(parameters, None)
     command(cache, None).add_argument("--clear", action="store_true", help="empty it")
     return top
@@ -101,10 +102,10 @@ def sweep(args: Namespace) -> None:
 
 
 def student(args: Namespace) -> None:
-    """Write the chapters as notebooks with the solutions removed."""
-    from stickiness.report.student import write_student_edition
+    """Write chapters as a handout for students, and a key beside it."""
+    from stickiness.report.student import write_handout
 
-    write_student_edition(_book(), args.out)
+    write_handout(_book(), args.chapter, args.out)
 
 
 def parameters(args: Namespace) -> None:
