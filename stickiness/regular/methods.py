@@ -79,7 +79,8 @@ def regular_prices(
     regular = panel.drop(
         columns=[*ADDED, "best_path", *path_columns(panel)], errors="ignore"
     ).assign(**added)
-    regular.attrs["regular_method"] = method
+    given = settings.model_dump(exclude_defaults=True, exclude={"regular_method"})
+    regular.attrs |= {"regular_method": method, "regular_options": given}
     return regular
 
 

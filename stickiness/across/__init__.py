@@ -1,0 +1,1 @@
+"""The same facts side by side: across methods, and across data sets."""

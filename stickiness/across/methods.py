@@ -1,0 +1,111 @@
+"""Each headline finding under every way of removing sales."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Annotated
+
+import pandas as pd
+from pydantic import Field
+
+from stickiness import costs
+from stickiness import parameters as p
+from stickiness.cache import cached
+from stickiness.checks import checked
+from stickiness.errors import NotEnoughData
+from stickiness.parameters import Parameters
+from stickiness.regular.facts.key import key_facts
+from stickiness.regular.methods import regular_prices
+from stickiness.regular.names import LABEL_COLUMNS, LABELS, METHODS, options_for
+from stickiness.results import Result, described
+
+# Each finding, and its value where there is no effect, if it is a claim about a direction.
+FINDINGS = {
+    "duration": None,
+    "kurtosis": None,
+    "money": None,
+    "trend": 1,
+    "hazard_slope": 1,
+    "state_dependence": 1,
+    "pass_through": 0,
+}
+INFLUENCE = {
+    "product": "Most influential product",
+    "without_product": "Without it",
+    "start": "Most influential span, from",
+    "end": "To",
+    "without_span": "Without that",
+}
+
+
+@checked
+@cached
+def robustness(
+    panel: pd.DataFrame,
+    *,
+    small: Annotated[float, Field(gt=0, le=1)] = 0.025,
+    weight_by_revenue: p.WeightByRevenue = False,
+    weights: p.Weights = None,
+    least_change: p.LeastChange = 0.0,
+    across_gaps: p.AcrossGaps = False,
+    kurtosis_trim: p.KurtosisTrim = "scaled",
+) -> Result:
+    """A row for each `finding` and `method`, with its `estimate`, `low` and `high`.
+
+    The findings are the `key_facts` of regular prices, and the `long_run_pass_through` of costs to
+    them. One that the data cannot give has no row. The first method is the lead. The last,
+    "least_change", is the lead without its changes under `small`. If the panel is a result of
+    `regular_prices`, that is the lead, and the other methods take its options.
+
+    Each row names the `product` and the span of time, from `start` to `end`, whose removal moves
+    it most, and gives the estimate `without_product` and `without_span`.
+    """
+    counting = Parameters.among(locals()).taken_by(key_facts)
+    is_found = "regular_method" in panel.attrs and "regular_price" in panel
+    lead = panel if is_found else regular_prices(panel)
+    first = key_facts(lead, "regular_price", **counting)
+    method, labels = lead.attrs["regular_method"], dict(first.about.labels)
+    tables = {method: _findings(lead, first)}
+    for other, regular in _other_methods(lead):
+        tables[other] = _findings(regular, key_facts(regular, "regular_price", **counting))
+    if least_change < small:
+        large = key_facts(lead, "regular_price", **counting | {"least_change": small})
+        tables["least_change"] = _with_influence(large)
+
+    table = pd.concat(tables, names=["method", "finding"]).swaplevel()
+    table = table.loc[[name for name in FINDINGS if name in tables[method].index]]
+    labels |= {"finding": "Finding", "method": "Method", **LABELS, **INFLUENCE}
+    labels["least_change"] = f"The lead, from {100 * small:g}%"
+    labels["pass_through"] = "Pass-through of lasting changes in cost", ".2f"
+    return described(
+        table,
+        first,
+        "Each finding on regular prices, under each way of removing sales. We lead with the first.",
+        labels,
+        notes=first.about.notes[1:],
+        details={**first.about.details, "lead": method, "nulls": FINDINGS},
+        draw="findings.survival",
+        alt="A panel for each finding, with an estimate and an interval for each method.",
+    )
+
+
+def _other_methods(lead: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Regular prices by each method in turn. The data's labels count only if the lead uses them."""
+    method, options = lead.attrs["regular_method"], lead.attrs.get("regular_options", {})
+    trusted = [] if method in METHODS else LABEL_COLUMNS
+    raw = [name for name in trusted if LABEL_COLUMNS[name] in lead]
+    for name in [*raw, *METHODS]:
+        if name != method:
+            yield name, regular_prices(lead, name, **options_for(name, **options))
+
+
+def _findings(regular: pd.DataFrame, facts: Result) -> pd.DataFrame:
+    parts = [_with_influence(facts)]
+    with suppress(NotEnoughData):
+        passed = costs.long_run_pass_through(regular, "regular_price")
+        parts.append(_with_influence(passed).set_axis(["pass_through"]))
+    return pd.concat(parts)
+
+
+def _with_influence(result: Result) -> pd.DataFrame:
+    influence = result.about.details.get("influence", pd.DataFrame())
+    return pd.DataFrame(result).join(influence.reindex(columns=list(INFLUENCE)))
