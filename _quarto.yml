@@ -6,6 +6,7 @@ book:
   chapters:
     - index.qmd
     - introduction.qmd
+    - 00_findings.qmd
     - 01_data.qmd
     - part: How long a price lasts
       chapters:

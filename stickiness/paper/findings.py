@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from stickiness.report import literal, number, stated
+from stickiness.report import literal, number, so_many, stated
 from stickiness.results import Estimate, Result, described
 
 CLOSE = 1.25  # a level is firm if no method, product or span moves it by more than this factor
@@ -135,6 +135,33 @@ def evidence(table: Result, name: str) -> str:
         times = f"{number(first['start'])} to {number(first['end'])}"
         said.append(f"Without the prices of {times} it is {number(first['without_span'], spec)}.")
     return " ".join(said)
+
+
+def listed(table: Result, with_evidence: bool = False) -> str:
+    """Every finding as an item of a list."""
+    names = table.index.unique("finding")
+    if with_evidence:
+        return "\n".join(f"- **{claim(table, x)}** {evidence(table, x)}" for x in names)
+    return "\n".join(f"- {claim(table, name)}" for name in names)
+
+
+def overview(table: Result) -> str:
+    """How many of the findings survive."""
+    verdicts = [Finding(table, name).verdict for name in table.index.unique("finding")]
+    if set(verdicts) == {"untested"}:
+        return "These data give no intervals, so we can test no finding."
+    ways = len(table.index.unique("method"))
+    firm = verdicts.count("firm")
+    return (
+        f"We measure each finding in {ways} ways, and leave out each product and span of time. "
+        f"{so_many(firm, len(verdicts), 'finding').capitalize()} hold{'s' * (firm < 2)} throughout."
+    )
+
+
+def headlines(table: Result) -> dict[str, Estimate]:
+    """The lead estimates, for a rerun or a sweep to compare."""
+    names = table.index.unique("finding")
+    return {table.about.label(name): Finding(table, name).lead for name in names}
 
 
 def summary(table: Result) -> Result:

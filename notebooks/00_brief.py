@@ -1,0 +1,84 @@
+# %% [markdown]
+# # Findings {#sec-brief .unnumbered}
+
+# %%
+from contextlib import suppress
+
+import stickiness as st
+from stickiness.paper import brief, findings
+from stickiness.report import show
+
+show.setup()
+
+# %% tags=["parameters"]
+# Parameters
+data = "orange-juice"  # or a path, a list of paths or a DataFrame
+reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}}
+every = None  # or "month", "year", …
+kurtosis_trim = "scaled"
+pool_stores = False
+counting = {}  # keywords of st.regular.price_facts, such as {"weight_by_revenue": True}
+regular_method = None
+filtering = {}  # keywords of st.regular_prices, such as {"sale_threshold": 0.05}
+rules = "default"
+dividing = {}  # other keywords of st.analyze, such as {"max_modes": 3}
+seed = 0
+
+# %%
+panel = st.read_prices(data, pool_stores=pool_stores, **reading)
+regular = st.regular_prices(panel, regular_method, seed=seed, rules=rules, **dividing, **filtering)
+table = st.robustness(regular, kurtosis_trim=kurtosis_trim, **counting)
+both = ["price", "regular_price"]
+
+# %%
+facts = st.regular.fact_intervals(regular, both, kurtosis_trim=kurtosis_trim, **counting)
+show.text(brief.opening(panel, facts))
+show.text(findings.listed(table))
+show.answer("", findings.headlines(table))
+
+# %% [markdown]
+# # How often, and by how much {.unnumbered}
+
+# %%
+show.text(findings.evidence(table, "duration"))
+show.table("facts", facts.only("frequency", "duration", "size", "rises", "kurtosis"))
+
+# %%
+for group in brief.groupings(regular):
+    parts = st.regular.price_facts(regular, both, by=group, intervals=True, **counting)
+    show.figure(f"by-{group}", parts, f"How often prices change, by {group}.")
+
+# %%
+with suppress(st.NotEnoughData):
+    show.text(f"# Over time {{.unnumbered}}\n\n{findings.evidence(table, 'trend')}")
+    by_time = st.regular.price_facts(
+        regular, both, every=every or "auto", intervals=True, **counting
+    )
+    show.figure("over-time", by_time)
+
+# %%
+with suppress(st.NotEnoughData):
+    evidence = findings.evidence(table, "state_dependence")
+    show.text(f"# Which prices change {{.unnumbered}}\n\n{brief.GAPS} {evidence}")
+    against = brief.guide(table)
+    gaps = st.regular.gap_hazard(
+        regular, "regular_price", against=against, bins=7, intervals=True, **counting
+    )
+    show.figure("gap-hazard", gaps)
+
+# %% [markdown]
+# # How robust each finding is {.unnumbered}
+#
+# There are many ways to take sales out of prices. We repeat each measure under all that we know, and
+# without the smallest changes. We also leave out the one product, and the one span of time, that
+# move it most. A finding is stated firmly only if it holds throughout.
+
+# %%
+show.table("findings", findings.summary(table))
+show.figure("robustness", table)
+
+# %% [markdown]
+# # Data and method {.unnumbered}
+
+# %%
+show.text(brief.method(panel, regular))

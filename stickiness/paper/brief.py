@@ -1,0 +1,53 @@
+"""What the brief edition says, to a reader who will not rerun it."""
+
+import pandas as pd
+
+from stickiness.panel import ledger
+from stickiness.paper.origins import ORIGINS, extent
+from stickiness.regular.names import method_note
+from stickiness.report import count, literal, number, stated
+from stickiness.results import Result
+
+MOST_STORES = 15  # beyond that, a figure of them says little
+GAPS = (
+    "If sellers change a price when it has become wrong, those that are furthest out of line should "
+    "change most often, and prices as a whole adjust sooner than their frequency suggests."
+)
+
+
+def opening(panel: pd.DataFrame, facts: Result) -> str:
+    """The data and the two frequencies, from `fact_intervals` of posted and regular prices."""
+    posted, regular = (stated(facts.pick(price, "frequency")) for price in ("posted", "regular"))
+    return (
+        f"We study {extent(panel)} ({literal(facts.about.source.rstrip('.'))}). The *posted* price, "
+        f"which shoppers see, changes in {posted} of {facts.about.unit}s. The *regular* price, "
+        f"which leaves out temporary sales, changes in {regular}."
+    )
+
+
+def groupings(panel: pd.DataFrame) -> list[str]:
+    """The sellers, or else the categories, if there are several."""
+    counts = panel.filter(["chain", "store", "category"]).nunique()
+    return [x for x, n in counts.items() if n > 1 and (x != "store" or n <= MOST_STORES)][:1]  # type: ignore[misc]
+
+
+def guide(table: Result) -> str:
+    """What the gaps of a robustness table are from, as `gap_hazard` names it."""
+    return "cost" if table.about.details["guide"] == "cost" else "rivals"
+
+
+def method(panel: pd.DataFrame, regular: pd.DataFrame) -> str:
+    """What a careful reader asks of the data and the intervals."""
+    rows = ledger(panel).groupby("step")["rows"].sum()
+    origin = " ".join(ORIGINS.get(panel.attrs.get("source", ""), []))
+    dropped = f", and left out {number(rows['dropped'])}" if rows.get("dropped") else ""
+    return (
+        f"We read {count(rows['read'], 'row')}{dropped}. {origin} A change is counted only between "
+        f"neighbouring prices of one product at one seller. {literal(method_note(regular))} The "
+        "*joint model* learns from the prices what a sale looks like; the other methods are fixed "
+        "rules.\n\nBrackets hold 95% intervals, from leaving out each product and each span of time "
+        "in turn. With fewer than five products there are none. *Kurtosis* says how unequal the "
+        "sizes of changes are. The *effect of money* is kurtosis over six times the frequency "
+        "[@alvarez2016]: it treats these products as if they were a whole economy. The findings "
+        "describe these products, sellers and dates, and the links between them are associations."
+    )
