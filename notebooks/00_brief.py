@@ -69,9 +69,9 @@ with suppress(st.NotEnoughData):
 # %% [markdown]
 # # How robust each finding is {.unnumbered}
 #
-# There are many ways to take sales out of prices. We repeat each measure under all that we know, and
-# without the smallest changes. We also leave out the one product, and the one span of time, that
-# move it most. A finding is stated firmly only if it holds throughout.
+# There are many ways to take sales out of prices. We repeat each measure under all that we know,
+# and without the smallest changes. We also leave out the one product, and the one span of time,
+# that move it most. A finding is stated firmly only if it holds throughout.
 
 # %%
 show.table("findings", findings.summary(table))

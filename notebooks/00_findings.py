@@ -28,8 +28,8 @@ panel = st.read_prices(data, pool_stores=pool_stores, **reading)
 regular = st.regular_prices(panel, regular_method, seed=seed, rules=rules, **dividing, **filtering)
 
 # %% [markdown]
-# Studies of sticky prices take out sales before they measure, and each does so by a rule of its own.
-# We measure every finding under each rule of @sec-regular, and once more without the smallest
+# Studies of sticky prices take out sales before they measure, and each does so by a rule of its
+# own. We measure every finding under each rule of @sec-regular, and once more without the smallest
 # changes, which may be errors of averaging. Then we leave out the one product, and the one span of
 # time, that move our lead estimate most. The later chapters define each measure.
 
@@ -44,9 +44,9 @@ with show.if_possible("These data have too few prices to say."):
 
 # %% [markdown]
 # We word each finding by one rule. A claim about a direction is *firm* if every method's interval
-# shows it, and no one product or span reverses it. If every estimate has the same sign but only some
-# intervals show it, we say so. Otherwise these data cannot tell. A claim about a level is firm if
-# nothing moves it by over a quarter, and otherwise we give its range. The methods see the same
+# shows it, and no one product or span reverses it. If every estimate has the same sign but only
+# some intervals show it, we say so. Otherwise these data cannot tell. A claim about a level is firm
+# if nothing moves it by over a quarter, and otherwise we give its range. The methods see the same
 # prices, so their agreement is no further evidence that a finding holds for other goods or years.
 
 # %% [markdown] tags=["exercise"]

@@ -13,10 +13,12 @@ from stickiness.cache import cached
 from stickiness.checks import checked
 from stickiness.errors import NotEnoughData
 from stickiness.parameters import Parameters
+from stickiness.regular.facts.frequency import fact_intervals
 from stickiness.regular.facts.key import key_facts
 from stickiness.regular.methods import regular_prices
 from stickiness.regular.names import LABEL_COLUMNS, LABELS, METHODS, options_for
 from stickiness.results import Result, described
+from stickiness.threads import in_chunks
 
 # Each finding, and its value where there is no effect, if it is a claim about a direction.
 FINDINGS = {
@@ -53,8 +55,9 @@ def robustness(
 
     The findings are the `key_facts` of regular prices, and the `long_run_pass_through` of costs to
     them. One that the data cannot give has no row. The first method is the lead. The last,
-    "least_change", is the lead without its changes under `small`. If the panel is a result of
-    `regular_prices`, that is the lead, and the other methods take its options.
+    "least_change", is the lead without its changes under `small`, which pass-through has no need
+    of. If the panel is a result of `regular_prices`, that is the lead, and the other methods take
+    its options. `about.details["posted"]` is the duration with sales left in.
 
     Each row names the `product` and the span of time, from `start` to `end`, whose removal moves
     it most, and gives the estimate `without_product` and `without_span`.
@@ -62,17 +65,28 @@ def robustness(
     counting = Parameters.among(locals()).taken_by(key_facts)
     is_found = "regular_method" in panel.attrs and "regular_price" in panel
     lead = panel if is_found else regular_prices(panel)
-    first = key_facts(lead, "regular_price", **counting)
-    method, labels = lead.attrs["regular_method"], dict(first.about.labels)
-    tables = {method: _findings(lead, first)}
-    for other, regular in _other_methods(lead):
-        tables[other] = _findings(regular, key_facts(regular, "regular_price", **counting))
+    method = lead.attrs["regular_method"]
+    found = {method: lead, **dict(_other_methods(lead))}
+    ways = {name: (regular, counting) for name, regular in found.items()}
     if least_change < small:
-        large = key_facts(lead, "regular_price", **counting | {"least_change": small})
-        tables["least_change"] = _with_influence(large)
+        ways["least_change"] = lead, counting | {"least_change": small}
 
-    table = pd.concat(tables, names=["method", "finding"]).swaplevel()
-    table = table.loc[[name for name in FINDINGS if name in tables[method].index]]
+    def measure(number: int, _: int) -> Result:
+        regular, options = list(ways.values())[number]
+        return key_facts(regular, "regular_price", **options)
+
+    facts = dict(zip(ways, in_chunks(measure, len(ways), chunk=1), strict=True))
+    table = pd.concat({name: _with_influence(x) for name, x in facts.items()}).swaplevel()
+    with suppress(NotEnoughData):
+        prices = lead.assign(**{f"by {name}": x["regular_price"] for name, x in found.items()})
+        passed = costs.long_run_pass_through(prices, [f"by {name}" for name in found])
+        rows = [("pass_through", name) for name in found]
+        table = pd.concat([table, _with_influence(passed).set_axis(pd.Index(rows))])
+    wanted = [name for name in FINDINGS if (name, method) in table.index]
+    table, first = table.loc[wanted].rename_axis(["finding", "method"]), facts[method]
+
+    posted = fact_intervals(lead, **counting).pick("duration")
+    labels = dict(first.about.labels)
     labels |= {"finding": "Finding", "method": "Method", **LABELS, **INFLUENCE}
     labels["least_change"] = f"The lead, from {100 * small:g}%"
     labels["pass_through"] = "Pass-through of lasting changes in cost", ".2f"
@@ -82,7 +96,7 @@ def robustness(
         "Each finding on regular prices, under each way of removing sales. We lead with the first.",
         labels,
         notes=first.about.notes[1:],
-        details={**first.about.details, "lead": method, "nulls": FINDINGS},
+        details={**first.about.details, "lead": method, "nulls": FINDINGS, "posted": posted},
         draw="findings.survival",
         alt="A panel for each finding, with an estimate and an interval for each method.",
     )
@@ -98,14 +112,5 @@ def _other_methods(lead: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
             yield name, regular_prices(lead, name, **options_for(name, **options))
 
 
-def _findings(regular: pd.DataFrame, facts: Result) -> pd.DataFrame:
-    parts = [_with_influence(facts)]
-    with suppress(NotEnoughData):
-        passed = costs.long_run_pass_through(regular, "regular_price")
-        parts.append(_with_influence(passed).set_axis(["pass_through"]))
-    return pd.concat(parts)
-
-
 def _with_influence(result: Result) -> pd.DataFrame:
-    influence = result.about.details.get("influence", pd.DataFrame())
-    return pd.DataFrame(result).join(influence.reindex(columns=list(INFLUENCE)))
+    return pd.DataFrame(result).join(result.about.details["influence"])

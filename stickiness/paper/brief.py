@@ -10,8 +10,8 @@ from stickiness.results import Result
 
 MOST_STORES = 15  # beyond that, a figure of them says little
 GAPS = (
-    "If sellers change a price when it has become wrong, those that are furthest out of line should "
-    "change most often, and prices as a whole adjust sooner than their frequency suggests."
+    "If sellers change a price when it has become wrong, those that are furthest out of line "
+    "should change most often, and prices as a whole adjust sooner than their frequency suggests."
 )
 
 
@@ -19,9 +19,9 @@ def opening(panel: pd.DataFrame, facts: Result) -> str:
     """The data and the two frequencies, from `fact_intervals` of posted and regular prices."""
     posted, regular = (stated(facts.pick(price, "frequency")) for price in ("posted", "regular"))
     return (
-        f"We study {extent(panel)} ({literal(facts.about.source.rstrip('.'))}). The *posted* price, "
-        f"which shoppers see, changes in {posted} of {facts.about.unit}s. The *regular* price, "
-        f"which leaves out temporary sales, changes in {regular}."
+        f"We study {extent(panel)} ({literal(facts.about.source.rstrip('.'))}). The *posted* "
+        f"price, which shoppers see, changes in {posted} of {facts.about.unit}s. The *regular* "
+        f"price, which leaves out temporary sales, changes in {regular}."
     )
 
 
@@ -45,9 +45,9 @@ def method(panel: pd.DataFrame, regular: pd.DataFrame) -> str:
         f"We read {count(rows['read'], 'row')}{dropped}. {origin} A change is counted only between "
         f"neighbouring prices of one product at one seller. {literal(method_note(regular))} The "
         "*joint model* learns from the prices what a sale looks like; the other methods are fixed "
-        "rules.\n\nBrackets hold 95% intervals, from leaving out each product and each span of time "
-        "in turn. With fewer than five products there are none. *Kurtosis* says how unequal the "
-        "sizes of changes are. The *effect of money* is kurtosis over six times the frequency "
+        "rules.\n\nBrackets hold 95% intervals, from leaving out each product and each span of "
+        "time in turn. With fewer than five products there are none. *Kurtosis* says how unequal "
+        "the sizes of changes are. The *effect of money* is kurtosis over six times the frequency "
         "[@alvarez2016]: it treats these products as if they were a whole economy. The findings "
         "describe these products, sellers and dates, and the links between them are associations."
     )

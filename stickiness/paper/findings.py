@@ -9,43 +9,32 @@ from stickiness.report import literal, number, so_many, stated
 from stickiness.results import Estimate, Result, described
 
 CLOSE = 1.25  # a level is firm if no method, product or span moves it by more than this factor
-TOPICS = {
-    "duration": "How long a regular price lasts",
-    "kurtosis": "The kurtosis of regular changes",
-    "money": "How long money would move output",
-    "trend": "Whether regular prices came to change more often",
-    "hazard_slope": "Whether an old price is likelier to change than a new one",
-    "state_dependence": "Whether a price that is out of line is likelier to change",
-    "pass_through": "Whether lasting changes in cost reach the regular price",
-}
 LEVELS = {
     "duration": "A regular price lasts {} {unit}s",
     "kurtosis": "The kurtosis of regular changes is {}",
     "money": "A shock to money would move output for {} {unit}s",
 }
-DIRECTIONS = {  # below the value of no effect, and above it
-    "trend": (
-        "Regular prices came to change less often",
-        "Regular prices came to change more often",
-    ),
-    "hazard_slope": (
-        "Old prices change less often than new",
-        "Old prices change more often than new",
-    ),
-    "state_dependence": (
-        "A price that is out of line is less likely to change",
-        "A price that is out of line is more likely to change",
-    ),
-    "pass_through": (
-        "Regular prices move against lasting changes in cost",
-        "Lasting changes in cost reach the regular price",
-    ),
+# A claim, and the word that completes it below the value of no effect, or above it.
+DIRECTIONS = {
+    "trend": ("regular prices came to change {} often", "less", "more"),
+    "hazard_slope": ("old prices change {} often than new ones", "less", "more"),
+    "state_dependence": ("a price that is out of line is {} likely to change", "less", "more"),
+    "pass_through": ("regular prices move {} lasting changes in cost", "against", "with"),
 }
 MEASURES = {
     "trend": "The frequency in the last {steps} {unit}s is {} times that in the first",
     "hazard_slope": "The older half of prices change {} times as often as the average",
-    "state_dependence": "Prices at the widest gaps from {guide} change {} times as often as the average",
-    "pass_through": "In the long run, the regular price moves by {} of a lasting change in cost",
+    "state_dependence": "The fifth of prices that are furthest out of line with {guide} change {} "
+    "times as often as the average",
+    "pass_through": "In the long run, the regular price takes up {} of a lasting change in cost",
+}
+VERDICTS = {
+    "firm": "Holds throughout",
+    "leans": "Same sign throughout",
+    "range": "A range only",
+    "contested": "The method decides",
+    "unclear": "Cannot tell",
+    "untested": "No interval",
 }
 
 
@@ -71,78 +60,104 @@ class Finding:
         return pd.concat([self.rows["estimate"], left_out]).dropna()
 
     @property
-    def verdict(self) -> str:
-        """A direction is firm if every interval shows it, and leans if every estimate does."""
-        lead, null = self.lead, self.table.about.details["nulls"][self.name]
-        if not (lead.low < lead.high and np.isfinite(lead.estimate)):
-            return "untested"
-        if null is None:
-            ratios = self.estimates / lead.estimate
-            return "firm" if ratios.between(1 / CLOSE, CLOSE).all() else "depends"
-        if (self.estimates.min() - null) * (self.estimates.max() - null) <= 0:
-            return "unclear"
-        return "firm" if self.clear == len(self.rows) else "leans" if self.clear else "unclear"
+    def null(self) -> float | None:
+        return self.table.about.details["nulls"][self.name]
 
     @property
-    def clear(self) -> int:
-        """How many methods' intervals lie on the lead's side of no effect."""
-        null = self.table.about.details["nulls"][self.name]
-        above = self.lead.estimate > null
-        return int((self.rows["low"] > null if above else self.rows["high"] < null).sum())
+    def clear(self) -> tuple[int, int]:
+        """How many methods' intervals lie below no effect, and how many above it."""
+        return (self.rows["high"] < self.null).sum(), (self.rows["low"] > self.null).sum()
+
+    @property
+    def verdict(self) -> str:
+        """A direction is firm if every interval shows it, and leans if every estimate does."""
+        lead, estimates = self.lead, self.estimates
+        if not (lead.low < lead.high and np.isfinite(lead.estimate)):
+            return "untested"
+        if self.null is None:
+            is_close = (estimates / lead.estimate).between(1 / CLOSE, CLOSE).all()
+            return "firm" if is_close else "range"
+        if all(self.clear):
+            return "contested"
+        if estimates.min() <= self.null <= estimates.max() or not any(self.clear):
+            return "unclear"
+        return "firm" if sum(self.clear) == len(self.rows) else "leans"
 
     def worded(self, template: str, value: str) -> str:
         about = self.table.about
-        return template.format(value, **{**about.details, "unit": about.unit})
-
-    def span(self, values: pd.Series) -> str:
-        ends = (number(x, self.lead.spec) for x in (values.min(), values.max()))
-        return " to ".join(dict.fromkeys(ends))
+        return template.format(value, **about.details, unit=about.unit)
 
 
 def claim(table: Result, name: str) -> str:
     """The finding in one sentence, no firmer than the table allows."""
     found = Finding(table, name)
-    verdict = found.verdict
     if name in LEVELS:
-        if found.lead.estimate == np.inf:
-            return "No regular price changes in these data."
-        firm = f"about {number(found.lead)}"
-        value = firm if verdict == "firm" else found.span(found.estimates)
-        why = ", depending on the method and the sample" * (verdict == "depends")
-        return f"{found.worded(LEVELS[name], value)}{why}."
-    if verdict in ("unclear", "untested"):
-        return f"These data cannot tell {TOPICS[name][0].lower()}{TOPICS[name][1:]}."
-    direction = DIRECTIONS[name][bool(found.lead.estimate > table.about.details["nulls"][name])]
-    return f"{direction}{', though not clearly so under every method' * (verdict == 'leans')}."
+        return _level(found)
+    template, below, above = DIRECTIONS[name]
+    that = template.format(above if found.lead.estimate > found.null else below)
+    whether = template.format(f"{above} or {below}")
+    match found.verdict:
+        case "firm":
+            return f"{that.capitalize()}."
+        case "leans":
+            clear = so_many(sum(found.clear), len(found.rows), "way")
+            return f"Every way of measuring suggests that {that}, but only {clear} can be sure."
+        case "contested":
+            return f"The way of removing sales decides whether {whether}."
+    return f"These data cannot tell whether {whether}."
+
+
+def _level(found: Finding) -> str:
+    if found.lead.estimate == np.inf:
+        return "No regular price changes in these data."
+    if found.verdict == "firm":
+        return f"{found.worded(LEVELS[found.name], f'about {number(found.lead)}')}."
+    ends = [number(x, found.lead.spec) for x in found.estimates.agg(["min", "max"])]
+    if ends[0] == ends[1]:
+        return f"{found.worded(LEVELS[found.name], ends[0])}."
+    span = " to ".join(ends)
+    return f"{found.worded(LEVELS[found.name], span)}, depending on the method and the sample."
 
 
 def evidence(table: Result, name: str) -> str:
-    """The lead estimate, the range over methods, and what one product or span does to it."""
+    """The lead estimate, and what the loss of one product or one span of time does to it."""
     found = Finding(table, name)
-    template = (LEVELS | MEASURES)[name]
-    said = [f"{found.worded(template, stated(found.lead))} by the method that we lead with."]
-    methods = (
-        f"The {len(found.rows)} ways of measuring it give {found.span(found.rows['estimate'])}"
-    )
-    if name in DIRECTIONS and found.verdict != "untested":
-        methods += f", and {found.clear or 'none'} of them put it clearly on that side of no effect"
-    said.append(f"{methods}.")
     first, spec = found.rows.iloc[0], found.lead.spec
-    if pd.notna(first["without_product"]):
-        without = number(first["without_product"], spec)
-        said.append(f"Without {literal(first['product'])} it is {without}.")
-    if pd.notna(first["without_span"]):
-        times = f"{number(first['start'])} to {number(first['end'])}"
-        said.append(f"Without the prices of {times} it is {number(first['without_span'], spec)}.")
-    return " ".join(said)
+    measured = found.worded((LEVELS | MEASURES)[name], stated(found.lead))
+    times = " to ".join(dict.fromkeys(map(_when, first[["start", "end"]])))
+    left_out = {"without_product": literal(first["product"]), "without_span": times}
+    moved = [
+        f"{number(first[column], spec)} without {what}"
+        for column, what in left_out.items()
+        if np.isfinite(first[column])
+    ]
+    said = f"By the lead method, {measured[0].lower()}{measured[1:]}."
+    return f"{said} That becomes {', and '.join(moved)}." if moved else said
+
+
+def _when(time: pd.Timestamp | int) -> str:
+    return f"{time.day} {time:%B %Y}" if isinstance(time, pd.Timestamp) else f"time {time:.0f}"
+
+
+def outlasts(table: Result) -> str:
+    """Whether taking out sales lengthens the life of a price under every method."""
+    posted, unit = table.about.details["posted"], table.about.unit
+    if table.loc["duration", "low"].min() > posted.high:
+        return (
+            f"Under every method, it clearly outlasts a posted price, at {number(posted)} {unit}s."
+        )
+    return f"With sales left in, a price lasts {stated(posted)} {unit}s."
 
 
 def listed(table: Result, with_evidence: bool = False) -> str:
     """Every finding as an item of a list."""
-    names = table.index.unique("finding")
-    if with_evidence:
-        return "\n".join(f"- **{claim(table, x)}** {evidence(table, x)}" for x in names)
-    return "\n".join(f"- {claim(table, name)}" for name in names)
+    items = []
+    for name in table.index.unique("finding"):
+        parts = [f"- **{claim(table, name)}**" if with_evidence else f"- {claim(table, name)}"]
+        parts += [outlasts(table)] if name == "duration" else []
+        parts += [evidence(table, name)] if with_evidence else []
+        items.append(" ".join(parts))
+    return "\n".join(items)
 
 
 def overview(table: Result) -> str:
@@ -166,13 +181,6 @@ def headlines(table: Result) -> dict[str, Estimate]:
 
 def summary(table: Result) -> Result:
     """A row for each finding: the lead estimate, how far it moves, and the verdict."""
-    words = {
-        "firm": "Holds throughout",
-        "leans": "Same sign throughout",
-        "depends": "A range only",
-        "unclear": "Cannot tell",
-        "untested": "No interval",
-    }
     rows = {}
     for name in table.index.unique("finding"):
         found = Finding(table, name)
@@ -182,20 +190,20 @@ def summary(table: Result) -> Result:
             "least": estimates.min(),
             "most": estimates.max(),
             **first[["without_product", "without_span"]],
-            "verdict": words[found.verdict],
+            "verdict": VERDICTS[found.verdict],
         }
     labels = {
         "estimate": "Lead estimate",
-        "least": "Least method",
+        "least": "Least",
         "most": "Most",
-        "without_product": "Less a product",
-        "without_span": "Less a span",
+        "without_product": "Without a product",
+        "without_span": "Without a span",
         "verdict": "Verdict",
     }
     return described(
         pd.DataFrame.from_dict(rows, "index").rename_axis("finding"),
         table,
-        "The findings: the range over methods, and the lead estimate without the product or the "
+        "The findings: the least and the most that a method gives, and the lead estimate without the product or the "
         "span of time that moves it most.",
         {**table.about.labels, **labels},
     )
