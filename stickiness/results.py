@@ -8,7 +8,7 @@ another. An interval is a pair of columns: `low` and `high` beside `estimate` or
 import html
 import pkgutil
 import re
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 # For the name of a column or an index level, or a value in the index: the words that a reader sees,
 # and perhaps a format, as in ("Frequency, a {unit}", ".1%").
-type Labels = Mapping[Any, str | tuple[str, str]]
+type Labels = Mapping[Any, Sequence[str]]
 
 
 class Estimate(NamedTuple):
@@ -153,7 +153,7 @@ class Result(pd.DataFrame):
 
 
 def described(
-    frame: pd.DataFrame, source: pd.DataFrame | str, title: str, labels: Labels, **more: Any
+    frame: pd.DataFrame, source: pd.DataFrame | str, title: str, labels: Labels, /, **more: Any
 ) -> Result:
     """`frame` as a result. `more` are fields of `About`.
 

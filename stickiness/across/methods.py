@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any
 
 import pandas as pd
 from pydantic import Field
@@ -105,9 +105,9 @@ def robustness(
 def _other_methods(lead: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """Regular prices by each method in turn. The data's labels count only if the lead uses them."""
     method, options = lead.attrs["regular_method"], lead.attrs.get("regular_options", {})
-    trusted = [] if method in METHODS else LABEL_COLUMNS
-    raw = [name for name in trusted if LABEL_COLUMNS[name] in lead]
-    for name in [*raw, *METHODS]:
+    labels = [] if method in METHODS else [x for x in LABEL_COLUMNS if LABEL_COLUMNS[x] in lead]
+    name: Any
+    for name in [*labels, *METHODS]:
         if name != method:
             yield name, regular_prices(lead, name, **options_for(name, **options))
 

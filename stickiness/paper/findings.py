@@ -1,6 +1,7 @@
 """Sentences worded from `st.robustness`. One is firm only if it holds in every row."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -60,7 +61,7 @@ class Finding:
         return pd.concat([self.rows["estimate"], left_out]).dropna()
 
     @property
-    def null(self) -> float | None:
+    def null(self) -> Any:
         return self.table.about.details["nulls"][self.name]
 
     @property
@@ -203,7 +204,7 @@ def summary(table: Result) -> Result:
     return described(
         pd.DataFrame.from_dict(rows, "index").rename_axis("finding"),
         table,
-        "The findings: the least and the most that a method gives, and the lead estimate without the product or the "
-        "span of time that moves it most.",
+        "The findings: the least and the most that a method gives, and the lead estimate without "
+        "the product or the span of time that moves it most.",
         {**table.about.labels, **labels},
     )

@@ -12,7 +12,10 @@ from stickiness.plots.theme import BLUE, GREY, INK, ORANGE, canvas, themed
 from stickiness.results import Result
 
 MOST_ACROSS = 4
-LEFT_OUT = {"without_product": ("x", "one product"), "without_span": ("+", "one span of time")}
+LEFT_OUT = {
+    "without_product": ("x", "the weightiest product"),
+    "without_span": ("+", "the weightiest span"),
+}
 
 
 @themed
@@ -27,9 +30,10 @@ def survival(table: Result) -> Figure:
         ax.set_xlabel(textwrap.fill(about.label(finding), 84 // axes.shape[1] + 1), fontsize=8)
     for ax in axes.flat[len(findings) :]:
         ax.remove()
-    axes[0, 0].set_yticks(range(len(methods)), map(about.label, methods), fontsize=8)
+    axes[0, 0].set_yticks(range(len(methods)), map(about.label, methods))
     axes[0, 0].set_ylim(len(methods) - 0.4, -0.6)
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    entries = axes[0, 0].get_legend_handles_labels()
+    figure.legend(*entries, loc="outside lower center", ncols=3, fontsize=8)
     return figure
 
 
@@ -42,10 +46,11 @@ def _draw(ax: Axes, rows: pd.DataFrame, null: float | None) -> None:
     ax.hlines(places, rows["low"].clip(lower=-limit), rows["high"].clip(upper=limit), colours)
     ax.plot(np.where(rows["high"] > limit, limit, np.nan), places, ">", color=GREY, ms=3)
     ax.plot(np.where(rows["low"] < -limit, -limit, np.nan), places, "<", color=GREY, ms=3)
-    ax.scatter(estimate, places, 14, colours, zorder=3, label="Estimate, with its 95% interval")
+    ax.scatter(estimate, places, 14, colours, zorder=3, label="Estimate and 95% interval")
     for name, (marker, words) in LEFT_OUT.items():
-        label = f"At worst, without {words}"
+        label = f"Without {words}"
         ax.plot(rows[name].iloc[:1], [0], marker, color=INK, ms=5, mew=0.8, zorder=4, label=label)
     if null is None:
         ax.set_xlim(left=0)
+    ax.tick_params(labelsize=8)
     ax.xaxis.set_major_locator(MaxNLocator(3))

@@ -31,9 +31,8 @@ def test_each_row_is_the_plain_call_under_its_method(shop):
 
 
 def test_the_product_and_the_span_that_matter_most_are_found(shop):
-    restless = (shop["product"] == "7") & (shop["time"] > 100)
-    stairs = shop["price"].mask(restless, shop["price"] * 1.03 ** (shop["time"] - 100))
-    regular = st.regular_prices(shop.assign(price=stairs), "closing")
+    climb = np.where(shop["product"] == "7", shop["time"] // 4, 0) + shop["time"].clip(108, 111)
+    regular = st.regular_prices(shop.assign(price=shop["price"] * 1.05**climb), "closing")
     row = st.robustness(regular).loc[("duration", "closing")]
     assert row["product"] == "Product 7" and row["start"] <= 110 <= row["end"]
     without = st.regular.price_facts(regular[regular["product"] != "7"], "regular_price")
