@@ -56,10 +56,11 @@ def pass_through(
         raise NotEnoughData(f"Costs change too seldom to estimate {lags[-1]} lags. Lower max_lag.")
     at_lag, up_to_lag = np.eye(len(lags), x.shape[1]), np.tri(len(lags), x.shape[1])
     sums = pd.DataFrame(np.vstack([at_lag, up_to_lag])).rename(str)
-    fit, _ = LeastSquares(index, rows, x).fit(price.size[rows], sums, level)
+    fit = LeastSquares(index, rows, x).fit(price.size[rows], sums, level)
+    found = fit[["estimate", "low", "high"]].to_numpy()
     table = pd.DataFrame({"lag": lags})
-    table[["effect", *ends("effect")]] = fit.to_numpy()[: len(lags)]
-    table[["total", *ends("total")]] = fit.to_numpy()[len(lags) :]
+    table[["effect", *ends("effect")]] = found[: len(lags)]
+    table[["total", *ends("total")]] = found[len(lags) :]
     products = index.keys["product"].take(pd.unique(index.series[rows])).nunique()
     return described(
         table.assign(changes=len(rows), products=products),

@@ -12,6 +12,7 @@ from stickiness.panel.series import SeriesIndex, index_series, key_columns, requ
 from stickiness.regular.facts.pairs import logs, numbers
 from stickiness.regular.methods import regular_prices
 from stickiness.results import Result, described
+from stickiness.sums.cells import split_influence
 from stickiness.sums.regression import LeastSquares
 
 AGES = 4, 13, 26, 52  # weeks: where each group of changes in cost ends
@@ -35,15 +36,16 @@ def lasting_pass_through(regular: pd.DataFrame) -> Result:
     """
     rows = with_ratio(regular)
     costs = _CostChanges(rows, list(PARTS.values()))
-    fits = {part: costs.fit(column, list(costs.labels))[0] for part, column in PARTS.items()}
+    fits = {part: costs.fit(column, list(costs.labels)) for part, column in PARTS.items()}
+    table, influence = split_influence(pd.concat(fits, names=["part", "cost"]), costs.index)
     return described(
-        pd.concat(fits, names=["part", "cost"]),
+        table,
         regular,
         "Pass-through of a product's own changes in cost, with 95% intervals.",
         {**LABELS, **costs.labels, "cost": "Change in cost"},
         notes=(price_note(regular, "regular_price"),),
         across="part",
-        details={"age": costs.oldest},
+        details={"age": costs.oldest, "influence": influence},
     )
 
 
@@ -53,12 +55,12 @@ def long_run_pass_through(panel: pd.DataFrame, column: str | list[str] = "price"
 
     `details["influence"]` has the product and the span of time whose removal moves each most.
     """
-    names = [column] if isinstance(column, str) else column
+    names = [column] if isinstance(column, str) else column or ["price"]
     costs = _CostChanges(panel, names)
-    fits = [costs.fit(name, ["long_run"]) for name in names]
-    table, influence = (pd.concat(parts).set_axis(names) for parts in zip(*fits, strict=True))
+    fits = pd.concat(costs.fit(name, ["long_run"]) for name in names)
+    table, influence = split_influence(fits.set_axis(pd.Index(names, name="column")), costs.index)
     return described(
-        table.rename_axis("column"),
+        table,
         panel,
         f"Pass-through of a lasting change in cost after {costs.oldest}, with 95% intervals.",
         LABELS,
@@ -99,7 +101,7 @@ class _CostChanges:
             raise NotEnoughData("Lasting costs change too seldom, or too alike, for pass-through.")
         self.regression = LeastSquares(index, self.rows, x)
 
-    def fit(self, column: str, terms: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def fit(self, column: str, terms: list[str]) -> pd.DataFrame:
         price = logs(numbers(self.index, column))
         change = self._less_time_means(price[self.rows] - price[self.start])
         each = pd.DataFrame(np.eye(len(self.labels)), list(self.labels))

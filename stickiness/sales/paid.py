@@ -9,15 +9,16 @@ from stickiness.errors import InputError, NotEnoughData
 from stickiness.panel.calendars import Calendar
 from stickiness.panel.series import require
 from stickiness.results import Labels, Result, described
-from stickiness.sums.cells import MOST_CLUSTERS, PRODUCT, SPAN, By, Cells, period_starts, spans
+from stickiness.sums.cells import MOST_CLUSTERS, PRODUCT, SPAN, By, Cells, period_starts
 from stickiness.sums.jackknife import summarise
 from stickiness.sums.scales import signed
 
 NEEDED = ["household", "date", "store", "product", "quantity", "amount"]
-WEEKLY, DAILY = Calendar.named("week"), Calendar.named("day")
+DAILY = Calendar.named("day")
 LABELS: Labels = {
     "time": "Time",
-    "all": "All households",
+    "series": "Households",
+    "all": "All",
     "gap": ("Paid less posted", ".1%"),
     "timing": ("Timing", ".1%"),
     "brands": ("Switching brands", ".1%"),
@@ -45,7 +46,7 @@ def paid_and_posted(
     `lines` has household, date, store, product, quantity and the amount paid. `by` names any other
     columns, such as income. A price is seen only when someone buys, so a product counts only in
     quarters when it was bought in `min_coverage` of the weeks. The intervals leave out households
-    and spans of time.
+    and quarters.
     """
     names = [by] if isinstance(by, str) else list(by or [])
     require(lines, *NEEDED, *names)
@@ -64,13 +65,10 @@ def paid_and_posted(
         del parts["brands"]
 
     groups = {name: pd.Index(bought[name])[rows.index] for name in names}
-    week = (rows["week"] - rows["week"].min()).to_numpy()
-    span = spans(week.max() + 1, WEEKLY)[week]
-    if every:  # a fact about one period is about that period
-        groups["time"], span = (
-            period_starts(pd.Index(bought["date"])[rows.index], DAILY, every),
-            0 * span,
-        )
+    span = rows["quarter"].to_numpy()
+    if every:
+        groups["time"] = period_starts(pd.Index(bought["date"])[rows.index], DAILY, every)
+        span = np.zeros_like(span)  # a fact about one period is about that period
     clusters = {PRODUCT: rows["household"].to_numpy() % MOST_CLUSTERS, SPAN: span}
     cells = Cells((groups or {"series": np.full(len(rows), "all")}) | clusters)
     tally = cells.tally({name: value * part for name, part in parts.items()} | {"value": value})
@@ -107,7 +105,7 @@ def _coded(bought: pd.DataFrame) -> pd.DataFrame:
 
 
 def _with_posted_prices(rows: pd.DataFrame, min_coverage: float) -> pd.DataFrame:
-    """The lines of products that are seen often enough, with P as `posted` and r as `relative`."""
+    """The lines of products that are seen often enough, with P as `posted`, r as `relative`."""
     at_store = rows.groupby(["product", "week", "store"])["price"].mean()
     weekly = at_store.groupby(["product", "week"]).mean().reset_index()
     since = weekly["week"] - weekly["week"].min()
@@ -116,7 +114,7 @@ def _with_posted_prices(rows: pd.DataFrame, min_coverage: float) -> pd.DataFrame
     weekly["posted"] = in_quarter.transform("mean")
     weekly["relative"] = weekly.pop("price") / weekly["posted"]
     coverage = in_quarter.transform("size") / since.groupby(quarter).transform("nunique")
-    seen = weekly[coverage >= min_coverage].set_index(["product", "week"])
+    seen = weekly.assign(quarter=quarter)[coverage >= min_coverage].set_index(["product", "week"])
     if seen.empty:
         raise NotEnoughData(
             f"No product is bought in {min_coverage:.0%} of weeks. Lower min_coverage."

@@ -11,6 +11,7 @@ from stickiness.panel.series import SeriesIndex, require
 from stickiness.regular.facts.pairs import find_changes, logs, run_lengths
 from stickiness.regular.names import method_note
 from stickiness.results import Labels, Result, described
+from stickiness.sums.cells import split_influence
 from stickiness.sums.regression import LeastSquares, less_effects, poisson
 
 SLOW = 0.05  # the share of its times at which a slow seller sells a single unit
@@ -71,7 +72,7 @@ def demand(
         raise NotEnoughData("Prices vary too little, within series and times, to estimate demand.")
     each = pd.DataFrame(np.eye(len(names)), names)
     x, y = poisson(series, time, x, units[rows])
-    table, influence = LeastSquares(index, rows, x).fit(y, each)
+    table, influence = split_influence(LeastSquares(index, rows, x).fit(y, each), index)
 
     notes = [STEP, method_note(regular, averaged=False)]
     if hidden.any():

@@ -7,7 +7,7 @@ from scipy.sparse.linalg import aslinearoperator, cg
 
 from stickiness.errors import NotEnoughData
 from stickiness.panel.series import SeriesIndex
-from stickiness.sums.cells import PRODUCT, Cells, row_labels, split_influence
+from stickiness.sums.cells import PRODUCT, Cells, row_labels
 from stickiness.sums.jackknife import Jackknife, overall
 from stickiness.sums.scales import signed
 
@@ -18,14 +18,14 @@ class LeastSquares:
     """Regressions on `x`, which holds these `rows` of the index."""
 
     def __init__(self, index: SeriesIndex, rows: np.ndarray, x: np.ndarray) -> None:
-        self.index, self.columns = index, np.ascontiguousarray(x.T)
+        self.columns = np.ascontiguousarray(x.T)
         self.cells = Cells(row_labels(index, rows=rows))
         self.gram = np.hstack([self._moments(column) for column in self.columns])
 
     def fit(
         self, y: np.ndarray, sums: pd.DataFrame, level: float = 0.95, overlapping: bool = False
-    ) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Sums of the coefficients with their intervals, and what has most influence on each.
+    ) -> pd.DataFrame:
+        """Sums of the coefficients with their intervals and influence, as `overall` gives them.
 
         `sums` has a row of weights for each. Changes that are `overlapping` tie all spans of time
         together, so their intervals go by product alone.
@@ -40,13 +40,13 @@ class LeastSquares:
             coefficients = np.linalg.solve(both[:, :-1] + least, both[:, -1, :, None])[..., 0]
             return pd.DataFrame(coefficients @ sums.to_numpy().T, tallies.index, sums.index)
 
-        scales = dict.fromkeys(sums.index, signed)
-        table = overall([tally], solved, scales, level)
-        if overlapping:
-            by_product = tally.groupby(level=["series", PRODUCT]).sum()
-            reach = Jackknife([by_product], solved).reach(list(scales), level).iloc[0]
-            table["low"], table["high"] = table["estimate"] - reach, table["estimate"] + reach
-        return split_influence(table, self.index)
+        names = list(sums.index)
+        if not overlapping:
+            return overall([tally], solved, dict.fromkeys(names, signed), level)
+        by_product = Jackknife([tally.groupby(level=["series", PRODUCT]).sum()], solved)
+        estimate, reach = by_product.table.iloc[0], by_product.reach(names, level).iloc[0]
+        table = {"estimate": estimate, "low": estimate - reach, "high": estimate + reach}
+        return pd.DataFrame(table).join(Jackknife([tally], solved).influence(names))
 
     def _moments(self, y: np.ndarray) -> np.ndarray:
         """Xᵀy in each cell."""
