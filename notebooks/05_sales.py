@@ -83,7 +83,9 @@ show.text(f"Sales are {shop['on_sale'].mean():.0%} of prices and {share:.0%} of 
 #
 # Since $\ln p = \ln r + \ln(p/r)$, we can run the same regression on each part, and the two
 # results add up exactly to that of the posted price. At a retailer that they study, @anderson2015
-# find that a rise in wholesale cost comes through regular prices alone.
+# find that a rise in wholesale cost comes through regular prices alone. Our figures are
+# associations. Where a supplier cuts its price for a promotion that both sides have planned, cost
+# and price fall together, and neither is a response to the other.
 
 # %%
 with show.if_possible():
@@ -100,10 +102,6 @@ with show.if_possible():
     show.text(sales.which_part(split, "temporary", "A temporary one"))
     show.keep(promoted_posted=split.pick("posted", "temporary"))
     show.keep(promoted_regular=split.pick("regular", "temporary"))
-    show.text(
-        "These are associations. Where a supplier cuts its price for a promotion that both sides "
-        "have planned, cost and price fall together, and neither is a response to the other."
-    )
 
 # %% [markdown] tags=["exercise"]
 # **2.** In the simulated shop, let the supplier pay for half of each discount, and let costs not

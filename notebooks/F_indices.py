@@ -78,10 +78,7 @@ show.text(
 
 # %% tags=["solution"]
 laspeyres = st.price_index(steady, "laspeyres", chained=True)["index"].iloc[-1]  # answer
-show.text(
-    f"It ends at {laspeyres:.2f}. The cut is weighted by an ordinary week's quantity, and the rise "
-    "by the quantity of the sale."
-)
+show.text(f"It ends at {laspeyres:.2f}: the cut has an ordinary weight, and the rise the sale's.")
 
 # %% [markdown]
 # That error is *chain drift*. The *GEKS* index avoids it: it compares two times through every

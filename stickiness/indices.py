@@ -100,11 +100,12 @@ def index_table(
     column: str = "price",
 ) -> Result:
     """Several of `price_index` side by side, against time, each under its printed name."""
+    formulas = formulas or ("jevons",)
     indices = {
         NAMES[name]: price_index(
             panel, name, chained, base, pool_stores, window=window, splice=splice, column=column
         )
-        for name in formulas or ["jevons"]
+        for name in formulas
     }
     table = pd.DataFrame({name: each.set_index("time")["index"] for name, each in indices.items()})
     return described(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from stickiness.errors import NotEnoughData
 from stickiness.facts.describe import new_years
-from stickiness.indices import LABELS, NAMES, index_table
+from stickiness.indices import LABELS, NAMES, Formula, index_table
 from stickiness.panel.series import index_series
 from stickiness.report.prose import compare, count, listing
 from stickiness.results import Result, described
@@ -16,7 +16,9 @@ from stickiness.results import Result, described
 def side_by_side(panel: pd.DataFrame) -> Result:
     """Those of the direct, chained and GEKS indices that the panel allows."""
     index, weighted = index_series(panel), "quantity" in panel
-    link, geks = ("fisher", "geks") if weighted else ("jevons", "geks_jevons")
+    link: Formula = "fisher" if weighted else "jevons"
+    geks: Formula = "geks" if weighted else "geks_jevons"
+    halves: list[Formula] = ["laspeyres", "paasche"] if weighted else []
     window = min(index.calendar.steps(56), panel["time"].nunique() // 3)
     table = index_table(panel, link, chained=True).add_prefix("Chained ")
     with suppress(NotEnoughData):
@@ -25,7 +27,7 @@ def side_by_side(panel: pd.DataFrame) -> Result:
         table["GEKS"] = index_table(panel, geks)[NAMES[geks]]
     panels = {"Linked index": list(table)}
     with suppress(NotEnoughData):
-        direct = index_table(panel, *(["laspeyres", "paasche", link] if weighted else [link]))
+        direct = index_table(panel, *halves, link)
         table, panels = direct.join(table), {"Direct index": list(direct)} | panels
     years = new_years(index.times)
     return described(

@@ -1,10 +1,10 @@
 """What the paper says of sales."""
 
 from stickiness.report.prose import number, stated
-from stickiness.results import Result
+from stickiness.results import Estimate, Result
 
 
-def what_was_paid(sold: Result) -> tuple[str, dict[str, float]]:
+def what_was_paid(sold: Result) -> tuple[str, dict[str, Estimate]]:
     """The chapter's answer from `sale_facts`, and its headline."""
     times = sold.pick("times_on_sale")
     if times.estimate == 0:

@@ -1,5 +1,6 @@
 """Figures of the ridge regression, and of price indices."""
 
+from matplotlib.dates import AutoDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import LogLocator
@@ -37,7 +38,11 @@ def ridge_errors(errors: Result, unit: str = "") -> Figure:
     figure, axes = canvas(2, 2, height=4.2, sharex=True, sharey="row")
     regressions = errors.groupby(["target", "basis"], sort=False)
     for ax, ((target, basis), rows) in zip(axes.flat, regressions, strict=True):
-        curves = rows.set_index("lags").loc[:, "train":].rename(columns=errors.about.label)
+        curves = (
+            rows.set_index("lags")
+            .drop(columns=["target", "basis"])
+            .rename(columns=errors.about.label)
+        )
         draw_lines(ax, curves, f"Lags ({unit or errors.about.unit}s)", "")
         direction = "Prices from costs" if target == "price" else "Costs from prices"
         ax.set_title(f"{direction}: {basis}")
@@ -64,4 +69,6 @@ def indices(table: Result) -> Figure:
         for mark in table.about.details.get("marks", []):
             ax.axvline(mark, color=GREY, linewidth=0.6, zorder=0)
         ax.label_outer()
+    if table.index.dtype.kind == "M":  # each label has its year
+        ax.xaxis.set_major_formatter(AutoDateFormatter(ax.xaxis.get_major_locator()))
     return figure

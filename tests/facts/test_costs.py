@@ -7,6 +7,9 @@ from sklearn.linear_model import Ridge
 
 import stickiness as st
 from stickiness.costs import lagged_ridge, lasting_pass_through, long_run_pass_through, pass_through
+from stickiness.paper.estimates import stated
+from stickiness.plots import costs as plots
+from stickiness.plots.facts import Curves, band, bands
 
 RIDGE = {"max_lag": 2, "train_share": 0.8, "ridge_penalty": 3.0, "variance_share": 0.9}
 
@@ -133,3 +136,11 @@ def test_missing_or_constant_costs_are_explained(change):
         pass_through(panel, max_lag=2)
     with pytest.raises(st.NotEnoughData):
         long_run_pass_through(panel)
+
+
+def test_the_calls_in_a_copy_of_the_last_releases_chapter_still_run():
+    passed = pass_through(simulate(0), max_lag=2, fact_draws=500, seed=0)
+    total = band(passed, "total", "lag")
+    assert stated(total.iloc[-1], ".1f").startswith("0.9 (") and passed.iloc[-1]["products"] == 8
+    assert len(bands(Curves({"Total": total}, "x", "y", percent=False)).axes) == 1
+    assert len(plots.ridge_errors(lagged_ridge(simulate(0), **RIDGE), "week").axes) == 4
