@@ -1,6 +1,5 @@
 """Figures of the ridge regression, and of price indices."""
 
-from matplotlib.dates import AutoDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import LogLocator
@@ -69,6 +68,4 @@ def indices(table: Result) -> Figure:
         for mark in table.about.details.get("marks", []):
             ax.axvline(mark, color=GREY, linewidth=0.6, zorder=0)
         ax.label_outer()
-    if table.index.dtype.kind == "M":  # each label has its year
-        ax.xaxis.set_major_formatter(AutoDateFormatter(ax.xaxis.get_major_locator()))
     return figure
