@@ -165,10 +165,9 @@ show.text(
 )
 
 # %%
-show.table("rates", scoreboard.learned_rates(drawn))
 with show.if_possible():
+    show.table("rates", scoreboard.learned_rates(drawn))
     show.text(scoreboard.over_all_steps(found["model"]))
-with show.if_possible():
     show.figure(
         "joint-model",
         examples.under_the_model(found),
@@ -230,9 +229,9 @@ if "stated_regular" in drawn:
 with show.if_possible():
     flags = scoreboard.against_flags(found)
     show.table("flags", flags)
+    ours, best = flags.pick("model", "matthews"), scoreboard.best_filter(flags)
     behind = so_many((flags["gap_high"] < 0).sum(), len(flags) - 1, "other method")
     show.text(f"By more than chance, the joint model leads {behind}.")
-    ours, best = flags.pick("model", "matthews"), scoreboard.best_filter(flags)
     doubt = verdict(flags.pick(best, "gap"), "", "", ", a gap that could be chance")
     show.answer(
         f"The joint model's correlation with the retailer's promotion flags is {ours.estimate:.2f},"

@@ -35,13 +35,13 @@ def median_series(panel: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame | No
 
 def under_each_method(found: Mapping[str, pd.DataFrame]) -> Result:
     """The moving series with the median frequency of change, from `every_method`."""
-    panel = found["model"]
+    panel = next(iter(found.values()))
     moving = price_facts(panel, by="series").query("frequency > 0").reset_index()
     if moving.empty:
         raise NotEnoughData("No price ever changes.")
     key = at_quantiles(moving, "frequency", [0.5])[key_columns(panel)]
     panels = {LABELS[method]: rows.merge(key) for method, rows in found.items()}
-    name = series_name(panels[LABELS["model"]].iloc[0])
+    name = series_name(panel.merge(key).iloc[0])
     title = f"Every method on the series with the median frequency of change: {name}."
     alt = "Panels of one price series, each with a method's regular price and sales."
     return _gallery(panels, panel, title, alt).but(draw="regular.methods")

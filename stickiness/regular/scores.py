@@ -9,7 +9,7 @@ from pydantic import Field
 
 from stickiness import parameters as p
 from stickiness.checks import checked
-from stickiness.errors import NotEnoughData
+from stickiness.errors import NotEnoughData, notice
 from stickiness.panel.calendars import calendar_of
 from stickiness.panel.series import index_series, require
 from stickiness.parameters import Parameters
@@ -54,9 +54,18 @@ def every_method(
     sale_threshold: p.SaleThreshold = None,
     break_level: p.BreakLevel = 0.05,
 ) -> dict[str, pd.DataFrame]:
-    """`regular_prices` by each method that reads prices alone, with the options that it takes."""
+    """`regular_prices` by each method that reads prices alone, with the options that it takes.
+
+    A method that the data cannot support is left out, with a notice.
+    """
     options = Parameters.among(locals()).taken_by(every_method)
-    return {name: regular_prices(panel, name, **options_for(name, **options)) for name in METHODS}
+    found: dict[str, pd.DataFrame] = {}
+    for name in METHODS:
+        try:
+            found[name] = regular_prices(panel, name, **options_for(name, **options))
+        except NotEnoughData as reason:
+            notice(f"“{LABELS[name]}” is left out. {reason}")
+    return found
 
 
 @checked

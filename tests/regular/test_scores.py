@@ -59,3 +59,9 @@ def test_clues_are_tried_one_at_a_time_and_together():
     assert len(found) == 4 and found["With all of these"].equals(st.regular_prices(panel, "model"))
     no_memory = st.regular_prices(panel, rates=st.regular.learn_rates(panel, "memory"))
     assert found["With last digits"].equals(no_memory)
+
+
+def test_a_span_too_short_for_the_model_still_scores_the_filters():
+    panel = simulate_prices(products=120, weeks=10, sales="long")
+    with pytest.warns(st.Notice, match="Joint model” is left out"):
+        assert set(st.regular.every_method(panel)) == set(METHODS) - {"model"}
