@@ -7,7 +7,7 @@
 import numpy as np
 
 import stickiness as st
-from stickiness.paper.facts import by_method, lives, on_lives, on_margins, on_trend
+from stickiness.paper.facts import by_method, lives, on_lives, on_margins, on_the_market, on_trend
 from stickiness.report import number, show, stated
 
 show.setup()
@@ -55,11 +55,13 @@ for name, series in toy.items():
 
 # %% [markdown]
 # We count every series, however short. A chain's stores tend to change a product's price together,
-# so they are not separate evidence. The 95% intervals, in brackets, therefore come from a
-# *jackknife*: we leave out each product in turn, and see how far the estimate moves
-# [@mackinnon2023]. With fewer than five products there are none. Where regular prices come from the
-# joint model, we average over several *paths* that it finds plausible, and widen the intervals by
-# their disagreement.
+# so they are not separate evidence. Nor are products quite, since they share a calendar, with its
+# busy and quiet months. The 95% intervals, in brackets, therefore come from a two-way *jackknife*:
+# we leave out each product in turn, then each span of about four months, and see how far the
+# estimate moves [@mackinnon2023; @cameron2011]. With fewer than five products there are none. No
+# interval allows for what holds throughout the data, such as one market's long rise or fall. Where
+# regular prices come from the joint model, we average over several *paths* that it finds plausible,
+# and widen the intervals by their disagreement.
 
 # %%
 with show.if_possible("No series has prices at two neighbouring times, so these data cannot say."):
@@ -81,6 +83,7 @@ with show.if_possible("No series has prices at two neighbouring times, so these 
     )
     show.keep(unit=unit, method=regular.attrs["regular_method"], duration=duration)
     show.keep(posted_frequency=posted, regular_frequency=usual)
+    show.text(on_the_market(facts))
 
 # %%
 with show.if_possible():
@@ -114,7 +117,9 @@ show.text(
 # ## Over time
 #
 # Rises and cuts can move in opposite directions and leave the total flat, so we follow them apart.
-# We also compare the last year with the first, or the two halves of a span under two years.
+# We also compare the last year with the first, or the two halves of a span under two years. The
+# interval for one period is about that period, shocks and all, so it is the comparison's that says
+# whether the difference is more than chance.
 
 # %%
 with show.if_possible():
@@ -178,7 +183,8 @@ if "category" in regular:
 # whole are too short on average. The *Kaplan–Meier* mean also uses the unfinished ones, for as long
 # as they were seen. Both still need to see a spell begin, so they say nothing of prices that never
 # change, and are too short where those are common. A median is shorter than a mean, because a few
-# long spells pull the mean up. The last column measures the reference prices of @sec-periods.
+# long spells pull the mean up. The last column measures the reference prices of @sec-periods, in
+# the series that it covers.
 
 # %%
 with show.if_possible():
@@ -190,7 +196,7 @@ with show.if_possible():
 with show.if_possible():
     series = st.regular.price_facts(regular, "regular_price", by="series", **counting)
     still = (series["frequency"].dropna() == 0).mean()
-    show.text(f"The regular price never changes in {still:.0%} of series.")
+    show.text(f"The share of series whose regular price never changes is {still:.0%}.")
     show.keep(never_changing=still)
 
 # %% [markdown] tags=["exercise"]

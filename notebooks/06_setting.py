@@ -4,14 +4,9 @@
 # **Does a price change because its time has come, or because it is wrong?**
 
 # %%
-import numpy as np
-import pandas as pd
-
 import stickiness as st
 from stickiness.paper import setting, theories
-from stickiness.paper.estimates import side_by_side
-from stickiness.plots.facts import Curves, band, bands
-from stickiness.report import count, listing, number, show, stated
+from stickiness.report import listing, number, show, stated
 
 show.setup()
 
@@ -27,7 +22,6 @@ rules = "default"
 dividing = {}  # other keywords of st.analyze, such as {"max_modes": 3}
 selecting = {}  # keywords of st.panel.select_series, such as {"min_coverage": 0.5}
 seed = 0
-quick = False
 
 # %%
 panel = st.read_prices(data, pool_stores=pool_stores, **reading)
@@ -35,9 +29,10 @@ regular = st.regular_prices(panel, regular_method, seed=seed, rules=rules, **div
 
 # %% [markdown]
 # There are three classic theories. A *Calvo* firm may change its price only when a random chance
-# comes. A *Taylor* firm changes it at fixed intervals. A firm with a *menu cost* pays to change it,
-# and does so when the price has become wrong enough. They can all give the same frequency of
-# change, so we need other marks to tell them apart. All the marks here are of regular prices.
+# comes [@calvo1983]. A *Taylor* firm changes it at fixed intervals [@taylor1980]. A firm with a
+# *menu cost* pays to change it, and does so when the price has become wrong enough. They can all
+# give the same frequency of change, so we need other marks to tell them apart. All the marks here
+# are of regular prices.
 #
 # ## The age of a price
 #
@@ -50,20 +45,31 @@ regular = st.regular_prices(panel, regular_method, seed=seed, rules=rules, **div
 # change. The hazard is 20/100 and then 12/80. It falls, though no single price's does.
 
 # %% [markdown]
-# Mixing flexible and sticky series tilts the hazard down, because the prices that grow old are the
-# sticky ones. So we also sort prices into two halves, by how often their series had changed before.
+# Read the young ages with care, since a price that is soon replaced is hard to tell from a sale.
+# Each method takes a dip for a sale up to some length, which is 13 weeks for the joint model. A
+# regular cut that is undone within that limit is missed, and one that is undone just after it is
+# counted. So a trough below the limit, and a rebound above it, may be the method's and not the
+# seller's.
 
 # %%
 with show.if_possible():
     ages = st.regular.hazard(regular, "regular_price", bins=6, intervals=True, **counting)
     show.figure("hazard", ages)
 
+# %% [markdown]
+# Mixing flexible and sticky series tilts the hazard down, because the prices that grow old are the
+# sticky ones. So we also sort prices into two halves, by how often their series had changed before.
+
 # %%
 with show.if_possible():
     halves = st.regular.hazard(
         regular, "regular_price", bins=6, frequency_groups=2, intervals=True, **counting
     )
-    show.figure("hazard-halves", halves, "The same, by the series' earlier frequency.")
+    show.figure(
+        "hazard-halves",
+        halves,
+        "The hazard in the stickier half of prices (1) and in the other (2).",
+    )
 
 # %%
 with show.if_possible("These data have too few changes of regular price to say."):
@@ -76,14 +82,16 @@ with show.if_possible("These data have too few changes of regular price to say."
 # %% [markdown]
 # ## How far a price is out of line
 #
-# We cannot see the price that a firm would like, but its rivals and its costs give hints. A price's
-# *gap* is how far it stands above the same product in other stores [@campbell2007], or above its
-# own cost, less the distance that has been usual for it so far. Under a menu cost, the hazard
-# against last step's gap is a V: prices far out of line, either way, are the ones that move.
-# Calvo's is flat. Taylor's bends a little, because old prices have drifted furthest.
+# We cannot see the price that a firm would like, but other stores and its costs give hints. A
+# price's *gap* is how far it stands above the same product in other stores [@campbell2007], or
+# above its own cost, less the distance that has been usual for it so far. Under a menu cost, the
+# hazard against last step's gap is a V: prices far out of line, either way, are the ones that move.
+# Calvo's is flat. Taylor's bends a little, because old prices have drifted furthest. Stores of one
+# chain are not rivals, and when they all go wrong together no gap opens between them. So we judge
+# by cost where there is one.
 
 # %% [markdown] tags=["lesson"]
-# A store usually charges 5% more than its rivals. They raise their prices by 8% and it does not, so
+# A store usually charges 5% more than the others. They raise their prices by 8% and it does not, so
 # it now charges 3% less. Its gap is −8%.
 
 # %%
@@ -129,9 +137,9 @@ show.text(
 # ## Habits
 #
 # The theories have each store price each product alone, to any cent. Real sellers may not.
-# *Synchronisation*, by Fisher and Konieczny's index, is 0 if series change independently and 1 if
-# they always change at once. *Uniform pricing* is the share of pairs of stores that charge the
-# same for a product. A price is *seasonal* if its monthly changes repeat those of the year before.
+# *Synchronisation*, by the index of @fisher2000, is 0 if series change independently and 1 if they
+# always change at once. *Uniform pricing* is the share of pairs of stores that charge the same for
+# a product. A price is *seasonal* if its monthly changes repeat those of the year before.
 
 # %%
 with show.if_possible():
@@ -175,66 +183,24 @@ show.text(
 # ## Which theory do the data resemble?
 #
 # Removing sales blurs these marks, so it would be unfair to hold the data against pure theory. We
-# simulate each theory with about the data's frequency and size, add sales and noise, and measure
-# the marks from posted prices as we did in the data. Each simulated store prices alone and to any
-# cent, so the simulations have no uniform prices, favoured endings or seasons.
+# copy the data, with their calendar, products, stores, gaps, sales and noise, and replace only the
+# regular price beneath by one that a theory sets. It has the data's frequency and size of changes,
+# and its stores move together about as much. We then measure each copy as we did the data. The
+# copies have no favoured endings or seasons, and their products are all equally sticky.
+#
+# A theory is *excluded* if the data's kurtosis, or their hazard's slope, is clearly more than a
+# tenth away from its own: by the whole 95% interval of the difference. We name a theory only if it
+# alone is left, so imprecise data name none. The gap from other stores is shown but not tested,
+# since it also depends on how alike their shocks are, which we cannot see.
 
 # %% tags=["lesson"]
-facts = st.regular.price_facts(regular, "regular_price", **counting).iloc[0]
-marks = theories.marks(regular, **counting)
-lead, calendar = regular.attrs["regular_method"], st.panel.calendar_of(panel)
-simulated, simulated_marks = {}, {}
-if facts["frequency"] > 0:
-    for name, shelf in theories.economies(facts, calendar, seed, quick).items():
-        if lead == "model":
-            found, drawn = shelf, st.regular.draw_paths(shelf, 3, seed)
-        else:
-            stating = shelf.assign(stated_regular=shelf["true_regular"])
-            found, drawn = st.regular_prices(stating, lead), None
-        simulated_marks[name] = theories.marks(found, drawn)
-        shape = {"column": "regular_price", "paths": drawn, "intervals": True}
-        simulated[name] = {
-            "age": st.regular.hazard(found, bins=8, **shape),
-            "gap": st.regular.gap_hazard(found, bins=7, **shape).eval("gap = 100 * gap"),
-        }
-
-# %% tags=["lesson"]
-if simulated:
-    by_age = {name: band(x["age"], "hazard", "mean_age") for name, x in simulated.items()}
-    by_gap = {name: band(x["gap"], "hazard", "gap") for name, x in simulated.items()}
-    show.figure(
-        "theory-hazards",
-        bands(
-            Curves(by_age, "Age of the price (weeks)", "Hazard, a week"),
-            Curves(by_gap, "Gap from rivals (%)", "Hazard, a week"),
-        ),
-        "The two hazards under each theory, estimated from posted prices with sales.",
-        alt="Hazards by age and by gap, with a line for each of three theories.",
-        source="simulated data",
-        numbers=pd.concat({name: pd.concat(x) for name, x in simulated.items()}).rename_axis(
-            ["theory", "by", "bin"]
-        ),
+with show.if_possible():
+    copies = theories.simulated(panel, regular_method, seed, rules=rules, **dividing, **filtering)
+    hazards = st.regular.hazard(
+        copies, "regular_price", "theory", bins=8, intervals=True, **counting
     )
-    rows = {name: row for name, row in theories.MARKS.items() if name in marks.index}
-    points = {name: each.assign(low=np.nan) for name, each in simulated_marks.items()}
-    show.table(
-        "marks",
-        side_by_side({"The data": marks} | points, rows, "Mark"),
-        "The marks in the data, with 95% intervals, and in three simulated economies.",
-        source=panel,
-        numbers=pd.concat({"data": marks} | simulated_marks, names=["prices", "mark"]),
-    )
-    distances = theories.distances(marks, simulated_marks).dropna()
-    if len(distances):
-        held, nearest = (distances <= 1).sum(), distances.max().idxmin()
-        show.keep(nearest_theory=nearest, marks_matched=held[nearest], marks=len(distances))
-        show.text(
-            f"Leaving synchronisation aside, we can test {count(len(distances), 'mark')}. The "
-            f"data's intervals hold {listing(f'{n} for *{name}*' for name, n in held.items())}. "
-            "Measured so that 1 is the end of an interval, the worst miss is "
-            f"{listing(f'{x:.1f} for *{name}*' for name, x in distances.max().items())}."
-        )
-        show.answer(
-            f"Of the three classic theories, the data are nearest to the *{nearest}* model, which "
-            f"matches {held[nearest]} of {count(len(distances), 'mark')} that we test."
-        )
+    show.figure("theory-hazards", hazards, "The hazard by age under each theory, as we measure it.")
+    marks = theories.marks(regular, copies, **counting)
+    show.table("marks", marks)
+    show.answer(theories.verdict(marks))
+    show.keep(theory_verdict=theories.verdict(marks))

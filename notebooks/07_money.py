@@ -60,12 +60,30 @@ show.text(
 #
 # $$\text{effect} = \frac{\text{kurtosis}}{6 f}.$$ {#eq-sufficient}
 #
-# Kurtosis is 6 under Calvo pricing, 3 under Taylor's and 1 with a menu cost.
+# Kurtosis is 6 under Calvo pricing, 3 under Taylor's and 1 with a menu cost. Here $f$ counts
+# changes a step of the calendar, including any steps at which the shop is closed.
 #
-# Kurtosis is a fourth power, so it needs care. We standardise changes within their category, since
-# a mixture of scales would look fat-tailed. By default we then leave out changes under 0.1%, and
+# The general proof is long, but where the time of a change does not depend on the price it takes
+# three steps. Let a price last a time $T$, whose mean is $1 / f$.
+#
+# 1. A firm holds output up until its next change. A shock is more likely to fall in a long spell
+#    than in a short one, so the mean wait is $\mathrm{E}[T^2] / (2\,\mathrm{E}[T])$. That is
+#    the effect.
+# 2. The price that the firm would like is a random walk, so a change after a time $T$ is normal
+#    with variance $\sigma^2 T$. Its second moment is $\sigma^2 \mathrm{E}[T]$ and its fourth is
+#    $3 \sigma^4 \mathrm{E}[T^2]$, so its kurtosis is $3\,\mathrm{E}[T^2] / \mathrm{E}[T]^2$.
+# 3. Multiply that by $\mathrm{E}[T] / 6$, which is $1 / (6 f)$, and the mean wait is what remains.
+#
+# Kurtosis is a fourth power, so it needs care. Products whose changes are of unlike scale would
+# look fat-tailed together. So we standardise changes within their category, if there are any, and
+# divide out the mixing that is left between products. It shows in how far the sizes of one
+# product's changes go together [@alvarez2022]. By default we also leave out changes under 0.1%, and
 # those so large that they are probably mistyped: beyond a factor of 10/3, or ten times the
 # category's mean size.
+#
+# A sample that happens to miss the rare large changes has a low kurtosis, and is sure of it. So we
+# stretch the upper arm of its interval, and of the effect's, by up to 3.5 times. We chose that
+# stretch on simulations, and it vanishes in large samples.
 
 # %%
 with show.if_possible("These data have too few changes of regular price to say."):

@@ -46,8 +46,6 @@ def responses(
     effort: PositiveFloat = 1,
 ) -> Result:
     """`output_response` of each theory, with this frequency and mean size of changes."""
-    if not (RAREST <= frequency <= 1 and 0 < size <= 1):
-        raise NotEnoughData("Prices change too seldom, or by too much, to simulate such economies.")
     economies = {pricing: Economy(pricing, frequency, size) for pricing in KURTOSIS}
     outputs = {name: output_response(x, shock, seed, effort) for name, x in economies.items()}
     return described(
@@ -66,15 +64,21 @@ def responses(
     )
 
 
+def calibrate(facts: Result) -> tuple[float, float]:
+    """The frequency and size of an `Economy` with one price's `key_facts`, which never closes."""
+    duration, size = facts.pick("duration").estimate, facts.pick("size").estimate
+    frequency = -np.expm1(-1 / duration) if duration else 1
+    if frequency < RAREST or size > 1:
+        raise NotEnoughData("Prices change too seldom, or by too much, to simulate such economies.")
+    return frequency, size
+
+
 @checked
 def calibrated(
     facts: Result, shock: p.MoneyShock = 0.01, seed: p.Seed = 0, effort: PositiveFloat = 1
 ) -> Result:
     """`responses` at the frequency and size in one price's `key_facts`, on its calendar."""
-    # From the duration, which allows for the times at which the shop is closed.
-    frequency = -np.expm1(-1 / np.float64(facts.pick("duration").estimate))
-    outputs = responses(frequency, facts.pick("size").estimate, shock, seed, effort)
-    return outputs.but(unit=facts.about.unit)
+    return responses(*calibrate(facts), shock, seed, effort).but(unit=facts.about.unit)
 
 
 @checked

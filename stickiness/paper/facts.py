@@ -14,7 +14,7 @@ from stickiness.parameters import Parameters
 from stickiness.periods.result import Analysis
 from stickiness.plots.regular import lasting
 from stickiness.regular.names import LABELS, METHODS, options_for
-from stickiness.report import number, stated, verdict
+from stickiness.report import count, number, stated, verdict
 from stickiness.results import Result, described
 
 
@@ -44,6 +44,15 @@ def on_lives(lives: Result) -> str:
     )
 
 
+def on_the_market(facts: Result) -> str:
+    rate = facts.pick("regular", "inflation")
+    market = verdict(rate, "a rising market", "a falling market", "a market with no clear drift")
+    return (
+        f"Regular prices moved by {stated(rate)} a {facts.about.unit} on average, so these are the "
+        f"facts of {market}. They need not hold where inflation is different."
+    )
+
+
 def on_trend(trend: Result) -> str:
     change = trend.pick("frequency", "difference")
     outcome = verdict(change, "a clear rise", "a clear fall", "which chance could explain")
@@ -51,8 +60,8 @@ def on_trend(trend: Result) -> str:
         outcome = "with too few products to test the difference"
     first, last = (number(trend.pick("frequency", side)) for side in ("first", "second"))
     return (
-        f"From the first {trend.about.details['steps']} {trend.about.unit}s to the last, that went "
-        f"from {first} to {last}, {outcome}."
+        f"From the first {count(trend.about.details['steps'], trend.about.unit)} to the last, the "
+        f"frequency of regular changes went from {first} to {last}, {outcome}."
     )
 
 

@@ -1,7 +1,5 @@
-"""The marks that each theory of price setting leaves, measured as they are in the data."""
+"""The data's own shelves under each theory of price setting, and a test of which they resemble."""
 
-from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,68 +7,117 @@ import pandas as pd
 
 import stickiness as st
 from stickiness.errors import NotEnoughData
-from stickiness.panel import Calendar
-from stickiness.plots.facts import band
-from stickiness.regular.economies import NAMES
+from stickiness.facts.money import calibrate
+from stickiness.panel.series import SeriesIndex, index_series
+from stickiness.regular.economies import NAMES, Economy
+from stickiness.report import listing
+from stickiness.results import Result, described
+from stickiness.sums.cells import product_prints, series_prints
 
-# Each mark's label and format. The last is about chains, and so tests none of the theories.
-MARKS = {
-    "young": ("Hazard of the younger half of prices, over the mean", ".2f"),
-    "cheap": ("Hazard in the lowest fifth of gaps, over the mean", ".2f"),
-    "dear": ("Hazard in the highest fifth of gaps, over the mean", ".2f"),
-    "kurtosis": ("Kurtosis", ".1f"),
-    "together": ("Synchronisation across stores", ".2f"),
-}
+MARKS = ["kurtosis", "hazard_slope", "state_dependence"]
+TESTED = MARKS[:2]  # the last also depends on how alike stores' shocks are, which nobody sees
+MARGIN = 0.1  # a mark within this share of a theory's excludes nothing, however large the panel
+COMMON = 0.8  # the share of shocks that a product's stores have in common, where they price alone
+MOST_PRICES = 500_000
 
 
-def economies(
-    facts: pd.Series, calendar: Calendar, seed: int, quick: bool
-) -> dict[str, pd.DataFrame]:
-    """Weekly posted prices with sales under each theory, as near to these facts as is practical.
+def simulated(panel: pd.DataFrame, method: str | None, seed: int, **finding: Any) -> pd.DataFrame:
+    """`regular_prices` of a copy of the panel under each `theory`, one copy after another.
 
-    Each store prices alone, and a product's stores share most of their shocks.
+    A copy has the panel's rows, and so its calendar, stores and gaps. It has its sales and noise,
+    its frequency and size of changes and its synchronisation, as the lead method sees them. Only
+    the regular price beneath them is the theory's.
     """
-    weeks = facts["duration"] * Calendar.named("week").per_year / calendar.per_year
-    design = {
-        "frequency": 1 / np.clip(weeks, 10, 30),
-        "size": np.clip(np.nan_to_num(facts["size"]), 0.05, 0.15),
-        "products": 6 if quick else 20,
-        "stores": 12,
-        "together": 0,
-        "common": 0.8,
+    regular = st.regular_prices(panel, seed=seed)
+    frequency, size = calibrate(st.regular.key_facts(regular, "regular_price"))
+    following = 0.0
+    if "store" in panel and panel.groupby("product")["store"].nunique().max() > 1:
+        following = st.regular.synchronisation(regular, "regular_price").iloc[0]["estimate"]
+    index = index_series(_sample(regular))
+    copies = []
+    for pricing, name in NAMES.items():
+        economy = Economy(pricing, frequency, size, common=COMMON)
+        shelves = _repriced(index, _log_prices(index, economy, following, seed))
+        found = st.regular_prices(shelves, method, seed=seed, **finding)
+        copies.append(found.assign(theory=name, product=name + found["product"].astype(str)))
+    stacked = pd.concat(copies, ignore_index=True)
+    stacked.attrs = found.attrs | {"source": "simulated data"}
+    return stacked
+
+
+def marks(regular: pd.DataFrame, simulated: pd.DataFrame, **counting: Any) -> Result:
+    """The marks in the data and under each theory. `details["left"]` has those not excluded."""
+    panels = {"The data": regular} | dict(list(simulated.groupby("theory", sort=False)))
+    facts = {
+        name: st.regular.key_facts(rows, "regular_price", against="rivals", **counting)
+        for name, rows in panels.items()
     }
-    designs: dict[str, Any] = {
-        name: design | {"pricing": pricing} for pricing, name in NAMES.items()
-    }
-    return {name: st.regular.simulate_prices(seed=seed, **x) for name, x in designs.items()}
+    data = facts["The data"]
+    if not set(TESTED) <= set(data.dropna().index):
+        raise NotEnoughData("There are too few products, or changes, to test a theory.")
+    left = [name for name in NAMES.values() if not _excludes(data, facts[name])]
+    return described(
+        pd.concat({name: found.only(*MARKS) for name, found in facts.items()}, names=["prices"]),
+        data,
+        "The marks in the data, and in simulated copies of them under each theory.",
+        {**data.about.labels, "fact": "Mark"},
+        across="prices",
+        details={"left": left},
+    )
 
 
-def marks(
-    regular: pd.DataFrame, paths: pd.DataFrame | None = None, **counting: Any
-) -> pd.DataFrame:
-    """Those of `MARKS` that the panel allows, with intervals."""
-    column, shape = "regular_price", {"relative": True, "intervals": True}
-    keywords: dict[str, Any] = {"paths": paths, **counting}
-    found = {"kurtosis": st.regular.fact_intervals(regular, column, **keywords).loc["kurtosis"]}
-    keywords |= shape
-    with suppress(NotEnoughData):
-        ages = band(st.regular.hazard(regular, column, bins=2, **keywords), "relative")
-        if len(ages) == 2:
-            found["young"] = ages.iloc[0]
-    with suppress(NotEnoughData):
-        gaps = band(st.regular.gap_hazard(regular, column, bins=5, **keywords), "relative")
-        if len(gaps) > 2:
-            found |= {"cheap": gaps.iloc[0], "dear": gaps.iloc[-1]}
-    with suppress(NotEnoughData, KeyError):
-        together = st.regular.synchronisation(regular, column, paths=paths)
-        found["together"] = together.loc["across_stores"]
-    return pd.DataFrame(found).T.dropna(subset="estimate")
+def verdict(marks: Result) -> str:
+    """It names a theory only if that one fits and the others are excluded."""
+    left = [f"*{name}*" for name in marks.about.details["left"]]
+    if not left:
+        return "None of the three classic theories fits these data."
+    if len(left) == 1:
+        return f"As measured here, the data exclude every classic theory but the {left[0]} model."
+    return f"These data cannot choose among the {listing(left)} models."
 
 
-def distances(data: pd.DataFrame, theories: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """Marks × theories: how far a theory is from the data, where 1 is the end of their interval."""
-    tested = data.drop("together", errors="ignore").query("low < high")
-    values = pd.DataFrame({name: each["estimate"] for name, each in theories.items()})
-    gaps = values.reindex(tested.index).sub(tested["estimate"], axis=0)
-    above, below = (gaps.div(tested[end] - tested["estimate"], axis=0) for end in ("high", "low"))
-    return above.where(gaps > 0, below)
+def _excludes(data: Result, theory: Result) -> bool:
+    """Whether the interval of some mark's difference lies wholly beyond the margin."""
+    ours, its = (pd.DataFrame(each).reindex(TESTED) for each in (data, theory))
+    gap, margin = ours["estimate"] - its["estimate"], MARGIN * its["estimate"]
+    least = gap - np.hypot(ours["estimate"] - ours["low"], its["high"] - its["estimate"])
+    most = gap + np.hypot(ours["high"] - ours["estimate"], its["estimate"] - its["low"])
+    return bool(((least > margin) | (most < -margin)).any())
+
+
+def _sample(regular: pd.DataFrame) -> pd.DataFrame:
+    """As many whole products as can be simulated, in an order that does not follow names."""
+    index = index_series(regular)
+    order = np.lexsort([series_prints(index), product_prints(index)])
+    room = index.product[order[: max(1, MOST_PRICES // len(index.times))]]
+    rank = np.argsort(order)[index.series]
+    kept = np.flatnonzero(np.isin(index.product, room)[index.series])
+    return index.rows.take(kept[np.argsort(rank[kept], kind="stable")])
+
+
+def _log_prices(index: SeriesIndex, economy: Economy, following: float, seed: int) -> np.ndarray:
+    """Each row's log price. A share of stores follow their product's head office."""
+    stores, products = len(index), index.product.max() + 1
+    markets = np.append(index.product, np.arange(products))  # the head offices come last
+    paths = economy.log_prices(len(markets), len(index.times), seed, markets)
+    follows = np.random.default_rng([seed, 1]).random(stores) < following
+    setter = np.where(follows, stores + index.product, np.arange(stores))
+    return (paths - paths[:, :1])[setter[index.series], index.step]
+
+
+def _repriced(index: SeriesIndex, log_price: np.ndarray) -> pd.DataFrame:
+    """The rows on a new regular price, with each price as far from it as from the old one."""
+    old = index.values("regular_price")
+    new = old[index.offsets[:-1]][index.series] * np.exp(log_price)
+    in_cents = _whole_cents(old).mean() > 0.5
+    new = new.round(2).clip(0.01) if in_cents else new
+    rows = index.rows.copy()
+    for name in rows.columns.intersection(["price", "stated_regular"]):
+        values = index.values(name)
+        moved = new * (values / old)
+        rows[name] = np.where(in_cents & _whole_cents(values), moved.round(2).clip(0.01), moved)
+    return rows
+
+
+def _whole_cents(prices: np.ndarray) -> np.ndarray:
+    return np.abs(prices - prices.round(2)) < 1e-6

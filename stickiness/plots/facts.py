@@ -87,10 +87,10 @@ def bands(*panels: Curves, across: int = 2, sharey: bool = False) -> Figure:
 
 def draw_intervals(ax: Axes, table: pd.DataFrame, xlabel: str) -> None:
     """One estimate a row, from the top down. The frame is from `band`."""
-    right, places = _limit(table), range(len(table))
+    right, places = table["high"].replace(np.inf, np.nan).max(), range(len(table))
     ax.hlines(places, table["low"], table["high"].clip(upper=right), color=BLUE)
     ax.plot(table["estimate"], places, "o", color=BLUE)
-    ax.set(xlabel=xlabel, xlim=(0, min(right, ax.get_xlim()[1])), ylim=(len(table) - 0.5, -0.5))
+    ax.set(xlabel=xlabel, xlim=(0, None), ylim=(len(table) - 0.5, -0.5))
     ax.set_yticks(places, map(label, table.index))
 
 

@@ -104,12 +104,16 @@ def clusters(index: SeriesIndex, most: int | None = None, products: int = 0) -> 
     return product_prints(index) % most
 
 
-def product_prints(index: SeriesIndex) -> np.ndarray:
-    """For each series, a hash of all its product's prices and their times."""
+def series_prints(index: SeriesIndex) -> np.ndarray:
+    """A hash of each series' prices and their times."""
     times = pd.util.hash_array(index.calendar.ordinal(index.times))[index.step]
     rows = pd.util.hash_array(times ^ index.values("price").astype(np.float32).view(np.uint32))
-    series = pd.Series(np.add.reduceat(rows, index.offsets[:-1]))
-    return series.groupby(index.keys["product"], dropna=False).transform("sum").to_numpy()
+    return np.add.reduceat(rows, index.offsets[:-1])
+
+
+def product_prints(index: SeriesIndex) -> np.ndarray:
+    """For each series, a hash of all its product's."""
+    return pd.Series(series_prints(index)).groupby(index.product).transform("sum").to_numpy()
 
 
 def spans(steps: int, calendar: Calendar) -> np.ndarray:
