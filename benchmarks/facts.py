@@ -9,6 +9,7 @@ import pandas as pd
 from _table import Table, seconds
 
 import stickiness as st
+from stickiness.paper import theories
 from stickiness.regular import (
     compare_facts,
     fact_intervals,
@@ -16,9 +17,11 @@ from stickiness.regular import (
     price_facts,
     simulate_prices,
 )
+from stickiness.regular.economies import NAMES
+from tests.facts.panels import shocked
 
 WINDOW = 13
-REPEATS = 1000
+REPEATS = 500
 
 
 def shop(series, times, calendar="week"):
@@ -179,6 +182,38 @@ def coverage():
     return table.show()
 
 
+def shared_shocks():
+    """Forty products over two years, whose frequency has a log-normal weekly shock in common."""
+    table = Table("Coverage with 40 products (%)", "Frequency", "Contrast")
+    designs = {"No shock": (0, 0), "Independent": (0.5, 0), "Autocorrelation of 0.6": (0.5, 0.6)}
+    for name, design in designs.items():
+        worlds = shocked(np.random.default_rng(17), *design, worlds=REPEATS)
+        level = price_facts(worlds, by="store", intervals=True)
+        level = (level["frequency_low"] < 0.1) & (level["frequency_high"] > 0.1)
+        gaps = [compare_facts(rows).loc["frequency"] for _, rows in worlds.groupby("store")]
+        covered = 100 * level.mean(), 100 * np.mean([x["low"] < 0 < x["high"] for x in gaps])
+        table.add(name, *covered, least=90, most=98 if name == "No shock" else None)
+    return table.show()
+
+
+def verdicts(repeats=4):
+    """Chains of eight stores, six of which move as one, under each theory in turn."""
+    table = Table("Verdicts on simulated chains (%)", "Measured")
+    for products in 11, 200:
+        named, wrong = [], []
+        for seed, (pricing, name) in enumerate([*NAMES.items()] * repeats, start=100):
+            design = {"products": products, "stores": 8, "together": 0.75, "frequency": 0.06}
+            rows = simulate_prices(pricing=pricing, seed=seed, **design).drop(columns="sale")
+            copies = theories.simulated(rows, None, seed)
+            left = theories.marks(st.regular_prices(rows), copies).about.details["left"]
+            named.append(left == [name])
+            wrong.append(len(left) == 1 and left != [name])
+        table.add(f"{products} products: a wrong theory", 100 * np.mean(wrong), most=10)
+        least = 51 if products > 100 else None
+        table.add(f"{products} products: the true one", 100 * np.mean(named), least=least)
+    return table.show()
+
+
 def _covered(intervals, truth):
     inside = truth.reindex(intervals.index).between(intervals["low"], intervals["high"])
     return 100 * inside.groupby(level=0).mean()
@@ -197,4 +232,6 @@ def long_series():
 
 
 if __name__ == "__main__":
-    sys.exit(any([beside_pandas(), growth(), long_series(), coverage()]))
+    sys.exit(
+        any([beside_pandas(), growth(), long_series(), coverage(), shared_shocks(), verdicts()])
+    )

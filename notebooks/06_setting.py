@@ -189,7 +189,7 @@ show.text(
 # copies have no favoured endings or seasons, and their products are all equally sticky.
 #
 # A theory is *excluded* if the data's kurtosis, or their hazard's slope, is clearly more than a
-# tenth away from its own: by the whole 95% interval of the difference. We name a theory only if it
+# tenth away from its own: by the whole 95% interval of their ratio. We name a theory only if it
 # alone is left, so imprecise data name none. The gap from other stores is shown but not tested,
 # since it also depends on how alike their shocks are, which we cannot see.
 

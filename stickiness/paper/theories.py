@@ -76,13 +76,17 @@ def verdict(marks: Result) -> str:
     return f"These data cannot choose among the {listing(left)} models."
 
 
+@np.errstate(divide="ignore", invalid="ignore")
 def _excludes(data: Result, theory: Result) -> bool:
-    """Whether the interval of some mark's difference lies wholly beyond the margin."""
-    ours, its = (pd.DataFrame(each).reindex(TESTED) for each in (data, theory))
-    gap, margin = ours["estimate"] - its["estimate"], MARGIN * its["estimate"]
-    least = gap - np.hypot(ours["estimate"] - ours["low"], its["high"] - its["estimate"])
-    most = gap + np.hypot(ours["high"] - ours["estimate"], its["estimate"] - its["low"])
-    return bool(((least > margin) | (most < -margin)).any())
+    """Whether the interval of some mark's ratio lies wholly beyond the margin.
+
+    It is built from the lower arms, in logs. Kurtosis's upper arm is stretched for the tail that a
+    sample misses, but a copy of the same size misses it just as often.
+    """
+    ours, its = (np.log(pd.DataFrame(each).reindex(TESTED)) for each in (data, theory))
+    reach = np.hypot(ours["estimate"] - ours["low"], its["estimate"] - its["low"])
+    gap = np.abs(ours["estimate"] - its["estimate"])
+    return bool((gap - reach > np.log1p(MARGIN)).any())
 
 
 def _sample(regular: pd.DataFrame) -> pd.DataFrame:
