@@ -8,11 +8,12 @@ import pandas as pd
 import stickiness as st
 from stickiness.errors import NotEnoughData
 from stickiness.facts.money import calibrate
+from stickiness.panel.sample import fingerprints
 from stickiness.panel.series import SeriesIndex, index_series
 from stickiness.regular.economies import NAMES, Economy
 from stickiness.report import listing
 from stickiness.results import Result, described
-from stickiness.sums.cells import product_prints, series_prints
+from stickiness.sums.cells import product_prints
 
 MARKS = ["kurtosis", "hazard_slope", "state_dependence"]
 TESTED = MARKS[:2]  # the last also depends on how alike stores' shocks are, which nobody sees
@@ -92,7 +93,7 @@ def _excludes(data: Result, theory: Result) -> bool:
 def _sample(regular: pd.DataFrame) -> pd.DataFrame:
     """As many whole products as can be simulated, in an order that does not follow names."""
     index = index_series(regular)
-    order = np.lexsort([series_prints(index), product_prints(index)])
+    order = np.lexsort([fingerprints(index), product_prints(index)])
     room = index.product[order[: max(1, MOST_PRICES // len(index.times))]]
     rank = np.argsort(order)[index.series]
     kept = np.flatnonzero(np.isin(index.product, room)[index.series])

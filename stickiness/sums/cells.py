@@ -12,6 +12,7 @@ import pandas as pd
 
 from stickiness.errors import NotEnoughData, unknown
 from stickiness.panel.calendars import Calendar
+from stickiness.panel.sample import fingerprints
 from stickiness.panel.series import SeriesIndex, require, series_name
 from stickiness.threads import kernel
 
@@ -104,16 +105,9 @@ def clusters(index: SeriesIndex, most: int | None = None, products: int = 0) -> 
     return product_prints(index) % most
 
 
-def series_prints(index: SeriesIndex) -> np.ndarray:
-    """A hash of each series' prices and their times."""
-    times = pd.util.hash_array(index.calendar.ordinal(index.times))[index.step]
-    rows = pd.util.hash_array(times ^ index.values("price").astype(np.float32).view(np.uint32))
-    return np.add.reduceat(rows, index.offsets[:-1])
-
-
 def product_prints(index: SeriesIndex) -> np.ndarray:
-    """For each series, a hash of all its product's."""
-    return pd.Series(series_prints(index)).groupby(index.product).transform("sum").to_numpy()
+    """For each series, a hash of all its product's prices."""
+    return pd.Series(fingerprints(index)).groupby(index.product).transform("sum").to_numpy()
 
 
 def spans(steps: int, calendar: Calendar) -> np.ndarray:
