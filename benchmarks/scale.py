@@ -96,7 +96,7 @@ def main(millions=290.0):
         large, memory, series = measure(analyze, whole)
         assert series == products
     table = Table(f"{rows:,} rows, {products:,} series", "Against", "Ours", "Ratio")
-    table.add("Reading (s), against a bare DuckDB query", peer, reading, reading / peer, most=1.36)
+    table.add("Reading (s), against a bare DuckDB query", peer, reading, reading / peer, most=1.2)
     table.add("To `series.csv` (s), against a tenth of it", small, large, large / small, most=11)
     few, many = more_series()
     table.add("90,000 weekly series (s), against 9,000", few, many, many / few, most=11)

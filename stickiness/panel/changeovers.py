@@ -12,6 +12,7 @@ from stickiness.panel.series import SeriesIndex
 
 LARGE = np.log(1.4)  # beyond any change of VAT
 HUGE = np.log(3.5)  # beyond any promotion
+DISCOUNTED = np.array([*np.arange(0.3, 0.71, 0.05), 1 / 3, 2 / 3])  # what promotions leave to pay
 ROUNDING = 0.02  # of a converted price, in logs
 
 
@@ -78,16 +79,20 @@ def _jumps(pairs: pd.DataFrame, calendar: Calendar, fewest: int) -> list[Changeo
         if abs(size) > HUGE or remeasured[time]:
             is_jump = products > 1
         else:
-            is_jump = products >= fewest and _lasts(times["move"].mean(), time, calendar)
+            is_jump = products >= fewest and _lasts(times["move"].mean(), time, size, calendar)
         if is_jump and is_alike.mean() > 0.5:
             found.append(Changeover(time, float(np.exp(sudden[time]))))
     return found
 
 
-def _lasts(moves: pd.Series, time: Any, calendar: Calendar) -> bool:
-    """Whether the price level is seen well before and after a move, and never crosses back."""
+def _lasts(moves: pd.Series, time: Any, size: float, calendar: Calendar) -> bool:
+    """Whether the price level never crosses back.
+
+    A round discount may be a promotion that the data cut off, unless it is seen for over a month.
+    """
     at, reach = moves.index.searchsorted(time), calendar.steps(26, least=2)
     level = np.append(0, moves.cumsum()) * np.sign(moves[time])
     before, after = level[: at + 1][-reach:], level[at + 1 :][:reach]
-    is_seen = min(len(before), len(after)) > calendar.steps(4)
+    is_round = np.abs(np.exp(-abs(size)) - DISCOUNTED).min() < 0.005
+    is_seen = not is_round or min(len(before), len(after)) > calendar.steps(4)
     return bool(is_seen and after.min() - before.max() > abs(moves[time]) / 3)

@@ -62,24 +62,10 @@ def completion(choice: Choice, top: pd.DataFrame) -> dict[str, str] | None:
         found |= {role: names[i] for role, i in money.items()}
         free = free.drop(columns=list(money.values()), errors="ignore")
     free = free.drop(columns=[i for i in free if not may_name(names[i], free[i])])
-    keys = {key: choice.positions(key) for key in KEYS}
-    if "product" in missing:
-        counts = free.nunique()
-        likeliest = sorted(free, key=lambda i: (not PRODUCT.search(plain(names[i])), -counts[i]))
-        repeated = [i for i in likeliest if counts[i] < len(top) or PRODUCT.search(plain(names[i]))]
-        keys["product"] = repeated[:1]
-        found["product"] = names[repeated[0]] if repeated else ""
     amounts = {role: as_numbers(top[i]) for role, i in money.items()}
-    if when:
-        price = amounts["price"] if "price" in money else amounts["revenue"] / amounts["quantity"]
-        series = top.groupby(sum(keys.values(), []) or np.zeros(len(top)), dropna=False).ngroup()
-        rows = pd.DataFrame({"series": series, "price": price.round(6)})
-        others = free.drop(columns=keys["product"], errors="ignore").rename(
-            columns=names.__getitem__
-        )
-        apart = telling_apart(rows.assign(day=top.groupby(when).ngroup()), others)
-        found |= longer_keys({x: [names[i] for i in at] for x, at in keys.items()}, others[apart])
-    return found
+    price = amounts["price"] if "price" in money else amounts["revenue"] / amounts["quantity"]
+    day = top.groupby(when).ngroup() if when else 0
+    return found | _keys(choice, top, free, pd.DataFrame({"price": price.round(6), "day": day}))
 
 
 def other_prices(choice: Choice, top: pd.DataFrame, unused: list[int]) -> dict[str, str]:
@@ -162,6 +148,26 @@ def are_amounts(values: pd.Series, many: int = 10) -> bool:
     """Whether a column measures something: it has `many` numbers, and some have fractions."""
     numbers = as_numbers(values.drop_duplicates().head(1000))
     return bool(numbers.count() > many and (numbers % 1 > 0).any())
+
+
+def _keys(
+    choice: Choice, top: pd.DataFrame, free: pd.DataFrame, rows: pd.DataFrame
+) -> dict[str, str]:
+    """The `free` columns that the keys need, for each series to have one price a day."""
+    names, found = choice.header, {}
+    keys = {key: choice.positions(key) for key in KEYS}
+    lacks_product = "product" in choice.missing()
+    if lacks_product:
+        keys["product"] = [i for i in free if PRODUCT.search(plain(names[i]))][:1]
+    series = top.groupby(sum(keys.values(), []) or np.zeros(len(top)), dropna=False).ngroup()
+    apart = [int(i) for i in telling_apart(rows.assign(series=series), free)]
+    if lacks_product:
+        words = [i for i in free if as_numbers(free[i]).isna().all()]
+        likely = sorted(apart or words, key=lambda i: (i not in words, -free[i].nunique()))
+        keys["product"] = keys["product"] or likely[:1]
+        found["product"] = ",".join(names[i] for i in keys["product"])
+    others = free[[i for i in apart if i not in keys["product"]]].rename(columns=names.__getitem__)
+    return found | longer_keys({x: [names[i] for i in at] for x, at in keys.items()}, others)
 
 
 def _times(free: pd.DataFrame, names: list[str]) -> dict[str, int]:

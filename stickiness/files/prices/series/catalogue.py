@@ -114,7 +114,10 @@ def _look(
     others = rows.filter(regex="^spare ").rename(columns=lambda x: x.removeprefix("spare "))
     summed = [name for name in others if position([name], settings.ignore) is not None]
     series = rows.groupby([*dated.keys, *(others[x] for x in summed)], dropna=False).ngroup()
-    rows = rows[["price"]].assign(series=series, day=rows["stamp"].map(dated.days)).dropna()
+    days = rows["stamp"].map(dated.days)
+    if any(part.gathered_from is not None for part in dated.parts):  # their sums have only weeks
+        days = days.fillna(pd.to_datetime(rows["stamp"], format="ISO8601", errors="coerce"))
+    rows = rows[["price"]].assign(series=series, day=days).dropna()
     rows = rows.sort_values(["series", "day"], kind="stable")
     return rows, others.drop(columns=summed).loc[rows.index]
 

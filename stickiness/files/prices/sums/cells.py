@@ -13,7 +13,7 @@ from stickiness.files.prices.roles.headings import FILE, undated
 from stickiness.files.prices.roles.layouts import KEYS, TRIPS, VERSIONS
 from stickiness.files.prices.roles.plan import Plan
 from stickiness.files.prices.sums import faults
-from stickiness.files.prices.sums.gathering import Gathering, gathering
+from stickiness.files.prices.sums.gathering import gathering
 from stickiness.files.prices.sums.nielsen import Trips, write_versions
 from stickiness.files.prices.sums.tables import opening, planned
 from stickiness.files.prices.sums.terms import sums
@@ -65,7 +65,7 @@ def summarise(
                 except BadValue as fault:
                     remedy = "To leave out and count such rows, set unreadable=drop."
                     raise InputError(f"{fault} {remedy}") from None
-                found.append(Cells(path, number, table.label, plan, *_stamps(db, path, weeks)))
+                found.append(Cells(path, number, table.label, plan, _stamps(db, path), weeks))
     # Beside tables with dates of their own, one that has a date only in its name is a list.
     return [x for x in found if x.plan.columns.get("time") != [FILE]] or found
 
@@ -114,24 +114,30 @@ def rows_of(
 
 def _write(
     db: Database, plan: Plan, settings: Parameters, label: str, path: Path, rows: str
-) -> Gathering:
-    """Write the sums of `rows`, and say how their days were gathered."""
+) -> int | None:
+    """Write the sums of `rows`, and say from which day they were gathered into weeks."""
     if "time" not in plan.formulas:
         rows += " LEFT JOIN trips USING (trip)"
     columns = db.sql(f"FROM {rows}").columns
     lines = _valued(rows, columns, plan.has_blanks)
-    gathered = gathering(db, lines, [key for key in KEYS if key in columns], plan.till, settings)
+    start = gathering(db, lines, [key for key in KEYS if key in columns], plan.till, settings)
     apart = ", ".join(
         [x for x in columns if x in (*DESCRIPTIONS, "second", "replaced")] + ["fault"]
     )
+    period = time = "time"
+    if start is not None:  # the origin is whole weeks before 1970, so that division rounds down
+        origin = f"(DATE '0001-01-04' + {start})"
+        period = f"((time - {origin}) // 7)"
+        time = f"{origin} + 7 * {period}::INT"
     db.execute(f"""SET preserve_insertion_order = false;
         COPY (
-            SELECT {apart}, min(time)::TEXT AS stamp, {gathered.test} AS gathered,
-                {quoted(label)} AS file, count(*) AS rows, {", ".join(sums(columns))}
-            FROM {lines} GROUP BY {apart}, {gathered.period}
+            SELECT {apart}, ({time})::TEXT AS stamp,
+                {quoted(label)} AS file,
+                count(*) AS rows, {", ".join(sums(columns, start is not None))}
+            FROM {lines} GROUP BY {apart}, {period}
         ) TO {quoted(path)} (FORMAT parquet);
         RESET preserve_insertion_order""")
-    return gathered
+    return start
 
 
 def _valued(rows: str, columns: Sequence[str], has_blanks: bool = False) -> str:
@@ -149,20 +155,19 @@ def _valued(rows: str, columns: Sequence[str], has_blanks: bool = False) -> str:
             filled = f"if({name} > 0 AND isfinite({name}), {name}, {blank})"
             rows = f"(SELECT * REPLACE ({filled} AS {name}) FROM {rows})"
     suspect, unreadable = (x if x in columns else "false" for x in ("suspect", "unreadable"))
-    priced = f"price > 0 AND price < {HUGE}"
     # The commonest case comes early, so that most rows meet no other test.
     return f"""(SELECT *, CASE WHEN {suspect} THEN {faults.SUSPECT}::TINYINT
         WHEN {unreadable} THEN {faults.UNREADABLE}::TINYINT
-        WHEN {priced} AND {quantity} BETWEEN 0 AND {HUGE} THEN {faults.VALID}::TINYINT
+        WHEN price > 0 AND {quantity} >= 0 AND price + {quantity} < {HUGE}
+            THEN {faults.VALID}::TINYINT
         WHEN price < 0 OR revenue < 0 OR {quantity} < 0 THEN {faults.RETURNED}::TINYINT
-        WHEN {priced} AND {quantity} IS NULL THEN {faults.VALID}::TINYINT
+        WHEN price > 0 AND price < {HUGE} AND {quantity} IS NULL THEN {faults.VALID}::TINYINT
         WHEN {has_blanks} OR coalesce({quantity}, 0) = 0 THEN {faults.UNSOLD}::TINYINT
         ELSE {faults.UNPRICED}::TINYINT END AS fault FROM {rows})"""
 
 
-def _stamps(db: Database, path: Path, gathered: Gathering) -> tuple[dict[str, int], int | None]:
+def _stamps(db: Database, path: Path) -> dict[str, int]:
     # A row with no product, such as a total, may have anything in the place of its date.
-    dates = db.sql(f"""SELECT stamp, sum(rows), bool_or(gathered) FROM {parquet([path])}
-        WHERE stamp IS NOT NULL AND trim(product, ' ' || chr(31)) != '' GROUP BY 1""").fetchall()
-    any_gathered = any(is_gathered for _, _, is_gathered in dates)
-    return {stamp: rows for stamp, rows, _ in dates}, gathered.week_start if any_gathered else None
+    dates = db.sql(f"""SELECT stamp, sum(rows) FROM {parquet([path])}
+        WHERE stamp IS NOT NULL AND trim(product, ' ' || chr(31)) != '' GROUP BY 1""")
+    return dict(dates.fetchall())

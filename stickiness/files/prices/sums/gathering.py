@@ -1,7 +1,6 @@
 """Sum a large till's days into weeks while it is read, which makes far fewer cells."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from stickiness.files.prices.calendar.weeks import change_day, ordinal_of
 from stickiness.files.prices.sums.faults import VALID
@@ -13,22 +12,14 @@ MOST_ROWS = 32_000_000  # to look at for the day on which prices change
 FEWEST_WEEKS = 3
 
 
-class Gathering(NamedTuple):
-    """SQL for a row's period, and for whether a cell holds several days."""
-
-    period: str = "time"
-    test: str = "false"
-    week_start: int | None = None
-
-
 def gathering(
     db: Database, lines: str, keys: Sequence[str], till: bool, settings: Parameters
-) -> Gathering:
-    """A cell keeps its first day, so data that turn out to be weekly lose nothing."""
+) -> int | None:
+    """The ordinal, from 0 to 6, of the day that starts the weeks, if rows are to be summed so."""
     by_week = till and settings.frequency in ("auto", "week")
     is_dated = db.sql(f"SELECT time FROM {lines}").types[0] == "DATE"
     if not is_dated or not by_week or settings.observed == "changes":
-        return Gathering()
+        return None
 
     def look_at(rows: int) -> tuple[int, int]:
         db.execute(f"""CREATE OR REPLACE TEMP TABLE glimpse AS SELECT
@@ -41,13 +32,11 @@ def gathering(
     while count == rows < MOST_ROWS and weeks < FEWEST_WEEKS and settings.week_start == "auto":
         count, weeks = look_at(rows := 4 * rows)
     if count < rows:
-        return Gathering()
-    if settings.week_start == "auto":
-        sample = some_series(db, "(FROM glimpse WHERE price > 0 AND day IS NOT NULL)")
-        daily = f"SELECT series, day, max(price) AS price FROM {sample} GROUP BY ALL ORDER BY ALL"
-        start = change_day(fetch(db, daily).astype({"day": "datetime64[us]"}))
-    else:
-        start = ordinal_of(settings.week_start)
+        return None
+    sample = some_series(db, "(FROM glimpse WHERE price > 0 AND day IS NOT NULL)")
+    daily = f"SELECT series, day, max(price) AS price FROM {sample} GROUP BY ALL ORDER BY ALL"
+    seen = fetch(db, daily).astype({"day": "datetime64[us]"})
     db.execute("DROP TABLE glimpse")
-    # The origin is a whole number of weeks before 1970, so that division rounds down.
-    return Gathering(f"(time - DATE '0001-01-04' - {start}) // 7", "min(time) < max(time)", start)
+    if not (seen.groupby("series")["day"].diff().dt.days < 4).any():  # they may be weeks already
+        return None
+    return change_day(seen) if settings.week_start == "auto" else ordinal_of(settings.week_start)

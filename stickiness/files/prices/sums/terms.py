@@ -13,16 +13,21 @@ AVERAGED = [
     "stated_regular",
 ]  # like the price, but over the rows that have one
 SCALE = 1e8
+ROUNDER = "6755399441055744e0"  # 1.5 × 2⁵². Doubles this large are whole, and adding is quick
 
 
 def exact_sum(term: str) -> str:
     """A sum in whole numbers of 1 / SCALE, which is the same in any order."""
-    return f"sum(floor({term} * {SCALE:e} + 5e-1))"
+    return f"sum({term} * {SCALE:e} + {ROUNDER} - {ROUNDER})"
 
 
-def sums(columns: Collection[str]) -> list[str]:
+def sums(columns: Collection[str], is_large_till: bool) -> list[str]:
     """SQL for what a group of rows needs to give its unit value, and to merge with other groups."""
-    terms = ["min(price) AS price_min", "max(price) AS price_max"]
+    low = "min(price)"
+    if is_large_till:  # a minimum is slow, and the mean shows as well whether prices differ
+        mean = f"{exact_sum('revenue')} / {exact_sum('quantity')}"
+        low = f"if({mean} < max(price) * (1 - 1e-7), {mean}, max(price))"
+    terms = [f"{low} AS price_min", "max(price) AS price_max"]
     weight = "quantity" if "quantity" in columns else "1"
     if "quantity" in columns:
         terms += [f"{exact_sum('revenue')} AS price_total", f"{exact_sum(weight)} AS price_weight"]
