@@ -9,7 +9,7 @@ from stickiness.parameters import Parameters
 
 LARGE = 1_000_000  # rows
 MOST_ROWS = 32_000_000  # to look at for the day on which prices change
-FEWEST_WEEKS = 3
+FEWEST_DAYS = 14
 
 
 def gathering(
@@ -25,12 +25,12 @@ def gathering(
         db.execute(f"""CREATE OR REPLACE TEMP TABLE glimpse AS SELECT
             hash({", ".join(keys)}) AS series, time AS day,
             if(fault = {VALID}, price, NULL) AS price FROM {lines} LIMIT {rows}""")
-        return db.sql("SELECT count(*), count(DISTINCT yearweek(day)) FROM glimpse").fetchall()[0]
+        return db.sql("SELECT count(*), ifnull(max(day) - min(day), 0) FROM glimpse").fetchall()[0]
 
     rows = LARGE
-    count, weeks = look_at(rows)
-    while count == rows < MOST_ROWS and weeks < FEWEST_WEEKS and settings.week_start == "auto":
-        count, weeks = look_at(rows := 4 * rows)
+    count, days = look_at(rows)
+    while count == rows < MOST_ROWS and days < FEWEST_DAYS and settings.week_start == "auto":
+        count, days = look_at(rows := 4 * rows)
     if count < rows:
         return None
     sample = some_series(db, "(FROM glimpse WHERE price > 0 AND day IS NOT NULL)")

@@ -85,8 +85,9 @@ def unit_values(totals: pd.DataFrame) -> pd.DataFrame:
 
 
 def _average(totals: pd.DataFrame, column: str) -> np.ndarray:
-    low, high = (tidy(totals[f"{column}_{end}"].to_numpy(float)) for end in ("min", "max"))
-    if f"{column}_weight" not in totals:
-        return np.where(low == high, low, np.nan)
-    mean = totals[f"{column}_total"] / totals[f"{column}_weight"]
-    return np.where(low == high, low, tidy(mean.to_numpy(float)))
+    low, high = (totals[f"{column}_{end}"].to_numpy(float) for end in ("min", "max"))
+    value, [mixed] = tidy(low), np.nonzero(low < high)
+    mixed = mixed[tidy(high[mixed]) != value[mixed]]
+    sums = totals.iloc[mixed].reindex(columns=[f"{column}_total", f"{column}_weight"])
+    value[mixed] = tidy((sums.iloc[:, 0] / sums.iloc[:, 1]).to_numpy(float))
+    return value
