@@ -40,6 +40,17 @@ def test_a_new_currency_or_unit_is_converted(factors):
     assert frequency(read_prices(scaled(factors), jumps="keep")) > 0.1
 
 
+def test_a_new_currency_that_a_column_names_is_converted_too():
+    table = scaled(7.5345 / from_week(25, 7.5345))
+    table["currency"] = np.where(table["date"] < WEEKS[25], "HRK", "EUR")
+    assert frequency(refused(table, "jumps=convert")) == 0.1
+
+
+def test_dropping_clashes_may_not_lose_much():
+    table = pd.concat([shelf(WEEKS), shelf(WEEKS)[:82].assign(price=9.0)])
+    assert len(refused(table, "would lose 67%", clashes="drop")) == 41
+
+
 def test_a_small_jump_with_a_new_currency_sign():
     table = scaled(1.2 / from_week(25, 1.2))
     table["price"] = np.where(table["date"] < WEEKS[25], "$", "£") + table["price"].astype(str)

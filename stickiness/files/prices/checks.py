@@ -12,8 +12,10 @@ import pandas as pd
 
 from stickiness.errors import InputError, notice
 from stickiness.files.prices.calendar.dated import Dated
+from stickiness.files.prices.roles.headings import FILE
 from stickiness.files.prices.roles.layouts import SIZE
 from stickiness.files.prices.roles.suggest import command, longer_keys, telling_apart
+from stickiness.files.prices.series.combine import CLASHES
 from stickiness.files.prices.sums.faults import REASONS, UNNAMED, UNPRICED, VALID
 from stickiness.files.tables.headers import plain
 from stickiness.panel.accounts import Entry, balanced
@@ -69,7 +71,11 @@ def check_series(
         keys = longer_keys(dated.columns, others[names])
         raise _several(names, cause, keys, dated, summed)
     leaps, follows = _leaps(rows), rows["series"].diff() == 0
-    for name, values in others.fillna("").items():
+    together = (
+        leaps[follows].groupby(rows["day"]).agg(["mean", "sum"]).query("mean > 0.5 & sum > 1")
+    )
+    leaps &= ~rows["day"].isin(together.index)  # those are for `check_panel`
+    for name, values in others.drop(columns=FILE, errors="ignore").fillna("").items():
         changes = follows & (values != values.shift())
         if (changes & leaps).sum() > max(leaps.sum(), changes.sum()) / 2 and _recurs(rows, values):
             raise _remeasured([str(name)], dated)
@@ -77,6 +83,12 @@ def check_series(
 
 def check_panel(panel: pd.DataFrame, dated: Dated, settings: Parameters) -> list[Changeover]:
     """Refuse a panel whose prices or labels misbehave. Return the jumps to be converted."""
+    clashes = sum(line[2] for line in panel.attrs["ledger"] if line[1] == CLASHES)
+    if clashes >= FEWEST and (share := clashes / (clashes + len(panel))) > settings.max_loss:
+        raise InputError(
+            f"{dated.label} would lose {share:.0%} of its prices, as {CLASHES}. Name what tells "
+            "them apart with --column store=NAME. If the loss is right, set max_loss=1."
+        )
     index = index_series(panel)
     pairs = neighbours(index)
     jumps = [] if settings.jumps == "keep" else find_changeovers(pairs, index.calendar)
@@ -141,7 +153,7 @@ def _remeasured(names: list[str], dated: Dated) -> InputError:
 
 
 def _several(names: list[str], cause: str, keys: dict, dated: Dated, otherwise: str) -> InputError:
-    subject = "the file or sheet" if names == ["file"] else " with ".join(map(repr, names))
+    subject = "the file or sheet" if names == [FILE] else " with ".join(map(repr, names))
     return InputError(f"{dated.label}: {subject} {cause}. Add {command(keys)}.{otherwise}")
 
 

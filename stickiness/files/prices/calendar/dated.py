@@ -95,14 +95,10 @@ def _days(
             "Name the right column with --column date=NAME."
         )
     plan = parts[0].plan
-    codes = pd.Series(stamps, dtype="str").str.extract(r"^\s*((?:19|20)\d\d)(?:0\d|1[0-2])\s*$")[0]
-    if (
-        not plan.clock
-        and plan.columns["time"] != [FILE]
-        and len(codes) > 1
-        and codes.notna().all()
-        and codes.nunique() == 1
-    ):
+    codes = pd.Series(stamps, dtype="str").str.strip()
+    are_codes = len(codes) > 1 and codes.str.fullmatch(r"(19|20)\d\d(0\d|1[0-2])").all()
+    is_unclear = not plan.clock and plan.columns["time"] != [FILE]
+    if are_codes and is_unclear and codes.str[:4].nunique() == 1:
         name = plan.columns["time"][-1]
         raise InputError(
             f"{parts[0].label}: {min(stamps)} to {max(stamps)} could be weeks or months. Say "
@@ -143,13 +139,16 @@ def _check_named(parts: Sequence[Cells], settings: Parameters) -> None:
     for role, theirs in settings.columns.items():
         having, lacking = [], []
         for part in parts:
-            header = [*part.plan.header, *part.plan.ignored, *sum(part.plan.columns.values(), [])]
+            # Homescan's purchases take some columns from its trips.
+            known = {*part.plan.header, *part.plan.ignored}.union(*part.plan.columns.values())
             names = key_parts(theirs, part.plan.header if role in KEYS else None)
-            absent = [x for x in names if position(list(dict.fromkeys(header)), [x]) is None]
-            (lacking if absent else having).append((part, absent))
+            if absent := [x for x in names if position(list(known), [x]) is None]:
+                lacking.append((part, absent))
+            else:
+                having.append(part)
         for part, absent in lacking:
             stand_ins = {*part.plan.columns.get("time" if role == "date" else role, [])}
-            is_other = any(stand_ins & {*each.plan.header} for each, _ in having)
+            is_other = any(stand_ins & {*each.plan.header} for each in having)
             if is_other or not (having or role in elsewhere):
                 raise InputError(
                     f"{part.label}: there is no column {absent[0]!r}. "

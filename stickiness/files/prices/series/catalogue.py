@@ -46,7 +46,7 @@ def catalogue(
     noted = tally(db, dated.keys)
     ledger = first_entries(db, dated.keys, dated.label, gigabytes) + noted
     checks.check_losses(by_source(db, dated.keys), dated, settings)
-    seen = _sample(db, dated.keys)
+    seen = _sample_days(db, dated.keys)
     if _may_hide_series(dated, settings):
         checks.check_series(seen, dated, partial(_look, dated, inputs, settings))
 
@@ -75,18 +75,13 @@ def catalogue(
         aliases=_aliases(db, dated.kept, private) if settings.anonymise else {},
     )
     cells = _numbered_cells(db, dated.keys, counts, is_log, found.takes_last)
-    some = series[
-        pd.util.hash_array(series.index.to_numpy()) % (1 + series["prices"].sum() // SAMPLE) == 0
-    ]
-    some = series[:1] if some.empty else some
-    db.register("sampled", some.index.to_frame(name="series"))
-    sample = combine(db, f"(FROM {cells} SEMI JOIN sampled USING (series))", some, recipe)
+    sample = _sample_panel(db, cells, series, recipe)
     recipe = replace(recipe, changeovers=checks.check_panel(sample, dated, settings))
     unmeasured = f"(SELECT COLUMNS(lambda name: name != 'measure_max') FROM {cells})"
     return Catalogue(unmeasured, series, recipe)
 
 
-def _sample(db: Database, keys: Sequence[str]) -> pd.DataFrame:
+def _sample_days(db: Database, keys: Sequence[str]) -> pd.DataFrame:
     """Some whole series, day by day: the `low` and the highest `price`, and how many `rows`."""
     series = f"hash({', '.join(f'trim({key})' for key in keys)}) AS series"
     valid = f"fault = {VALID} AND day IS NOT NULL AND product IS NOT NULL"
@@ -99,11 +94,19 @@ def _sample(db: Database, keys: Sequence[str]) -> pd.DataFrame:
     )
 
 
+def _sample_panel(db: Database, cells: str, series: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
+    """The finished panel of some whole series."""
+    bucket = pd.util.hash_array(series.index.to_numpy()) % int(1 + series["prices"].sum() // SAMPLE)
+    some = series[bucket == bucket.min()]
+    db.register("sampled", some.index.to_frame(name="series"))
+    return combine(db, f"(FROM {cells} SEMI JOIN sampled USING (series))", some, recipe)
+
+
 def _may_hide_series(dated: Dated, settings: Parameters) -> bool:
     """Whether any column or file could part series that the user has not asked to sum."""
     if settings.columns.get("store") == "" or any("trip" in x.plan.formulas for x in dated.parts):
         return False
-    return len(dated.parts) > 1 or bool(dated.parts[0].plan.spare)
+    return len(dated.parts) > 1 or bool(dated.parts[0].plan.spare.keys() - settings.ignore)
 
 
 def _look(

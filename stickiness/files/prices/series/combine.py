@@ -14,6 +14,7 @@ from stickiness.panel.calendars import Calendar
 from stickiness.panel.changeovers import Changeover, converted
 from stickiness.panel.columns import DESCRIPTIONS, PANEL_COLUMNS
 
+CLASHES = "two prices at one time"
 FEW_CLASHES = 0.1  # of the prices. More must have a cause that dropping them would hide
 
 
@@ -43,7 +44,7 @@ def combine(db: Database, cells: str, series: pd.DataFrame, recipe: Recipe) -> p
     repeats = int(series["rows"].sum() - priced.sum())
     lines: list[Entry] = [["combined", f"same series and {recipe.calendar.noun}", repeats, 0]]
     emptied = len(series) - values.loc[values["price"].notna(), "series"].nunique()
-    lines.append(["dropped", "two prices at one time", int(clashes.sum()), emptied])
+    lines.append(["dropped", CLASHES, int(clashes.sum()), emptied])
     if recipe.carry_over is None:
         values = values[~clashes] if clashes.any() else values
     else:
