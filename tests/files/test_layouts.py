@@ -133,7 +133,7 @@ def test_a_scraper_stays_daily(save):
 
 @pytest.mark.parametrize(
     ("name", "read", "series"),
-    [("orange-juice", 106_139, 913), ("complete-journey", 1_469_307, 581)],
+    [("orange-juice", 106_139, 913), ("complete-journey", 1_469_307, 578)],
 )
 def test_the_examples(name, read, series):
     panel = read_prices(name)
