@@ -25,6 +25,10 @@ SETS = {
 }
 
 
+def closure(model):
+    return choice.counterfactual(model, closed="Chain 1").only("median_cost")
+
+
 def coverage(fit, truth):
     shares = {
         f"90% sets cover {label}": covers(fit.summary(name), truth.truth[name]).mean()
@@ -32,6 +36,7 @@ def coverage(fit, truth):
     }
     derived = {
         "the cost of a 20% rise": lambda model: choice.compensating_variation(model, rises=0.2),
+        "the median cost of a closure": closure,
         "elasticities": choice.elasticities,
         "diversion": choice.diversion,
     }
@@ -60,6 +65,14 @@ def small(seed):
     }
 
 
+def margarine():
+    """On real purchases, the held-out gain of flexible over normal tastes, after its error."""
+    early, late = choice.split_months(choice.margarine(5, 5), by_household=True)
+    model = {"likelihood": "choice", "demographics": [], "progress": False}
+    fits = {kind: choice.fit(early, tastes=kind, **model) for kind in ("normal", "flexible")}
+    return choice.held_out_scores(fits, late).loc["flexible", ["gap_error", "gap"]]
+
+
 def main(small_panels=60, full_panels=20):
     targets = {
         "90%": (0.85, 0.95),
@@ -74,6 +87,7 @@ def main(small_panels=60, full_panels=20):
         for name, values in pd.DataFrame(results, dtype=float).items():
             least, most = targets[name.split()[0]]
             table.add(f"{panel}: {name}", values.sem(), values.mean(), least=least, most=most)
+    table.add("Margarine: gain of flexible over normal tastes", *margarine())
     return table.show()
 
 

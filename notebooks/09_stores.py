@@ -199,14 +199,9 @@ with show.if_possible():
     )
 
 # %% [markdown] tags=["lesson"]
-# ## Real households
+# ## Regular prices and discounts {#sec-discounts}
 #
-# A simulation is kind to the model that made it, so we turn to two panels of purchases.
-#
-# @allenby1991 followed real households' purchases of margarine. We take the five best-selling
-# brands as the stores, and the households that bought them at least five times. There are no dates,
-# so we model only the shares.
-#
+# A simulation is kind to the model that made it, so we turn to households' purchases.
 # Complete Journey follows 2,469 households among the stores of one retailer, and we use the 801
 # whose traits are known. Its publishers disagree on what it is. The Python package says that the
 # data are simulated, for teaching and not for research; the R package, with the same rows, presents
@@ -214,22 +209,43 @@ with show.if_possible():
 # each household's three main stores from its first three months and use only the months after, so
 # that the outcome does not define the choice.
 #
-# To see a shape in tastes, one household's trips must pin down its coefficient to well within the
-# spread across households. @tbl-price-evidence asks whether they do.
+# These data state the regular price (@sec-regular). So we split a store's log price into the log of
+# its regular price and its discount, and give each a coefficient. If households care only for what
+# they pay, the first two rows of @tbl-discounts are equal.
 
 # %% tags=["lesson"]
-learnt = tastes.evidence(normal, held_out, quick)
+responses = tastes.discounts(shoppers.journey(normal, held_out, quick))
+show.table("discounts", responses)
+show.answer(
+    f"In Complete Journey, a cut in the regular price has a coefficient of "
+    f"{stated(responses.pick('cut'))} and a discount one of {stated(responses.pick('discount'))}, "
+    f"but its prices cannot show cause.{shoppers.caveat(responses)}",
+    {"Response to a discount less that to a regular cut": responses.pick("gap")},
+)
+
+# %% [markdown] tags=["lesson"]
+# Both are associations. A store's prices are monthly indices of what was bought there, so they move
+# with the mix of goods, and a month in which shoppers hunt for deals shows a deeper discount,
+# whatever was on the shelf. The stores belong to one retailer, whose promotions may follow the
+# seasons as trips do, and we see no rival and no distance. To find what a discount causes would
+# take posted prices, and variation that demand did not cause.
+#
+# Nor need such data show a shape in tastes. For that, one household's trips must pin down its
+# coefficient to well within the spread across households. @tbl-price-evidence asks whether they do.
+
+# %% tags=["lesson"]
+journey = shoppers.journey(normal, held_out, quick)
+learnt = tastes.evidence({"Main panel": normal, "Complete Journey": journey})
 show.table("price-evidence", learnt)
 show.text(
-    f"Households' own purchases reveal {number(learnt.pick('Margarine', 'learnt'))} of the "
-    f"variance of tastes for margarine, and {number(learnt.pick('Complete Journey', 'learnt'))} "
-    "in Complete Journey. The rest of any shape would come from the prior, so we fit only normal "
-    "tastes. (In our benchmark, which this run does not repeat, flexible tastes predict purchases "
-    "of margarine neither clearly better nor worse than normal ones.)"
+    f"In Complete Journey they reveal {number(learnt.pick('Complete Journey', 'learnt'))} of the "
+    "variance of tastes. The rest of any shape would come from the prior, so we fit only normal "
+    "tastes. Real purchases of margarine [@allenby1991] are no kinder: in our benchmark, which "
+    "this run does not repeat, flexible tastes predict them no better than normal ones."
 )
 
 # %% tags=["lesson"]
-contest = shoppers.journey(normal, held_out, quick)
+contest = shoppers.journey_contest(normal, held_out, quick)
 scores, check = st.choice.held_out_scores(*contest), st.choice.predictive_check(*contest)
 show.figure("journey-counts", check)
 rival = "Negative binomial with history"

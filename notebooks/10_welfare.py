@@ -9,7 +9,7 @@ from scipy import special
 
 import stickiness as st
 from stickiness.paper import shoppers, welfare
-from stickiness.report import listing, literal, number, show, stated
+from stickiness.report import listing, literal, number, show
 
 show.setup()
 
@@ -124,30 +124,19 @@ show.text(
 # %% [markdown]
 # ## Large changes
 #
-# A large change depends on who is slow to switch, and so on the shape of tastes.
+# A large change depends on who is slow to switch, and so on the shape of tastes. A rise can cost no
+# more than its size times spending. A closure has no such bound: its cost explodes as the price
+# coefficient nears zero, so a few households would decide the mean. We give only its median.
 
 # %%
 outcomes = welfare.large_changes(fits | truth, raiser)
 show.table("counterfactuals", outcomes)
 show.text(
-    "Normal tastes change the cost of the closure by "
-    f"{welfare.gap(outcomes, 'Closure', 'cost')}. In the tails, they leave "
+    "Normal tastes change the median cost of the closure by "
+    f"{welfare.gap(outcomes, 'Closure', 'median_cost')}. In the tails, they leave "
     f"{number(outcomes.pick('Normal', 'Closure', 'unsolved'))} of households with no solution, "
     f"against {number(outcomes.pick('Flexible', 'Closure', 'unsolved'))}. "
     f"{welfare.overlap(outcomes)}"
-)
-
-# %% [markdown] tags=["lesson"]
-# ## Real households
-
-# %% tags=["lesson"]
-brands = shoppers.margarine(normal, held_out)
-leader = welfare.shares(brands, {"−30%": -0.3, "None": 0, "+30%": 0.3, "+100%": 1})
-show.table("margarine-shares", leader)
-show.text(
-    "For the margarine buyers of @sec-stores, the elasticity of the best seller is "
-    f"{stated(leader.about.details['elasticity'], '.2f')}. The keenest twentieth of households "
-    f"have price coefficients below {stated(brands.summary('beta_quantiles').pick(0.05), '.1f')}."
 )
 
 # %% [markdown]

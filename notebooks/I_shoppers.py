@@ -88,6 +88,25 @@ show.answer(
     {"Peaks found in the claw density": claws["peaks"].iloc[0]},
 )
 
+# %% [markdown] tags=["lesson"]
+# ## A separate logit for the shares {#sec-separate}
+#
+# The authors draw the shares from a logit with coefficients of its own. The intensity is then that
+# logit's utility times factors $\omega$, plus the effects of traits. Shares alone identify the
+# logit, up to each household's level. If one $\omega$ applies to all of utility, counts identify
+# it: as prices move the location $\mu$, a household's total trips move by $\omega$ times as much.
+# We try both steps on a small simulation, where the mean price coefficient is $-4.5$ and
+# $\omega = 1$.
+#
+# The authors go further, and give the counts a whole set of coefficients, as
+# `fitting = {"likelihood": "separate"}` does. Counts show a store's effect only through the sum
+# over stores, so those chains often fail to converge.
+
+# %% tags=["lesson"]
+small = st.choice.simulate(100, 24, stores=3, traits=0, multimodal=False, seed=seed)
+apart = shoppers.refit(normal, small.trips, likelihood="choice", **shoppers.NO_COLUMNS)
+show.table("separate", tastes.separate(apart))
+
 # %% [markdown]
 # ## Traits and stores {#sec-traits}
 #

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from stickiness import choice
+from stickiness.cache import cached
 from stickiness.choice.model.simulation import Simulation
 from stickiness.choice.posterior.fitted import Fit
 from stickiness.choice.posterior.summaries import WARNING
@@ -16,7 +17,11 @@ from stickiness.results import Result
 MONTHS = 24
 QUICK_CHAINS = {"chains": 2, "warmup": 60, "draws": 60, "max_draws": 60}
 QUICK_HOUSEHOLDS = 200
-BRANDS, FEWEST_PURCHASES = 5, 5  # of margarine
+NO_COLUMNS: dict[str, Any] = {
+    "flexible": [],
+    "covariates": None,
+    "demographics": None,
+}  # the user's
 
 type Fits = Mapping[str, Fit]
 type Truth = dict[str, Simulation]  # under "Truth"; empty for real trips
@@ -63,12 +68,6 @@ def refit(fit: Fit, trips: pd.DataFrame, **changes: Any) -> Fit:
     return choice.fit(trips, fit.options.seed, progress=False, **keywords)
 
 
-def example(fit: Fit, trips: pd.DataFrame, likelihood: str) -> Fit:
-    """The same on an example, which has none of the user's columns."""
-    traits: list[str] | None = None if likelihood == "joint" else []
-    return refit(fit, trips, likelihood=likelihood, flexible=[], covariates=[], demographics=traits)
-
-
 def forecast(fits: Fits, truth: Truth, held_out: float) -> Contest:
     """The fits and the baselines, with later trips. A simulation runs on, and needs no refit."""
     first = fits["Flexible"]
@@ -84,18 +83,22 @@ def forecast(fits: Fits, truth: Truth, held_out: float) -> Contest:
     ), late
 
 
-def margarine(normal: Fit, held_out: float) -> Fit:
-    """Normal tastes on brands of margarine, without each household's last purchases."""
-    purchases = choice.margarine(BRANDS, FEWEST_PURCHASES)
-    return example(normal, choice.split_months(purchases, held_out, by_household=True)[0], "choice")
+def journey(normal: Fit, held_out: float, quick: bool) -> Fit:
+    """Normal tastes on the earlier months of Complete Journey."""
+    return refit(normal, _journey_months(held_out, quick)[0], likelihood="joint", **NO_COLUMNS)
 
 
-def journey(normal: Fit, held_out: float, quick: bool) -> Contest:
-    """Normal tastes and the baselines on Complete Journey, and its later months."""
+def journey_contest(normal: Fit, held_out: float, quick: bool) -> Contest:
+    """That fit and the baselines, with the later months."""
+    early, late = _journey_months(held_out, quick)
+    return {"Normal": journey(normal, held_out, quick)} | choice.fit_baselines(early), late
+
+
+@cached
+def _journey_months(held_out: float, quick: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
     trips = choice.complete_journey()
     kept = trips["household"].unique()[: QUICK_HOUSEHOLDS if quick else None]
-    early, late = choice.split_months(trips[trips["household"].isin(kept)], held_out)
-    return {"Normal": example(normal, early, "joint")} | choice.fit_baselines(early), late
+    return choice.split_months(trips[trips["household"].isin(kept)], held_out)
 
 
 def caveat(result: Result) -> str:

@@ -2,14 +2,23 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from stickiness import choice
 from stickiness.choice.posterior.fitted import Fit
-from stickiness.choice.posterior.summaries import Models, covers, first_of, flagged, peaks
+from stickiness.choice.posterior.summaries import (
+    WITH_SETS,
+    Models,
+    covers,
+    first_of,
+    flagged,
+    peaks,
+    summarise,
+)
 from stickiness.errors import NotEnoughData
 from stickiness.panel.trips import period_of
-from stickiness.paper.shoppers import Truth, caveat, journey, margarine, setting
+from stickiness.paper.shoppers import Fits, Truth, caveat, setting
 from stickiness.report.prose import count, listing, number, verdict
 from stickiness.results import Estimate, Result, described
 
@@ -126,20 +135,13 @@ def classes(fit: Fit) -> Result:
     )
 
 
-def evidence(normal: Fit, held_out: float, quick: bool) -> Result:
+def evidence(normals: Fits) -> Result:
     """How much a household's own trips say about its price coefficient, under normal tastes.
 
     If tastes have variance τ² and its own estimate has error σ², then its posterior mean varies
     across households by the share τ² / (τ² + σ²) of τ².
     """
-    rows, normals = (
-        {},
-        {
-            "Main panel": normal,
-            "Margarine": margarine(normal, held_out),
-            "Complete Journey": journey(normal, held_out, quick)[0]["Normal"],
-        },
-    )
+    rows = {}
     for name, fit in normals.items():
         logs = pd.Series(fit.design.rows.x[:, 0])
         within = logs - logs.groupby([fit.trips["household"], fit.trips["store"]]).transform("mean")
@@ -162,6 +164,47 @@ def evidence(normal: Fit, held_out: float, quick: bool) -> Result:
     result = flagged(table, normals, fit.trips, title, labels, notes=notes).only(*labels)
     sources = [each.trips.attrs.get("source", "your data") for each in normals.values()]
     return result.but(source="; ".join(sources))
+
+
+def discounts(fit: Fit) -> Result:
+    """The mean household's coefficients on a cut in the regular price, and on a discount."""
+    place = fit.design.covariates.index("discount")
+    means = np.array([state.w.mean(axis=0) for state in fit.states()])
+    cut, discount = -means[:, 0], means[:, place]
+    draws = np.column_stack([cut, discount, discount - cut])
+    table = summarise(draws[None], pd.Index(["cut", "discount", "gap"], name="Lower by"))
+    labels = {
+        "mean": ("Utility, for each unit of log price", ".1f"),
+        "cut": "A cut in the regular price",
+        "discount": "A discount",
+        "gap": "The discount less the cut",
+    }
+    title = "The mean household's response to the two ways of lowering a price."
+    return flagged(table, {"Normal": fit}, fit.trips, title, labels, notes=(WITH_SETS,)).only(
+        "mean"
+    )
+
+
+def separate(fit: Fit) -> Result:
+    """The mean price coefficient of a logit for shares alone, and the factor ω that it implies.
+
+    ω is the slope of a period's trips on the logit's location μ, within households. Its interval
+    takes μ at its posterior mean, with errors clustered by household.
+    """
+    rows = fit.design.rows
+    locations = np.mean([state.choices(rows, counts=False)[1] for state in fit.states()], axis=0)
+    months = pd.DataFrame({"x": locations, "y": np.bincount(rows.month, rows.trips)})
+    x, y = (months - months.groupby(rows.owner).transform("mean")).to_numpy().T
+    slope = x @ y / (x @ x)
+    reach = 1.645 * np.linalg.norm(np.bincount(rows.owner, x * (y - slope * x))) / (x @ x)
+    found = {
+        "Mean price coefficient in the shares": fit.summary("beta_mean").pick("price")[:3],
+        "Factor ω": (slope, slope - reach, slope + reach),
+    }
+    table = pd.DataFrame(found, ["mean", "low", "high"]).T.rename_axis("Estimate of")
+    title, labels = "Shares from a logit of their own.", {"mean": ("Estimate", ".2f")}
+    result = flagged(table, {"Shares": fit}, fit.trips, title, labels, notes=(WITH_SETS,))
+    return result.only("mean")
 
 
 def gain(scores: Result, rival: str) -> Estimate:

@@ -7,7 +7,7 @@ import pandas as pd
 import scipy
 
 from stickiness import choice
-from stickiness.choice.posterior.fitted import Fit
+from stickiness.cache import cached
 from stickiness.choice.posterior.summaries import Models, first_of
 from stickiness.choice.posterior.welfare import ALL_STORES, busiest
 from stickiness.paper.shoppers import caveat, setting
@@ -30,6 +30,7 @@ def by_hand(rises: Sequence[float], slope: float = -4) -> float:
     return 200 * (shares @ (1 + np.array(rises)) ** slope) ** (1 / slope) - 200
 
 
+@cached
 def substitution(models: Models, store: str) -> Result:
     """Elasticities and diversion ratios, for the price of one store."""
     both = {"Elasticity": choice.elasticities(models), "Diversion": choice.diversion(models)}
@@ -37,6 +38,7 @@ def substitution(models: Models, store: str) -> Result:
     return table.xs(store, level="price_of").groupby(["Measure", "model"]).head(MOST_STORES)
 
 
+@cached
 def large_changes(models: Models, store: str) -> Result:
     """A rise at one store, the same at its busiest rival too, and its closure."""
     trips = first_of(models).trips
@@ -52,20 +54,10 @@ def large_changes(models: Models, store: str) -> Result:
     )
     table = _stacked(outcomes, "Change", title)
     measure, place = map(table.index.get_level_values, ["measure", "store"])
-    overall = measure.isin(["trips_change", "cost", "unsolved"]) & (place == ALL_STORES)
-    return table[overall | (measure == "share") & (place == store)].droplevel("store")
-
-
-def shares(fit: Fit, rises: Mapping[str, float]) -> Result:
-    """The busiest store's share of trips after each change in its price, with its elasticity."""
-    store = busiest(fit.trips)
-    outcomes = {name: fit.counterfactual({store: x}) for name, x in rises.items()}
-    table = _stacked(outcomes, "Change in its price", f"The share of purchases that go to {store}.")
-    return table.xs(("share", store), level=["measure", "store"]).but(
-        labels={"mean": ("Share", ".2f")},
-        notes=table.about.notes[1:],  # the first is on costs
-        details={"elasticity": fit.elasticities().loc[[(store, store)]].pick()},
+    overall = measure.isin(["trips_change", "cost", "median_cost", "unsolved"]) & (
+        place == ALL_STORES
     )
+    return table[overall | (measure == "share") & (place == store)].droplevel("store")
 
 
 def quoted() -> Result:

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import special
 
-from stickiness import InputError, choice
+from stickiness import InputError, NotEnoughData, choice
 from stickiness.choice.model.state import Model
 from tests.choice.intensity import expected_intensity
 
@@ -99,8 +99,22 @@ def test_the_cost_of_a_closure_by_hand(truth):
     shares = special.softmax(-3 * np.log(prices), axis=1)[:, 0]
     spending = truth.trips["spending"].to_numpy().reshape(-1, 3).sum(axis=1)
     found = choice.counterfactual(replace(truth, coefficients=w), closed="Chain 1")
-    wanted = np.mean(spending * ((1 - shares) ** (-1 / 3) - 1))
-    assert found.loc["cost", "mean"].item() == pytest.approx(wanted)
+    costs = spending * ((1 - shares) ** (-1 / 3) - 1)
+    wanted = np.median(costs.reshape(20, -1).mean(axis=1))
+    assert found.loc["median_cost", "mean"].item() == pytest.approx(wanted)
+    assert not {"cost", "percent"} & set(found.index.unique("measure"))
+
+
+def test_the_cost_of_a_closure_does_not_rest_on_a_few_households(truth):
+    def outcomes(slope, households):
+        w = np.tile([-3.0, 0, 0, 5, 5, 5], (20, 1))
+        w[:households, 0] = slope
+        return choice.counterfactual(replace(truth, coefficients=w), closed="Chain 1")
+
+    medians = [outcomes(slope, 1).pick("median_cost").estimate for slope in (-0.5, -0.01, 1)]
+    assert medians == pytest.approx([medians[0]] * 3)
+    with pytest.raises(NotEnoughData):
+        outcomes(1, 11).pick("median_cost")
 
 
 def test_a_cut_everywhere_saves_that_share_and_costs_agree(truth):

@@ -193,6 +193,28 @@ def test_a_fit_saved_by_the_second_release_opens_whole(tmp_path):
     assert xr.load_datatree(tmp_path / "again.nc").attrs["stickiness_format"] == 2
 
 
+def test_regular_prices_and_discounts_get_their_own_coefficients(tmp_path):
+    truth = choice.simulate(100, 24, 3, traits=0, multimodal=False, discounts=True)
+    fit = choice.fit(truth.trips, tastes="normal", **SHORT | {"warmup": 40, "max_draws": 40})
+    found = fit.summary("beta_mean").loc[["price", "discount"]]
+    assert list(found["mean"]) == pytest.approx([-4.5, 7], abs=0.5)
+    assert ((found["mean"] - [-4.5, 7]).abs() < 3 * found["sd"]).all()
+    fit.save(tmp_path / "fit.nc")
+    pd.testing.assert_frame_equal(choice.load(tmp_path / "fit.nc").diversion(), fit.diversion())
+    with pytest.raises(InputError, match="no column 'regular_price'"):
+        choice.held_out_scores({"": fit}, truth.trips.drop(columns="regular_price"))
+    with pytest.raises(InputError, match="regular_price ever changes"):
+        choice.fit(truth.trips.assign(regular_price=2.0), **SHORT)
+
+
+def test_a_dear_store_is_measured_against_its_own_usual_price(small):
+    def slopes(factor):
+        prices = small.trips["price"] * np.where(small.trips["store"] == "Chain 1", factor, 1)
+        return choice.fit(small.trips.assign(price=prices), **SHORT).design.rows.x
+
+    np.testing.assert_allclose(slopes(2), slopes(20), atol=1e-12)
+
+
 def test_a_checked_frame_needs_no_reader_of_files():
     program = (
         "import sys; from stickiness import choice; trips = choice.simulate(20, 3, 2, 0).trips;"

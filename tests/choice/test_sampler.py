@@ -20,7 +20,6 @@ from stickiness.choice.sampler.chain import Chain
 from stickiness.choice.sampler.convergence import diagnose
 from stickiness.choice.sampler.margins import Curve
 from stickiness.choice.sampler.masses import Classes, Lattice, log_masses
-from stickiness.choice.sampler.regroup import regroup
 from stickiness.choice.sampler.reshape import Reshape
 from stickiness.parameters import Parameters
 
@@ -191,16 +190,6 @@ def test_with_no_households_one_normals_spread_is_half_t():
     assert np.quantile(ranks, [0.25, 0.5, 0.75]) == pytest.approx([0.25, 0.5, 0.75], abs=0.04)
 
 
-def test_the_warm_up_splits_a_wide_class_and_merges_twins():
-    rng = np.random.default_rng(0)
-    own = rng.normal(np.repeat([[-4.5], [-2], [6]] * np.eye(1, 4), 200, axis=0), 0.4)
-    law = mixture.Mixture(Base(np.ones(4), np.ones(4)), np.append([0] * 400, [1, 2] * 100))
-    law.means = [[-3.25], [6], [6]] * np.eye(1, 4)
-    law.roots = np.array([np.diag(1 / np.array([sd, 0.4, 0.4, 0.4])) for sd in (1.3, 0.4, 0.4)])
-    regroup(law, Curve(np.tile(50 * np.eye(4)[:, :, None], 600), 50 * own.T.copy()), own)
-    assert sorted(law.means[:, 0]) == pytest.approx([-4.5, -2, 6], abs=0.15)
-
-
 def test_exp_and_log_match_numpy():
     x = np.append(np.random.default_rng(0).uniform(-500, 500, 2000), [0, 1e-9, -0.3466, 0.3466])
     np.testing.assert_allclose([arithmetic.exp(each) for each in x], np.exp(x), rtol=1e-12)
@@ -227,7 +216,7 @@ def test_the_likelihood_and_its_gradient(kind):
     trips = truth.trips.drop([1, 9, 10, 11, 20])
     trips = trips[(trips["household"] == "01") | (trips["time"] < "2004-03")]
     counts = kind != "choice"
-    design = Design(trips, Parameters(), counts)
+    design = Design(trips, Parameters(), counts, plain=True)
     likelihood, w = Likelihood(design.rows, counts), rng.normal(1, 1, (12, design.size))
 
     effects = np.hstack([np.zeros((12, 3 - len(design.effects))), w[:, 3:]])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from stickiness.choice.model.terms import coded, roles
+from stickiness.choice.model.terms import coded, has_discounts, roles
 from stickiness.errors import InputError, unknown
 from stickiness.panel.trips import period_of, refuse
 from stickiness.parameters import Parameters
@@ -47,16 +47,29 @@ class Design:
     """The names, centres and scales of a model's terms, fixed by the panel it is fitted to.
 
     `counts` is false for the choice-only model, whose first store is the base, with effect zero,
-    and whose demographics act through price alone.
+    and whose demographics act through price alone. Unless the design is to be `plain`:
+
+    - If the trips have a regular price, it takes the place of the price, and the discount
+      log(regular price / price) gets a coefficient of its own.
+    - If prices differ more between stores than within them, each is taken relative to its store's
+      usual one. Otherwise loyalty to the dearest store could pass for a love of high prices.
     """
 
-    def __init__(self, trips: pd.DataFrame, options: Parameters, counts: bool) -> None:
+    def __init__(
+        self, trips: pd.DataFrame, options: Parameters, counts: bool, plain: bool = False
+    ) -> None:
         self.counts = counts
         self.households = pd.Index(trips["household"].unique())
         self.stores = pd.Index(sorted(trips["store"].unique()))
         self.period = period_of(trips)
         self.extra, demographics, self.unused = roles(trips, options)
-        self.centres = self._levels(trips).mean()
+        self.discounts = not plain and has_discounts(trips, self.extra)
+        levels = self._levels(trips)
+        self.centres = levels.mean()
+        by_store = (levels["price"] - self.centres["price"]).groupby(trips["store"])
+        between = by_store.transform("mean").var() > levels["price"].var() / 2
+        self.usual = by_store.mean() if between and not plain else None
+        self.plain = not self.discounts and self.usual is None
         covariates = self._covariates(trips)
         self.covariates = list(covariates)
         self.effects = list(self.stores if counts else self.stores[1:])
@@ -117,13 +130,19 @@ class Design:
         return np.hstack([rows.x, stores, *([z] if self.counts else []), z * rows.x[:, :1]])
 
     def _levels(self, trips: pd.DataFrame) -> pd.DataFrame:
-        logs = ["price", "distance"] if "distance" in trips else ["price"]
-        return pd.concat([np.log(trips[logs]), trips[self.extra].astype(float)], axis=1)
+        logs = trips.filter(["price", "distance"]).apply(np.log)
+        if self.discounts:
+            regular = np.log(trips["regular_price"])
+            logs = logs.assign(price=regular, discount=regular - logs["price"])
+        return pd.concat([logs, trips[self.extra].astype(float)], axis=1)
 
     def _covariates(self, trips: pd.DataFrame) -> pd.DataFrame:
-        if absent := [name for name in self.centres.index if name not in trips]:
-            raise InputError(f"The trips have no column {absent[0]!r}, which the fit used.")
+        columns = {"discount": "regular_price"} if self.discounts else {}
+        for name in self.centres.rename(columns).index.difference(trips.columns):
+            raise InputError(f"The trips have no column {name!r}, which the fit used.")
         x = self._levels(trips)[self.centres.index] - self.centres
+        if self.usual is not None:
+            x["price"] -= trips["store"].map(self.usual)
         if "distance" in x:
             x.insert(2, "price × distance", x["price"] * x["distance"])
         return x

@@ -1,26 +1,30 @@
 """The two expressions that leave out the floor and the division: for study, not for fitting."""
 
 from collections.abc import Callable
+from typing import Annotated
 
 import numpy as np
-from numpy.typing import ArrayLike
+from pydantic import Field
 from scipy import special
 
-from stickiness.choice.model.probability import checked
+from stickiness.checks import checked
+from stickiness.choice.model.probability import Numbers, as_arrays
 from stickiness.errors import InputError
 
 LONGEST = 2000  # the recursion is quadratic
 
 
+@checked
 def moment_series(
-    count: ArrayLike, share: ArrayLike, location: ArrayLike, terms: int = 30
+    count: Numbers,
+    share: Numbers,
+    location: Numbers,
+    terms: Annotated[int, Field(ge=1, le=LONGEST)] = 30,
 ) -> np.ndarray:
     """Burda, Harding and Hausman's series Σ_r (-1)^r δ^(y+r) E[λ^(y+r)] / (y! r!), to `terms`.
 
     It converges slowly and its terms cancel, so it can be far outside [0, 1].
     """
-    if not 1 <= terms <= LONGEST:
-        raise InputError(f"terms must be from 1 to {LONGEST}; got {terms}.")
 
     def one(y: int, delta: float, mu: float) -> float:
         r = np.arange(terms)
@@ -30,7 +34,8 @@ def moment_series(
     return _each(one, count, share, location)
 
 
-def finite_form(count: ArrayLike, share: ArrayLike, location: ArrayLike) -> np.ndarray:
+@checked
+def finite_form(count: Numbers, share: Numbers, location: Numbers) -> np.ndarray:
     """The series' exact sum, δ^y exp(-δμ) Γ(1 + δ/n)^n m_y. It can be negative at low μ."""
 
     def one(y: int, delta: float, mu: float) -> float:
@@ -41,10 +46,8 @@ def finite_form(count: ArrayLike, share: ArrayLike, location: ArrayLike) -> np.n
     return _each(one, count, share, location)
 
 
-def _each(
-    function: Callable, count: ArrayLike, share: ArrayLike, location: ArrayLike
-) -> np.ndarray:
-    y, delta, mu = checked(count, share, location)
+def _each(function: Callable, count: Numbers, share: Numbers, location: Numbers) -> np.ndarray:
+    y, delta, mu = as_arrays(count, share, location)
     if np.any(y > LONGEST):
         raise InputError(f"count must be at most {LONGEST} here. Use count_probability.")
     return np.vectorize(function, otypes=[float])(y.astype(int), delta, mu)[()]

@@ -4,26 +4,33 @@ The intensity is λ = max(0, μ + ε̄), where ε̄ is the mean of n = max(y, 1)
 the count is Poisson with mean δλ (Burda, Harding and Hausman 2012).
 """
 
+from typing import Annotated
+
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import SkipValidation
 from scipy import special
 
+from stickiness.checks import checked
 from stickiness.errors import InputError
 from stickiness.threads import in_chunks
 
 FLOOR_FREE = 4.0  # above this location the floor binds with probability under exp(-54)
 LARGEST = 1e9  # beyond it, rounding in μ swamps the Gumbel draws
 
+type Numbers = Annotated[ArrayLike, SkipValidation()]  # `as_arrays` checks them
 
+
+@checked
 def count_probability(
-    count: ArrayLike, share: ArrayLike, location: ArrayLike, log: bool = False
+    count: Numbers, share: Numbers, location: Numbers, log: bool = False
 ) -> np.ndarray:
     """P(y) = E[exp(-δλ) (δλ)^y / y!], divided by its sum over y. The arguments broadcast.
 
     The division is needed because n depends on y. With `log`, the logarithm stays finite where
     the probability underflows.
     """
-    y, delta, mu = checked(count, share, location)
+    y, delta, mu = as_arrays(count, share, location)
     pairs, pair = np.unique(mu.ravel() + 1j * delta.ravel(), return_inverse=True)
     totals = in_chunks(lambda a, b: log_total(pairs[a:b].imag, pairs[a:b].real), len(pairs))
     total = np.concatenate([[], *totals])[pair].reshape(y.shape)
@@ -31,7 +38,7 @@ def count_probability(
     return result if log else np.exp(result)
 
 
-def checked(count: ArrayLike, share: ArrayLike, location: ArrayLike) -> tuple[np.ndarray, ...]:
+def as_arrays(count: ArrayLike, share: ArrayLike, location: ArrayLike) -> tuple[np.ndarray, ...]:
     """The three arguments as float arrays of one shape."""
     try:
         y, delta, mu = np.broadcast_arrays(

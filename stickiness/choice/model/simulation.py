@@ -38,6 +38,7 @@ TRAITS = {
 WEIGHTS = np.array([0.3, 0.4, 0.3])
 MODES = np.array([[-7.0, -0.5, 0.3], [-4.5, -0.8, 0.0], [-2.0, -1.1, -0.3]])
 WITHIN = np.array([0.35, 0.3, 0.25])
+ON_DISCOUNT, DEEPEST = 7.0, 0.3  # the mean coefficient of a discount, and its largest log
 HOUSTON = np.array([29.76, -95.37])
 
 type Several = Annotated[int, Field(ge=2)]
@@ -82,22 +83,31 @@ def simulate(
     multimodal: bool = True,
     later_months: NonNegativeInt = 0,
     seed: p.Seed = 0,
+    discounts: bool = False,
 ) -> Simulation:
     """Draw households, prices and trips from the joint model.
 
     Prices vary more than real baskets do, so that two years tell the kinds of shopper apart.
-    Without `multimodal`, every household is of the middle kind, with a wider spread.
+    Without `multimodal`, every household is of the middle kind, with a wider spread. With
+    `discounts` the trips have a `regular_price`, and discounts have a coefficient of their own.
     """
     rng = np.random.default_rng(seed)
     trips = _market(households, months + later_months, stores, rng)
     trips = trips.join(_traits(households, rng).iloc[:, :traits], on="household")
     trips["household"] = (trips["household"] + 1).astype(str).str.zfill(len(str(households)))
     trips.attrs = {"unit": "month", "source": "simulated data"}
+    if discounts:
+        depth = np.tile(rng.uniform(0, DEEPEST, len(trips) // households), households)
+        trips = trips.assign(regular_price=trips["price"], price=trips["price"] * np.exp(-depth))
     early = trips["time"].rank(method="dense") <= months
-    design = Design(trips[early].assign(trips=1), Parameters.parse({}), counts=True)
+    design = Design(
+        trips[early].assign(trips=1), Parameters.parse({}), counts=True, plain=not discounts
+    )
 
     modes, weights = (MODES, WEIGHTS) if multimodal else (MODES[1:2], np.ones(1))
     spread = WITHIN if multimodal else 2 * WITHIN
+    if discounts:
+        modes, spread = np.insert(modes, 3, ON_DISCOUNT, axis=1), np.append(spread, spread[0])
     beta = rng.normal(modes[rng.choice(len(modes), households, p=weights)], spread)
     theta_mean = np.linspace(5.5, 4, stores)
     theta_covariance = 0.5 * np.eye(stores) + 0.4

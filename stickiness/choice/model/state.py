@@ -50,8 +50,8 @@ class Model(ABC):
         """One variable as chain × draw × entry, and the entries' names."""
 
 
-def designs_for(trips: pd.DataFrame, options: Parameters) -> dict[str, Design]:
+def designs_for(trips: pd.DataFrame, options: Parameters, plain: bool = False) -> dict[str, Design]:
     """The shares' own block, if they have one, and then under "" the model itself."""
     apart = {SHARE_BLOCK: False} if options.likelihood == "separate" else {}
     blocks = apart | {"": options.likelihood != "choice"}
-    return {block: Design(trips, options, counts) for block, counts in blocks.items()}
+    return {block: Design(trips, options, counts, plain) for block, counts in blocks.items()}

@@ -24,9 +24,9 @@ def roles(trips: pd.DataFrame, options: Parameters) -> Roles:
     a weight or a code. So unless they are named, only fixed indicators and short lists of words are
     used, as traits.
     """
-    others = [name for name in trips if name not in KNOWN]
     covariates = options.covariates or []
     named = [*covariates, *(options.demographics or [])]
+    others = [x for x in trips if x not in KNOWN or (x == "regular_price" and x in named)]
     for name in named:
         if name not in others:
             raise unknown("column", name, others)
@@ -49,6 +49,20 @@ def roles(trips: pd.DataFrame, options: Parameters) -> Roles:
     chosen = {False: options.covariates is not None, True: options.demographics is not None}
     unused = [name for name in rest if name not in demographics and not chosen[fixed[name]]]
     return Roles(covariates, demographics, unused)
+
+
+def has_discounts(trips: pd.DataFrame, covariates: list[str]) -> bool:
+    """Whether the gap from a regular price varies, and the user has not modelled it already."""
+    if "regular_price" not in trips or {"regular_price", "discount"} & set(covariates):
+        return False
+    if (trips["price"] / trips["regular_price"]).std() < 1e-9:
+        return False
+    if trips.groupby("store")["regular_price"].nunique().max() == 1:
+        raise InputError(
+            "No store's regular_price ever changes, so it has no effect to estimate. Drop that "
+            "column, to fit one coefficient to the price."
+        )
+    return True
 
 
 def coded(traits: pd.DataFrame) -> pd.DataFrame:

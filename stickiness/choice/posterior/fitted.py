@@ -26,10 +26,15 @@ class Fit(Model):
     """
 
     def __init__(
-        self, draws: xr.DataTree, trips: pd.DataFrame, tastes: str, options: Parameters
+        self,
+        draws: xr.DataTree,
+        trips: pd.DataFrame,
+        tastes: str,
+        options: Parameters,
+        plain: bool = False,
     ) -> None:
         self.draws, self.trips, self.tastes, self.options = draws, trips, tastes, options
-        self.designs = designs_for(trips, options)
+        self.designs = designs_for(trips, options, plain)
         self.design = self.designs[""]
         self.converged = has_converged(draws["posterior"].to_dataset())
 
@@ -90,7 +95,7 @@ class Fit(Model):
     @checked
     def save(self: Any, path: str | os.PathLike) -> None:
         """Write the draws, the options and the panel itself to a netCDF file, for `load`."""
-        storage.write(path, self.draws, self.trips, self.tastes, self.options)
+        storage.write(path, self.draws, self.trips, self.tastes, self.options, self.design.plain)
 
     def plot(self) -> "Figure":
         """The densities of β."""

@@ -39,9 +39,9 @@ def predict(design: Design, state: State, log_rises: np.ndarray | None = None) -
     choice-only model takes each month's number of trips as given.
     """
     rows = design.rows
-    choice = utility = _logit(design, state.w, design.counts, log_rises)
+    choice = utility = logit_of(design, state.w, design.counts, log_rises)
     if state.share_w is not None:
-        choice = _logit(design, state.share_w, False, log_rises)
+        choice = logit_of(design, state.share_w, False, log_rises)
     if design.counts:
         totals, growth = _intensity(utility.locations)
     else:
@@ -80,7 +80,9 @@ def groups(design: Design, by_group: bool = True) -> pd.DataFrame:
     return pd.DataFrame(members, design.traits.index, dtype=float)
 
 
-def _logit(design: Design, w: np.ndarray, counts: bool, log_rises: np.ndarray | None) -> Logit:
+def logit_of(
+    design: Design, w: np.ndarray, counts: bool, log_rises: np.ndarray | None = None
+) -> Logit:
     rows = design.rows
     lengths = np.diff(rows.first_row[rows.first_month])
     slopes = w[:, 0].repeat(lengths)

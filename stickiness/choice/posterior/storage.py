@@ -11,10 +11,9 @@ import pandas as pd
 import xarray as xr
 
 from stickiness.errors import InputError, need_extra
-from stickiness.panel.trips import KNOWN
 from stickiness.parameters import Parameters
 
-FORMAT = 2
+PLAIN, FORMAT = 2, 3  # the last is needed only for a design that is not plain
 
 
 def write(
@@ -23,6 +22,7 @@ def write(
     trips: pd.DataFrame,
     tastes: str,
     options: Parameters,
+    plain: bool,
 ) -> None:
     """The panel goes in as Parquet, which keeps any column's name and type."""
     need_extra("netcdf", "Saving a fit", "h5netcdf", "h5py")
@@ -30,7 +30,7 @@ def write(
     panel = np.frombuffer(trips.to_parquet(), np.uint8)
     tree["panel"] = xr.Dataset({"parquet": ("byte", panel)})
     settings = options.model_dump(exclude_unset=True, exclude={"seed"}) | {"tastes": tastes}
-    tree.attrs = {"stickiness_format": FORMAT, "options": json.dumps(settings)}
+    tree.attrs = {"stickiness_format": PLAIN if plain else FORMAT, "options": json.dumps(settings)}
     try:
         with TemporaryDirectory(dir=target.parent) as folder:  # a failure leaves an old file whole
             tree.to_netcdf(Path(folder, "fit.nc"), engine="h5netcdf")
@@ -39,7 +39,7 @@ def write(
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def read(path: str | os.PathLike) -> tuple[xr.DataTree, pd.DataFrame, str, Parameters]:
+def read(path: str | os.PathLike) -> tuple[xr.DataTree, pd.DataFrame, str, Parameters, bool]:
     """What `write` was given."""
     need_extra("netcdf", "Opening a fit", "h5netcdf", "h5py")
     if not Path(path).expanduser().is_file():
@@ -58,14 +58,15 @@ def read(path: str | os.PathLike) -> tuple[xr.DataTree, pd.DataFrame, str, Param
         from stickiness.choice.trips.dating import with_unit
 
         options, trips = _from_format_1(tree, options, trips), with_unit(trips)
-    return tree.drop_nodes("panel"), trips, tastes, options
+    return tree.drop_nodes("panel"), trips, tastes, options, version <= PLAIN
 
 
 def _from_format_1(tree: xr.DataTree, options: Parameters, trips: pd.DataFrame) -> Parameters:
     """Format 1 watched fewer variables, and used every further column unless some were named."""
     tree["posterior"].attrs["watched"] = "gamma beta_mean theta_mean"
     named = [*(options.covariates or []), *(options.demographics or [])]
-    others = [x for x in trips if x not in [*KNOWN, *named] and trips[x].nunique() > 1]
+    known = ["household", "time", "store", "trips", "price", "distance", "spending", "calendar"]
+    others = [x for x in trips if x not in known + named and trips[x].nunique() > 1]
     fixed = trips.groupby("household")[others].nunique().max() <= 1
     used = {
         "covariates": [name for name in others if not fixed[name]],

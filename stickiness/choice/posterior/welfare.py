@@ -9,12 +9,13 @@ from pydantic import BeforeValidator, Field
 
 from stickiness.cache import cached
 from stickiness.checks import checked
-from stickiness.choice.model.income import log_incomes
+from stickiness.choice.model.income import MOST_INCOME, log_incomes
 from stickiness.choice.model.state import Model, State
 from stickiness.choice.posterior.prediction import (
     EVERYONE,
     Logit,
     groups,
+    logit_of,
     over_draws,
     predict,
     scenario,
@@ -39,6 +40,7 @@ LABELS = {
     "share": ("Share of trips", ".1%"),
     "share_change": ("Change in share", ".1%"),
     "cost": ("Mean cost", ".2f"),
+    "median_cost": ("Median cost", ".2f"),
     "percent": ("Cost per 100 spent", ".1f"),
     "unsolved": ("No solution", ".1%"),
 }
@@ -59,8 +61,12 @@ def counterfactual(
 
     A row is a `measure` at a `store`: `trips` per household and period, `share` of all trips, and
     the `trips_change` and `share_change` from today. For all stores together there are also `cost`,
-    `percent` and `unsolved`, as in `compensating_variation`. Other prices stay as they are. With
-    nothing to change, it describes today. `by_group` adds each side of each trait.
+    `percent` and `unsolved`, as in `compensating_variation`, and the households' `median_cost`.
+    Other prices stay as they are. With nothing to change, it describes today. `by_group` adds each
+    side of each trait.
+
+    A closure has no `cost` or `percent`. It costs (1 - δ)^(1/b) - 1 of spending, which grows
+    without bound as the price coefficient b nears zero, so a mean would be set by a few households.
     """
     changes = {**(rises or {}), **dict.fromkeys(closed, np.inf)}
     words = [
@@ -87,16 +93,21 @@ def _outcomes(model: Model, changes: Mapping[str, float], by_group: bool) -> pd.
     def outcomes(state: State) -> np.ndarray:
         now, then = predict(design, state), predict(design, state, log_rises)
         (old_trips, old_shares), (trips, shares) = visits(now.trips), visits(then.trips)
-        costs = welfare(now.utility, log_rises).T
+        needs = welfare.needs(now.utility, log_rises)
+        costs = np.vstack([welfare.means(needs), welfare.medians(needs)]).T
         return np.hstack([trips, trips - old_trips, shares, shares - old_shares, costs])
 
-    measures = [*BY_STORE, "cost", "percent", "unsolved"]
+    measures = [*BY_STORE, "cost", "percent", "unsolved", "median_cost"]
     index = ordered_index(
         {"group": members.columns, "measure": measures, "store": [*design.stores, ALL_STORES]}
     )
     measure, store = map(index.get_level_values, ["measure", "store"])
     index = index[measure.isin(BY_STORE) | (store == ALL_STORES)]
-    table = summarise(over_draws(model, outcomes), index)
+    with np.errstate(invalid="ignore"):  # the median household may have no solution
+        table = summarise(over_draws(model, outcomes), index)
+    measure = index.get_level_values("measure")
+    unbounded = measure.isin(["cost", "percent"]) & (max([0, *changes.values()]) > MOST_INCOME)
+    table = table[~unbounded & ~np.isinf(table["mean"])]
     return table if by_group else table.loc[EVERYONE]
 
 
@@ -131,8 +142,8 @@ def _costs(model: Model, raisers: list[str], rises: list[float]) -> pd.DataFrame
     welfare = Welfare(model, members)
 
     def costs(state: State) -> np.ndarray:
-        now = predict(design, state).utility
-        return np.stack([welfare(now, log_rises) for log_rises in scenarios], axis=1)
+        now = logit_of(design, state.w, design.counts)
+        return np.stack([welfare.means(welfare.needs(now, each)) for each in scenarios], axis=1)
 
     cost, percent, unsolved = np.moveaxis(over_draws(model, costs), 2, 0)
     table = summarise(cost, ordered_index({"rise": rises, "group": members.columns}))
@@ -147,19 +158,29 @@ def _money(model: Model) -> str:
 
 
 class Welfare:
-    """Each group's mean cost, its cost per 100 spent, and its share with no solution."""
+    """What each group of households needs, to be as well off after a change."""
 
     def __init__(self, model: Model, members: pd.DataFrame) -> None:
         self.rows, self.members = model.design.rows, members.to_numpy().T
         self.spending = monthly_spending(model)
 
-    def __call__(self, now: Logit, log_rises: np.ndarray) -> np.ndarray:
-        rows = self.rows
-        logs = log_incomes(now.log_shares, now.slopes, log_rises[rows.store], rows.first_row)
-        ratios = np.expm1(logs)
-        solved = np.isfinite(ratios)
-        cost = self._totals(np.where(solved, ratios * self.spending, 0))
-        lost = self.members @ np.logical_or.reduceat(~solved, rows.first_month[:-1])
+    def needs(self, now: Logit, log_rises: np.ndarray) -> np.ndarray:
+        """The extra income in each month, as a share of spending. NaN if there is no solution."""
+        rises, edges = log_rises[self.rows.store], self.rows.first_row
+        return np.expm1(log_incomes(now.log_shares, now.slopes, rises, edges))
+
+    def medians(self, needs: np.ndarray) -> list[float]:
+        """Of the households' mean costs. Those with no solution count as the highest."""
+        edges = self.rows.first_month
+        costs = np.add.reduceat(needs * self.spending, edges[:-1]) / np.diff(edges)
+        costs[np.isnan(costs)] = np.inf
+        return [np.median(costs[group > 0]) for group in self.members]
+
+    def means(self, needs: np.ndarray) -> np.ndarray:
+        """The mean cost, the cost per 100 spent, and the share with no solution."""
+        solved = np.isfinite(needs)
+        cost = self._totals(np.where(solved, needs * self.spending, 0))
+        lost = self.members @ np.logical_or.reduceat(~solved, self.rows.first_month[:-1])
         with np.errstate(invalid="ignore"):  # a group may have no solution at all
             mean = cost / self._totals(solved.astype(float))
             percent = 100 * cost / self._totals(solved * self.spending)

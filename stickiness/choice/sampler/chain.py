@@ -20,7 +20,6 @@ from stickiness.choice.model.design import Design
 from stickiness.choice.model.likelihood import Likelihood, Point
 from stickiness.choice.sampler.margins import Curve, Margin
 from stickiness.choice.sampler.newton import NewtonStep, Survey
-from stickiness.choice.sampler.regroup import regroup
 from stickiness.choice.sampler.reshape import Reshape
 from stickiness.choice.sampler.stacks import inverse_root, joint_root, solve, times, with_normal
 from stickiness.choice.sampler.start import first_blocks, first_point
@@ -77,12 +76,6 @@ class Chain:
             self.likelihood.information(self.point, self.design.units),
         )
         self.curve = self._curve(old + weight * (new - old))
-
-    def regroup(self) -> None:
-        """Merge and split classes greedily, as only the warm-up may."""
-        if self.classes.alpha:
-            places = self.blocks[0][0]
-            regroup(self.classes, self._margin(places).curve, self.own[places].T)
 
     @property
     def own(self) -> np.ndarray:

@@ -1,10 +1,7 @@
 """When chains have converged: the rule of Vehtari and others (2021)."""
 
-import lazy_loader
 import numpy as np
 import xarray as xr
-
-arviz = lazy_loader.load("arviz_stats")  # slow to import, and a finished fit has no need of it
 
 MOST_R_HAT = 1.01
 MEANS = ("gamma", "beta_mean", "theta_mean")
@@ -14,9 +11,11 @@ MOST_STORES = 10  # with more, only the variances in Σ_θ are watched
 
 def diagnose(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Rank-normalised split R-hat and bulk effective size, for draws of chain × draw × anything."""
+    from arviz_stats.base import array_stats  # slow to import, and a kept fit can do without
+
     flat = draws.reshape(*draws.shape[:2], -1).transpose(2, 0, 1).astype(float)
     with np.errstate(invalid="ignore", divide="ignore"):  # a constant has no R-hat
-        return arviz.base.array_stats.rhat(flat), arviz.base.array_stats.ess(flat, method="bulk")
+        return array_stats.rhat(flat), array_stats.ess(flat, method="bulk")
 
 
 def worst(posterior: xr.Dataset) -> tuple[float, float]:
@@ -28,15 +27,15 @@ def worst(posterior: xr.Dataset) -> tuple[float, float]:
 @np.errstate(invalid="ignore", divide="ignore")
 def has_converged(posterior: xr.Dataset) -> bool:
     """It stops at the first quantity that has not."""
+    from arviz_stats.base import array_stats
+
     means = posterior[[name for name in posterior if str(name).endswith(MEANS)]]
     every = _watched(posterior)
-    if any(arviz.base.array_stats.rhat(draws) > MOST_R_HAT for draws in every):
+    if any(array_stats.rhat(draws) > MOST_R_HAT for draws in every):
         return False
     wanted = (every, FEWEST_DRAWS), (_watched(means), FEWEST_FOR_MEANS)
     return not any(
-        arviz.base.array_stats.ess(draws, method="bulk") < fewest
-        for some, fewest in wanted
-        for draws in some
+        array_stats.ess(draws, method="bulk") < fewest for some, fewest in wanted for draws in some
     )
 
 

@@ -102,8 +102,6 @@ class Run:
         lesson, since = divmod(self.draw + warmup + 1, warmup // (LESSONS + 1))
         if not since:
             chain.learn_information(1 / lesson)
-            if SETTLED <= lesson <= LESSONS:
-                chain.regroup()
         # Until γ has settled, it blurs the modes. Classes lost then would be slow to come back.
         chain.reshaping = lesson >= SETTLED or len(chain.classes.base.spread) == 1
 
