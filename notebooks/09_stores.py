@@ -158,15 +158,10 @@ show.text(
 )
 
 # %%
-with show.if_possible():
-    show.figure("taste-pairs", tastes.pairs(flexible, truth))
-
-# %%
-classes = tastes.classes(flexible)
-show.figure("taste-classes", classes)
+sizes = flexible.summary("class_sizes")["mean"]
 show.text(
-    f"There are {classes.about.details['classes'].mean():.1f} classes on average, of which "
-    f"{(classes['mean'] > classes['mean'].sum() / 20).sum()} hold over 5% of the households."
+    f"There are {number(flexible.summary('classes').pick(), '.1f')} classes on average, of which "
+    f"{(sizes > sizes.sum() / 20).sum()} hold over 5% of the households."
 )
 
 # %% [markdown] tags=["exercise"]

@@ -8,6 +8,8 @@ from scipy import stats
 
 from stickiness import choice
 from stickiness.choice.model.probability import log_floored
+from stickiness.choice.posterior.summaries import peaks
+from stickiness.report.prose import count
 from stickiness.results import Result, described
 
 SOURCE = "computed from the model"
@@ -35,7 +37,7 @@ def shapes(*cases: Case) -> Result:
         {},
         draw="choice.curves",
         alt="Panels of count probabilities, in which this model lies close to the Poisson.",
-        details={"ylabel": "Probability"},
+        details={"axis": {"ylabel": "Probability"}},
     )
 
 
@@ -59,7 +61,7 @@ def series_errors(*cases: Case) -> Result:
         {},
         draw="choice.curves",
         alt="The error of the series as terms are added, for each case.",
-        details={"ylabel": "Relative error", "yscale": "log"},
+        details={"axis": {"ylabel": "Relative error", "yscale": "log"}},
     )
 
 
@@ -78,25 +80,17 @@ def repairs(share: float, locations: Sequence[int]) -> Result:
 
 
 def claws(alphas: Sequence[float], size: int, steps: int, seed: int, quick: bool) -> Result:
-    """How the claw's estimate fares at each concentration."""
+    """The claw's estimate at each concentration, and a `sentence` on each."""
     steps = min(steps, 1000) if quick else steps
     found = {f"α = {alpha:g}": choice.claw(alpha, size, steps, seed) for alpha in alphas}
-    rows = [(len(x.peaks), x.classes[steps // 5 :].mean(), x.error) for x in found.values()]
-    return described(
-        pd.DataFrame(rows, list(found), ["peaks", "classes", "error"]),
-        "simulated data",
-        "The claw, a sample and the estimate (left); the classes at the last step (right).",
-        {"peaks": "Peaks", "classes": "Classes", "error": "Probability misplaced"},
-        notes=(f"The sample has {size:,} draws, and the chain {steps:,} steps.",),
-        draw="choice_claw.claw_estimates",
-        alt="Estimated and true densities over a histogram, and class sizes against class means.",
-        details=found,
-    )
-
-
-def claw_classes(claws: Result) -> Result:
-    return claws.but(
-        title="The number of classes along the chain, and the mean sizes of the largest.",
-        draw="choice_claw.claw_classes",
-        alt="For each concentration, a trace of the number of classes and bars of their sizes.",
-    )
+    tops = {name: len(peaks(each["estimate"])) for name, each in found.items()}
+    words = [
+        f"At {name} the estimate has {count(tops[name], 'peak')} and uses "
+        f"{each.about.details['classes']:.1f} classes on average, and it misplaces "
+        f"{each.about.details['distance']:.0%} of the probability."
+        for name, each in found.items()
+    ]
+    table = Result(pd.concat(found, names=["Case"]))
+    table.about = next(iter(found.values())).about
+    more = {"sentence": " ".join(words), "peaks": next(iter(tops.values()))}
+    return table.but(details={**table.about.details, **more})

@@ -10,7 +10,6 @@ from stickiness.choice.posterior.fitted import Fit
 from stickiness.choice.posterior.summaries import (
     WITH_SETS,
     Models,
-    covers,
     first_of,
     flagged,
     peaks,
@@ -57,20 +56,6 @@ def store_effects(models: Models) -> Result:
     return described(table, means, "Store effects.", labels, across="model").only("mean")
 
 
-def coverage(fit: Fit, truth: Truth) -> str:
-    if not truth or fit.options.likelihood != "joint":
-        return ""
-    means, true = fit.summary("theta_mean"), truth["Truth"].truth["theta_mean"]
-    errors = means["mean"] - true
-    return (
-        f"The sets hold the true mean for {covers(means, true).sum()} of {len(errors)} stores. "
-        "They tend to hit or miss together, since the stores share one level: the errors here "
-        f"all lie between {number(errors.min(), '.2f')} and {number(errors.max(), '.2f')}. Over "
-        "the 60 smaller panels of our benchmark, which this run does not repeat, they held it 90% "
-        "of the time."
-    )
-
-
 def traits(models: Models) -> Result:
     if not first_of(models).design.terms:
         raise NotEnoughData("The households have no traits.")
@@ -98,41 +83,6 @@ def found(fit: Fit, truth: Truth) -> str:
     if truth:
         words += f", where we planted {listing(number(x, '.1f') for x in truth['Truth'].modes)}"
     return f"{words}.{caveat(means)}"
-
-
-def pairs(fit: Fit, truth: Truth) -> Result:
-    """The correlations of the households' coefficients, drawn as joint densities."""
-    names = fit.design.covariates
-    if len(names) < 2:
-        raise NotEnoughData("Joint densities need a second covariate, such as distance.")
-    draws = pd.DataFrame(fit.variable("beta").to_numpy().reshape(-1, len(names)), columns=names)
-    return flagged(
-        draws.corr().rename_axis("Correlation"),
-        {"Flexible": fit},
-        fit.trips,
-        "Joint densities of the households' coefficients, at 5, 25, 50 and 80% of the peak. "
-        "Separate islands are kinds of shopper.",
-        {},
-        draw="choice.taste_pairs",
-        alt="Contours of the joint density for each pair of coefficients.",
-        details={
-            "draws": draws,
-            "truth": truth["Truth"].truth["beta"].unstack() if truth else None,
-        },
-    )
-
-
-def classes(fit: Fit) -> Result:
-    """The sizes of the largest classes, with the draws of α and of their number."""
-    sizes = fit.summary("class_sizes").only("mean")
-    return sizes.but(
-        title="The concentration α, the number of classes and their sizes.",
-        notes=sizes.about.notes[1:],  # the first is on intervals, which are not drawn
-        labels={"rank": "Class", "mean": "Households"},
-        draw="choice.classes",
-        alt="A histogram of the concentration, and bar charts of the number and sizes of classes.",
-        details={name: fit.variable(name).to_numpy().ravel() for name in ("alpha", "classes")},
-    )
 
 
 def evidence(normals: Fits) -> Result:

@@ -1,17 +1,15 @@
 """Figures of a fitted store-choice model. Each says so if its chains have not converged."""
 
-from itertools import combinations, cycle
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
-import scipy
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
 from stickiness.choice.posterior.summaries import WARNING
 from stickiness.plots.basic import DASHES, draw_lines, shared_legend
-from stickiness.plots.theme import BLUE, GREY, INK, PALETTE, RED, canvas, label, themed
+from stickiness.plots.theme import GREY, INK, PALETTE, RED, canvas, label, themed
 from stickiness.results import Result
 
 MARKERS = "os^Dv"
@@ -36,41 +34,6 @@ def tastes(densities: Result) -> Figure:
         ax.set(xlabel=f"β: {label(name, 18)}", ylim=(0, None))
     axes[0, 0].set_ylabel("Density")
     return _finish(figure, densities)
-
-
-@themed
-def taste_pairs(result: Result) -> Figure:
-    """Contours of the `draws` of β, two coefficients at a time, over any true values."""
-    draws, truth = result.about.details["draws"], result.about.details["truth"]
-    pairs = list(combinations(draws.columns[:SHOWN], 2))
-    figure, axes = canvas(1, len(pairs), height=2.6, squeeze=False)
-    for ax, pair in zip(axes.flat, pairs, strict=True):
-        x, y = draws[list(pair)].to_numpy().T
-        spans = [np.quantile(v, [0.002, 0.998]) + np.array([-0.4, 0.4]) * v.std() for v in (x, y)]
-        counts, *edges = np.histogram2d(x, y, 80, spans)
-        density = scipy.ndimage.gaussian_filter(counts.T, 1.5)
-        if truth is not None:
-            style = {"color": GREY, "markersize": 2.5, "markeredgewidth": 0, "zorder": 0}
-            ax.plot(*truth[list(pair)].to_numpy().T, "o", label="True households", **style)
-        levels = density.max() * np.array([0.05, 0.25, 0.5, 0.8])
-        ax.contour(*((e[1:] + e[:-1]) / 2 for e in edges), density, levels, colors=BLUE)
-        ax.plot([], color=BLUE, label="Posterior density")
-        ax.set(xlabel=label(pair[0], 24), ylabel=label(pair[1], 24))
-    return _finish(figure, result)
-
-
-@themed
-def classes(sizes: Result) -> Figure:
-    """The draws of `alpha` and of the number of `classes`, and the classes' mean sizes."""
-    figure, (left, middle, right) = canvas(1, 3, height=2.4)
-    left.hist(sizes.about.details["alpha"], 30, density=True)
-    left.set(xlabel="Concentration α", ylabel="Density")
-    counts = pd.Series(sizes.about.details["classes"]).value_counts(normalize=True)
-    middle.bar(counts.index, counts)
-    middle.set(xlabel="Number of classes", ylabel="Probability")
-    middle.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
-    draw_sizes(right, sizes["mean"].to_numpy(), "Households")
-    return _finish(figure, sizes)
 
 
 @themed
@@ -111,21 +74,14 @@ def predicted_counts(check: Result) -> Figure:
 
 @themed
 def curves(result: Result) -> Figure:
-    """A panel for each case, with a line for each column. The details set the y axis."""
+    """A panel for each case, with a line for each column. The details set the `axis`."""
     panels = _split(result, "Case")
     figure, axes = canvas(1, len(panels), squeeze=False, sharey=True)
     for ax, (title, frame) in zip(axes.flat, panels.items(), strict=True):
-        draw_lines(ax, frame, str(frame.index.name), "")
-        ax.set(title=title, **result.about.details)
+        draw_lines(ax, frame.rename(columns=result.about.label), str(frame.index.name), "")
+        ax.set(title=title, **result.about.details["axis"])
         ax.label_outer()
     return _finish(figure, result)
-
-
-def draw_sizes(ax: Axes, sizes: np.ndarray, members: str) -> None:
-    shown = sizes[sizes > 0.05]
-    ax.bar(np.arange(1, len(shown) + 1), shown)
-    ax.set(xlabel="Class, largest first", ylabel=f"{members}, on average")
-    ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
 
 
 def _split(table: pd.DataFrame, level: str) -> dict[str, pd.DataFrame]:

@@ -15,6 +15,7 @@ from stickiness.choice.model.likelihood import Likelihood
 from stickiness.choice.model.lookup import draw_counts
 from stickiness.choice.model.prior import Base
 from stickiness.choice.model.shares import shares
+from stickiness.choice.posterior.summaries import peaks
 from stickiness.choice.sampler import explore, mixture
 from stickiness.choice.sampler.chain import Chain
 from stickiness.choice.sampler.convergence import diagnose
@@ -243,7 +244,9 @@ def test_the_likelihood_and_its_gradient(kind):
 
 
 def test_the_claw_has_five_peaks():
-    assert choice.claw(steps=1000).peaks == pytest.approx([-1, -0.5, 0, 0.5, 1], abs=0.1)
+    assert peaks(choice.claw(steps=1000)["estimate"]) == pytest.approx(
+        [-1, -0.5, 0, 0.5, 1], abs=0.1
+    )
 
 
 def test_the_store_effects_level_is_not_shrunk_to_their_differences():
