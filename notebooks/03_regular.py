@@ -250,8 +250,7 @@ with show.if_possible():
     score = st.regular.score_prices if "stated_regular" in drawn else st.regular.score_flags
     gains = score(st.regular.clue_by_clue(drawn))
     show.table("clues", gains)
-    clear = gains.query("gap_low > 0 or gap_high < 0").index.str.lower()
-    show.text(f"The rows that these data can tell from the first are: {listing(clear)}.")
+    show.text(scoreboard.clear_gains(gains))
 
 # %% [markdown]
 # ## Which to use

@@ -165,6 +165,16 @@ def best_filter(scores: Result) -> str:
     return next(method for method in scores.index if method in SETTINGS)
 
 
+def clear_gains(gains: Result) -> str:
+    """Which rows of the scores of `clue_by_clue` differ from the first by more than chance."""
+    up, down = ("worse", "better") if "wrong" in gains else ("better", "worse")
+    clear = [f"{up} {name.lower()}" for name in gains.query("gap_low > 0").index]
+    clear += [f"{down} {name.lower()}" for name in gains.query("gap_high < 0").index]
+    if clear:
+        return f"By more than chance, the model does {listing(clear)}."
+    return "No clue makes a difference that these data can tell from chance."
+
+
 def why_it_leads(regular: pd.DataFrame) -> str:
     """Which method gave these regular prices, and whether the data or the run chose it."""
     method, lead = regular.attrs["regular_method"], lead_method(regular)
