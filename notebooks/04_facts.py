@@ -7,8 +7,8 @@
 import numpy as np
 
 import stickiness as st
-from stickiness.paper.facts import by_method, lives, on_lives, on_margins, on_the_market, on_trend
-from stickiness.report import number, show, stated
+from stickiness.paper import findings
+from stickiness.report import compare, number, show, stated
 
 show.setup()
 
@@ -24,7 +24,6 @@ regular_method = None
 filtering = {}  # keywords of st.regular_prices, such as {"sale_threshold": 0.05}
 rules = "default"
 dividing = {}  # other keywords of st.analyze, such as {"max_modes": 3}
-selecting = {}  # keywords of st.panel.select_series, such as {"min_coverage": 0.5}
 seed = 0
 
 # %%
@@ -76,14 +75,16 @@ with show.if_possible("No series has prices at two neighbouring times, so these 
     show.answer(
         f"Posted prices change in {number(posted)} of {unit}s, and regular prices in "
         f"{stated(usual)}. The rest is sales and other short-lived moves.",
-        {
-            f"Frequency of posted changes, a {unit}": posted.estimate,
-            f"Frequency of regular changes, a {unit}": usual.estimate,
-        },
+        {"Frequency of posted changes": posted, "Frequency of regular changes": usual},
     )
     show.keep(unit=unit, method=regular.attrs["regular_method"], duration=duration)
     show.keep(posted_frequency=posted, regular_frequency=usual)
-    show.text(on_the_market(facts))
+    rate = facts.pick("regular", "inflation")
+    market = compare(rate.estimate, 0, "rising", "falling", "flat")
+    show.text(
+        f"Regular prices moved by {number(rate)} a {unit} on average, so these are the facts of "
+        f"one {market} market. They need not hold where inflation is different."
+    )
 
 # %%
 with show.if_possible():
@@ -137,11 +138,9 @@ with show.if_possible():
 
 # %%
 with show.if_possible():
-    trend = st.regular.trend(regular, "regular_price", **counting)
-    show.table("trend", trend.only("frequency", "size"))
-    change = trend.pick("frequency", "difference").estimate
-    name = f"Change in the frequency of regular changes, a {trend.about.unit}"
-    show.answer(on_trend(trend), {name: change})
+    table = st.robustness(regular, kurtosis_trim=kurtosis_trim, **counting)
+    show.text(findings.evidence(table, "trend"))
+    show.answer(findings.claim(table, "trend"), findings.headlines(table.only("trend")))
 
 # %% [markdown]
 # ## The margins of inflation
@@ -155,6 +154,7 @@ with show.if_possible():
 # rises, or the changes are of another size. @klenow2008 call the first the extensive margin, and
 # find that it explains little in American consumer prices. We give each margin its share of the
 # variance of inflation: its covariance with inflation, over that variance. The shares add up to 1.
+# With few products, much of that variance is their own, and would average out in a whole economy.
 
 # %% [markdown] tags=["lesson"]
 # Suppose that 6% of prices rise by 10% and 4% fall by 10%. Inflation is 0.6% − 0.4% = 0.2%. If
@@ -164,7 +164,6 @@ with show.if_possible():
 with show.if_possible():
     shares = st.regular.margin_shares(regular, ["price", "regular_price"], every=every, **counting)
     show.table("margins", shares)
-    show.text(on_margins(shares))
 
 # %%
 if "category" in regular:
@@ -182,15 +181,17 @@ if "category" in regular:
 # spells are the ones most likely to be cut short by the end of the data, so the spells that we see
 # whole are too short on average. The *Kaplan–Meier* mean also uses the unfinished ones, for as long
 # as they were seen. Both still need to see a spell begin, so they say nothing of prices that never
-# change, and are too short where those are common. A median is shorter than a mean, because a few
-# long spells pull the mean up. The last column measures the reference prices of @sec-periods, in
-# the series that it covers.
+# change, and are too short where those are common. The last column measures the reference
+# prices of @sec-periods in the same way. That chapter gives the median period, which tends to be
+# shorter, because a few long spells pull a mean up.
 
 # %%
 with show.if_possible():
-    lasting = lives(regular, st.analyze(panel, rules=rules, **selecting, **dividing), **counting)
-    show.table("lasting", lasting)
-    show.text(on_lives(lasting))
+    periods = st.regular_prices(panel, "periods", rules=rules, **dividing)
+    prices = regular.assign(Periods=periods["regular_price"])
+    show.table(
+        "lasting", st.regular.durations(prices, ["price", "regular_price", "Periods"], **counting)
+    )
 
 # %%
 with show.if_possible():
@@ -217,30 +218,12 @@ show.text(
 # ## How much does the method matter?
 #
 # Nobody observes the regular price unless the seller states it, so we measure its life under
-# each method of @sec-regular.
+# each method of @sec-regular (@fig-robustness). For comparison, @eichenbaum2011 report that prices
+# at a large American retailer change about once in two weeks, and that their quarterly mode lasts
+# about a year.
 
 # %%
 with show.if_possible():
-    methods = by_method(
-        panel,
-        "duration",
-        regular_method,
-        seed=seed,
-        rules=rules,
-        **dividing,
-        **filtering,
-        **counting,
-    )
-    show.figure("facts-by-method", methods)
-    lasts, unit = methods["estimate"].drop("posted"), methods.about.unit
-    show.keep(methods=len(lasts), shortest=lasts.min(), longest=lasts.max())
-    show.text(
-        "For comparison, @eichenbaum2011 report that prices at a large American retailer change "
-        "about once in two weeks, and that their quarterly mode lasts about a year. Here, in "
-        f"{unit}s, posted prices last {number(methods.pick('posted'))}, and the quarterly mode "
-        f"{number(methods.pick('quarterly_mode'))}."
-    )
-    show.answer(
-        f"A regular price lasts {lasts.iloc[0]:.1f} {unit}s. Across {len(lasts)} ways of removing "
-        f"sales, the figure runs from {lasts.min():.1f} to {lasts.max():.1f}."
-    )
+    table = st.robustness(regular, kurtosis_trim=kurtosis_trim, **counting)
+    show.text(findings.evidence(table, "duration"))
+    show.answer(findings.claim(table, "duration"), findings.headlines(table.only("duration")))

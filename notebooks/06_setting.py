@@ -5,8 +5,8 @@
 
 # %%
 import stickiness as st
-from stickiness.paper import setting, theories
-from stickiness.report import listing, number, show, stated
+from stickiness.paper import findings, theories
+from stickiness.report import listing, number, show, so_many, stated
 
 show.setup()
 
@@ -15,12 +15,12 @@ show.setup()
 data = "orange-juice"  # or a path, a list of paths or a DataFrame
 reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}}
 pool_stores = False
+kurtosis_trim = "scaled"
 counting = {}  # keywords of st.regular.price_facts, such as {"weight_by_revenue": True}
 regular_method = None
 filtering = {}  # keywords of st.regular_prices, such as {"sale_threshold": 0.05}
 rules = "default"
 dividing = {}  # other keywords of st.analyze, such as {"max_modes": 3}
-selecting = {}  # keywords of st.panel.select_series, such as {"min_coverage": 0.5}
 seed = 0
 
 # %%
@@ -73,10 +73,10 @@ with show.if_possible():
 
 # %%
 with show.if_possible("These data have too few changes of regular price to say."):
-    facts = st.regular.key_facts(regular, "regular_price", **counting)
+    table = st.robustness(regular, kurtosis_trim=kurtosis_trim, **counting)
+    show.text(findings.evidence(table, "hazard_slope"))
     show.answer(
-        setting.slope(facts),
-        {facts.about.label("hazard_slope"): facts.pick("hazard_slope").estimate},
+        findings.claim(table, "hazard_slope"), findings.headlines(table.only("hazard_slope"))
     )
 
 # %% [markdown]
@@ -88,7 +88,8 @@ with show.if_possible("These data have too few changes of regular price to say."
 # hazard against last step's gap is a V: prices far out of line, either way, are the ones that move.
 # Calvo's is flat. Taylor's bends a little, because old prices have drifted furthest. Stores of one
 # chain are not rivals, and when they all go wrong together no gap opens between them. So we judge
-# by cost where there is one.
+# by cost where there is one. Every theory has a change close the gap, so it is the line for all
+# changes, and not those for rises and cuts, that tells them apart.
 
 # %% [markdown] tags=["lesson"]
 # A store usually charges 5% more than the others. They raise their prices by 8% and it does not, so
@@ -98,7 +99,6 @@ with show.if_possible("These data have too few changes of regular price to say."
 with show.if_possible():
     gaps = st.regular.gap_hazard(regular, "regular_price", bins=7, intervals=True, **counting)
     show.figure("gap-hazard", gaps)
-    show.text(setting.directions(gaps))
 
 # %%
 with show.if_possible():
@@ -109,17 +109,23 @@ with show.if_possible():
 
 # %%
 with show.if_possible():
-    facts = st.regular.key_facts(regular, "regular_price", **counting)
-    wide = facts.pick("state_dependence")
+    table = st.robustness(regular, kurtosis_trim=kurtosis_trim, **counting)
+    show.text(findings.evidence(table, "state_dependence"))
     show.answer(
-        f"The fifth of prices that are most out of line with {facts.about.details['guide']} "
-        f"change {stated(wide)} times as often as the average.",
-        {facts.about.label("state_dependence"): wide.estimate},
+        findings.claim(table, "state_dependence"),
+        findings.headlines(table.only("state_dependence")),
     )
 
 # %%
 with show.if_possible():
-    show.text(setting.steady_costs(st.facts.reference.moves_with_cost(panel)))
+    moves = st.facts.reference.moves_with_cost(panel)
+    steady, moving = moves.pick("None", "changed"), moves.pick("Over 5%", "changed")
+    show.text(
+        "@eichenbaum2011 make a like test with the commonest price and cost of each quarter, and "
+        "find that the price seldom moves unless the cost does. Here it moves in "
+        f"{number(steady, '.0%')} of the quarters in which that cost stays within a band 1% wide, "
+        f"and in {number(moving, '.0%')} of those in which it moves by over 5%."
+    )
 
 # %% [markdown] tags=["exercise"]
 # **1.** Simulate Calvo firms with sales, and put the hazard against the gap of *posted* prices in
@@ -164,8 +170,13 @@ with show.if_possible():
 
 # %%
 with show.if_possible():
-    periods = st.analyze(panel, rules=rules, **selecting, **dividing)
-    show.text(setting.seasons(st.regular.seasonal_products(periods.prices, "reference_price")))
+    periods = st.regular_prices(panel, "periods", rules=rules, **dividing)
+    seasonal = st.regular.seasonal_products(periods, "regular_price")["seasonal"]
+    show.text(
+        "@hua2017 suggests finding seasonal products from their periods. By the periods' reference "
+        f"prices, we find a season beyond chance in "
+        f"{so_many(seasonal.sum(), len(seasonal), 'product')}."
+    )
 
 # %% [markdown] tags=["exercise"]
 # **2.** Half of a chain's stores follow head office, and the rest price alone. Is the `index` of
@@ -191,7 +202,8 @@ show.text(
 # A theory is *excluded* if the data's kurtosis, or their hazard's slope, is clearly more than a
 # tenth away from its own: by the whole 95% interval of their ratio. We name a theory only if it
 # alone is left, so imprecise data name none. The gap from other stores is shown but not tested,
-# since it also depends on how alike their shocks are, which we cannot see.
+# since it also depends on how alike their shocks are, which we cannot see. The verdict is that
+# of one method, and of one draw of the copies: try another `regular_method` and `seed`.
 
 # %% tags=["lesson"]
 with show.if_possible():
@@ -200,7 +212,7 @@ with show.if_possible():
         copies, "regular_price", "theory", bins=8, intervals=True, **counting
     )
     show.figure("theory-hazards", hazards, "The hazard by age under each theory, as we measure it.")
-    marks = theories.marks(regular, copies, **counting)
+    marks = theories.marks(regular, copies, kurtosis_trim=kurtosis_trim, **counting)
     show.table("marks", marks)
     show.answer(theories.verdict(marks))
     show.keep(theory_verdict=theories.verdict(marks))

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 import stickiness as st
-from stickiness.paper.facts import by_method
-from stickiness.report import number, show, stated
+from stickiness.paper import findings
+from stickiness.report import number, show
 
 show.setup()
 
@@ -86,19 +86,12 @@ show.text(
 # stretch on simulations, and it vanishes in large samples.
 
 # %%
-with show.if_possible("These data have too few changes of regular price to say."):
+with show.if_possible():
     facts = st.regular.key_facts(
         regular, ["price", "regular_price"], kurtosis_trim=kurtosis_trim, **counting
     )
-    effect, posted = facts.pick("regular", "money"), facts.pick("posted", "money")
     show.table("effect", facts.only("frequency", "kurtosis", "money"), "The effect of money.")
-    show.keep(unit=facts.about.unit, effect=effect, posted_effect=posted)
-    show.answer(
-        "Judged by how often regular prices change and how unequal the changes are, a shock to "
-        f"money raises output for the equivalent of {stated(effect)} {facts.about.unit}s. With "
-        f"posted prices it would be {number(posted)}.",
-        {facts.about.label("money"): effect.estimate},
-    )
+    show.keep(unit=facts.about.unit, effect=facts.pick("regular", "money"))
 
 # %%
 with show.if_possible():
@@ -109,26 +102,14 @@ with show.if_possible():
         f"fixed limits alone, it is {number(trimmed.pick('kurtosis'))}."
     )
 
+# %% [markdown]
+# @fig-robustness has the effect under every way of removing sales.
+
 # %%
-with show.if_possible():
-    methods = by_method(
-        panel,
-        "money",
-        regular_method,
-        kurtosis_trim=kurtosis_trim,
-        seed=seed,
-        rules=rules,
-        **dividing,
-        **filtering,
-        **counting,
-    )
-    show.figure("money-by-method", methods)
-    least, most = methods["estimate"].drop("posted").agg(["min", "max"])
-    show.keep(least_effect=least, most_effect=most)
-    show.answer(
-        f"The way of removing sales moves that from {least:.1f} to {most:.1f}.",
-        {"Largest effect over smallest, across methods": most / least},
-    )
+with show.if_possible("These data have too few changes of regular price to say."):
+    table = st.robustness(regular, kurtosis_trim=kurtosis_trim, **counting)
+    show.text(findings.evidence(table, "money"))
+    show.answer(findings.claim(table, "money"), findings.headlines(table.only("money")))
 
 # %% [markdown] tags=["exercise"]
 # **1.** Check that simulated Calvo firms have the kurtosis that theory gives them, and put it in
@@ -144,22 +125,19 @@ show.text(f"It is {kurtosis:.1f}. pandas gives the excess over a normal distribu
 #
 # Now hold the frequency and mean size of changes at the data's, and vary the theory. We give each
 # simulated economy a shock of `money_shock`. Its kurtosis is the theory's own, and not the data's,
-# so its effect is to be compared with @eq-sufficient at that kurtosis. The simulations run in whole
-# steps, which puts them a little below the formula.
+# so its effect is to be compared with @eq-sufficient at that kurtosis. The effect is the area
+# under a line. The simulations run in whole steps, which puts them a little below the formula.
 
 # %% tags=["lesson"]
 with show.if_possible():
     facts = st.regular.key_facts(regular, "regular_price", **counting)
     outputs = st.facts.money.calibrated(facts, money_shock, seed, effort=0.1 if quick else 1)
     show.figure("money", outputs)
-    effects = st.facts.money.effects(outputs)
-    show.table("theory-effects", effects)
-    least, most = effects["simulated"].agg(["min", "max"])
-    show.keep(least_theory_effect=least, most_theory_effect=most)
+    effects, unit = outputs.sum(), outputs.about.unit
+    show.keep(least_theory_effect=effects.min(), most_theory_effect=effects.max())
     show.answer(
-        f"At the same frequency, the theories put it at {least:.1f} to {most:.1f} "
-        f"{effects.about.unit}s.",
-        {"Largest effect over smallest, across theories": most / least if least else np.nan},
+        f"At the data's frequency, it would be {effects['calvo']:.1f} {unit}s under Calvo pricing, "
+        f"{effects['taylor']:.1f} under Taylor's and {effects['menu_cost']:.1f} with a menu cost."
     )
 
 # %% [markdown] tags=["exercise"]

@@ -17,7 +17,7 @@ from stickiness.results import Result, described
 FIRM_STEPS = 6_000_000  # the work of one simulation, shared between firms and steps
 
 
-def sufficient_statistic[K: (float, pd.Series)](kurtosis: K, frequency: float) -> K:
+def sufficient_statistic(kurtosis: float, frequency: float) -> float:
     """The effect of a small shock in continuous time (Alvarez, Le Bihan and Lippi 2016).
 
     It is kurtosis / (6 × changes a step), with a unit elasticity of labour supply.
@@ -59,7 +59,6 @@ def responses(
         alt="Three falling lines of output against time, one for each theory.",
         details={
             "curves": {"Output, as a share of the shock": list(NAMES)},
-            "frequency": frequency,
         },
     )
 
@@ -79,19 +78,3 @@ def calibrated(
 ) -> Result:
     """`responses` at the frequency and size in one price's `key_facts`, on its calendar."""
     return responses(*calibrate(facts), shock, seed, effort).but(unit=facts.about.unit)
-
-
-@checked
-def effects(outputs: Result) -> Result:
-    """The area under each of the `responses`, beside the formula at that theory's kurtosis."""
-    kurtosis = pd.Series(KURTOSIS, name="kurtosis")
-    formula = sufficient_statistic(kurtosis, outputs.about.details["frequency"])
-    table = pd.DataFrame({"kurtosis": kurtosis, "simulated": outputs.sum(), "formula": formula})
-    labels = {
-        "theory": "Theory",
-        "kurtosis": "Kurtosis",
-        "simulated": ("Area under the line ({unit}s)", ".1f"),
-        "formula": ("By the formula ({unit}s)", ".1f"),
-    }
-    title = "The effect of money under each theory."
-    return described(table.rename_axis("theory"), outputs, title, NAMES | labels)

@@ -21,18 +21,6 @@ def at_quantiles(table: pd.DataFrame, column: str, quantiles: Iterable[float]) -
     return table.sort_values(column, kind="stable").take(places[: len(table)])
 
 
-def median_series(panel: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame | None:
-    """The rows of the series with the median frequency, among the longer half of those that move.
-
-    `facts` is from `price_facts(by="series")`.
-    """
-    moving = facts[facts["frequency"] > 0].reset_index()
-    if moving.empty:
-        return None
-    long = moving[moving["pairs"] >= moving["pairs"].median()]
-    return panel.merge(at_quantiles(long, "frequency", [0.5])[key_columns(panel)])
-
-
 def under_each_method(found: Mapping[str, pd.DataFrame]) -> Result:
     """The moving series with the median frequency of change, from `every_method`."""
     panel = next(iter(found.values()))

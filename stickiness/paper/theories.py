@@ -71,9 +71,9 @@ def verdict(marks: Result) -> str:
     """It names a theory only if that one fits and the others are excluded."""
     left = [f"*{name}*" for name in marks.about.details["left"]]
     if not left:
-        return "None of the three classic theories fits these data."
+        return "By this one method, none of the three classic theories fits these data."
     if len(left) == 1:
-        return f"As measured here, the data exclude every classic theory but the {left[0]} model."
+        return f"By this one method, the data exclude every theory but the {left[0]} model."
     return f"These data cannot choose among the {listing(left)} models."
 
 

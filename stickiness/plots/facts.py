@@ -1,8 +1,7 @@
-"""Figures of the facts: estimates with their intervals, and price indices."""
+"""Figures of the facts: estimates with their intervals."""
 
 from collections.abc import Mapping
 from itertools import cycle
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,45 +84,28 @@ def bands(*panels: Curves, across: int = 2, sharey: bool = False) -> Figure:
     return figure
 
 
-def draw_intervals(ax: Axes, table: pd.DataFrame, xlabel: str) -> None:
-    """One estimate a row, from the top down. The frame is from `band`."""
-    right, places = table["high"].replace(np.inf, np.nan).max(), range(len(table))
-    ax.hlines(places, table["low"], table["high"].clip(upper=right), color=BLUE)
-    ax.plot(table["estimate"], places, "o", color=BLUE)
-    ax.set(xlabel=xlabel, xlim=(0, None), ylim=(len(table) - 0.5, -0.5))
-    ax.set_yticks(places, map(label, table.index))
-
-
 @themed
 def groups(result: Result) -> Figure:
-    """A result's first measure, one row a group, with a panel for each value of `about.across`."""
-    about, measure, table = result.about, result.measures[0], pd.DataFrame(result)
-    sides = [name for name in table.index.names if name == about.across]
+    """The frequency in the largest groups of `price_facts`, with a panel for each price."""
+    table = pd.DataFrame(result)
+    sides = [name for name in table.index.names if name == result.about.across]
     panels = {title: rows.droplevel(sides) for title, rows in _parts(result, table, sides).items()}
-    last = list(panels.values())[-1]
-    if "pairs" in last:  # there may be thousands
-        last = last.nlargest(MOST_GROUPS, "pairs").sort_values(measure)
-    figure, axes = canvas(1, len(panels), height=1 + 0.17 * len(last), sharey=True, squeeze=False)
+    names = [*panels.values()][-1].nlargest(MOST_GROUPS, "pairs").sort_values("frequency").index
+    figure, axes = canvas(1, len(panels), height=1 + 0.17 * len(names), sharey=True, squeeze=False)
     for ax, (title, rows) in zip(axes.flat, panels.items(), strict=True):
-        shown = band(rows.reindex(last.index), measure).rename(about.label)
-        draw_intervals(ax, shown, about.label(measure))
-        ax.set_title(title)
-        if str(about.spec(measure)).endswith("%"):
-            ax.xaxis.set_major_formatter(_percent)
+        shown, places = band(rows.reindex(names), "frequency"), range(len(names))
+        ax.hlines(places, shown["low"], shown["high"], color=BLUE)
+        ax.plot(shown["estimate"], places, "o", color=BLUE)
+        ax.set(title=label(title), xlabel=result.about.label("frequency"), xlim=(0, None))
+        ax.set_yticks(places, map(label, names))
+        ax.xaxis.set_major_formatter(_percent)
     return figure
 
 
 def _parts(result: Result, table: pd.DataFrame, by: list[Any]) -> dict[str, pd.DataFrame]:
     """The table's rows for each value of some columns, under the reader's name for it."""
     groups = table.groupby(by, sort=False, observed=True) if by else [((), table)]
-
-    def words(name: Any, value: Any) -> str:
-        is_number = isinstance(value, Integral)
-        return (
-            f"{result.about.label(name)} {value}" if is_number else str(result.about.label(value))
-        )
-
-    return {", ".join(map(words, by, key)): rows for key, rows in groups}
+    return {", ".join(str(result.about.label(x)) for x in key): rows for key, rows in groups}
 
 
 def _draw_bands(ax: Axes, panel: Curves, limit: float) -> None:

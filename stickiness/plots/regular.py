@@ -5,7 +5,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from stickiness.plots.basic import grid, shared_legend
-from stickiness.plots.facts import draw_intervals
 from stickiness.plots.periods import PRICE, draw_path
 from stickiness.plots.theme import BLUE, INK, PURPLE, canvas, themed
 from stickiness.results import Result
@@ -30,18 +29,6 @@ def methods(result: Result) -> Figure:
         ax.label_outer()
     figure.supylabel(PRICE, fontsize="medium")
     shared_legend(figure)
-    return figure
-
-
-@themed
-def lasting(durations: pd.DataFrame, rows: pd.DataFrame | None, unit: str) -> Figure:
-    """Durations with their intervals, beside the rows of one series if there are any."""
-    figure, axes = canvas(1, 1 if rows is None else 2, height=2.6, squeeze=False)
-    draw_intervals(axes[0, -1], durations, f"Life of a price ({unit}s)")
-    if rows is not None:
-        axes[0, 0].get_gridspec().set_width_ratios([3, 2])
-        draw_regular(axes[0, 0], rows, unit)
-        axes[0, 0].legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0)
     return figure
 
 

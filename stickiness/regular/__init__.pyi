@@ -1,6 +1,5 @@
 from .economies import Economy as Economy
 from .facts.contrasts import compare_facts as compare_facts
-from .facts.contrasts import trend as trend
 from .facts.durations import durations as durations
 from .facts.frequency import fact_intervals as fact_intervals
 from .facts.frequency import price_facts as price_facts

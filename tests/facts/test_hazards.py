@@ -41,8 +41,7 @@ def test_the_intervals_of_both_hazards_cover_calvos_with_eleven_products():
     rows = simulate_prices(**RIVALS | {"products": 990, "stores": 3, "weeks": 100, "size": 0.3})
     rows["sample"] = rows["product"].astype(int) // 11 % 90
     for find in hazard, gap_hazard:
-        table = find(rows, "true_regular", "sample", bins=4, relative=True, intervals=True)
-        assert 0.9 <= ((table["relative_low"] < 1) & (table["relative_high"] > 1)).mean() <= 0.99
+        table = find(rows, "true_regular", "sample", bins=4, intervals=True)
         covers = (table["hazard_low"] < 0.05) & (table["hazard_high"] > 0.05)
         assert 0.9 <= covers.mean() <= 0.98
 
@@ -132,14 +131,16 @@ def test_the_key_facts_match_the_full_tables(against):
     rows = simulate_prices(**RIVALS | {"products": 6, "stores": 4, "pricing": "menu_cost"})
     rows["cost"] = np.random.default_rng(0).uniform(1, 1.3, len(rows))
     key = st.regular.key_facts(rows, "true_regular", against=against)["estimate"]
-    years = st.regular.trend(rows, "true_regular").loc["frequency"]
+    ends = rows["time"] <= 52, rows["time"] > 128
+    years = st.regular.compare_facts(rows, "true_regular", *ends).loc["frequency"]
     assert key["trend"] == pytest.approx(years["second"] / years["first"])
     assert key["money"] == pytest.approx(key["kurtosis"] / (6 * key["frequency"]))
 
     ages = hazard(rows, "true_regular")["at_risk"]
     median = (ages.cumsum() >= ages.sum() / 2).idxmax()
-    halves = hazard(rows, "true_regular", bins=[median + 1], relative=True)
-    assert key["hazard_slope"] == pytest.approx(halves["relative"].iloc[1])
+    halves = hazard(rows, "true_regular", bins=[median + 1])
+    mean = np.average(halves["hazard"], weights=halves["at_risk"])
+    assert key["hazard_slope"] == pytest.approx(halves["hazard"].iloc[1] / mean)
 
     each = gap_hazard(rows, "true_regular", against=against, bins=np.arange(-1, 1, 2e-4).tolist())
     each = each.sort_values("gap", key=abs)

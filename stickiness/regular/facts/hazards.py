@@ -1,6 +1,6 @@
 """The hazard, or chance that a price changes: by its age, and by how far out of line it is."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -17,7 +17,7 @@ from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Labels, Result
 from stickiness.sums.cells import By, Cells, row_labels
 from stickiness.sums.jackknife import Statistic, summarise
-from stickiness.sums.scales import Scale, positive, share, signed
+from stickiness.sums.scales import Scale, share, signed
 
 Bins = PositiveInt | Sequence[float]  # so many bins with equally many prices, or their cuts
 LABELS: Labels = {
@@ -30,7 +30,10 @@ LABELS: Labels = {
     "hazard_up": ("Rises, a {unit}", ".1%"),
     "hazard_down": ("Cuts, a {unit}", ".1%"),
     "change": ("Mean change", ".1%"),
-    "relative": ("Hazard over the mean", ".2f"),
+}
+NO_GAPS = {
+    "rivals": 'No product has two sellers at one time. Try against="cost".',
+    "cost": "No price with a cost is followed by another.",
 }
 POOLED = " Each point pools about equally many prices, where ties allow."
 
@@ -43,7 +46,6 @@ def hazard(
     *,
     bins: Bins | None = None,
     frequency_groups: PositiveInt = 1,
-    relative: bool = False,
     intervals: bool = False,
     paths: pd.DataFrame | None = None,
     weight_by_revenue: p.WeightByRevenue = False,
@@ -61,7 +63,6 @@ def hazard(
     `frequency_groups` sorts spells into that many groups, from the stickiest, by their series'
     frequency of change before they began. Its later changes would put the answer in the question.
 
-    `relative` adds a column of that name: the hazard over its group's mean at all ages.
     `column`, `by`, `intervals` and `paths` are as in `price_facts`.
     """
     study = Study(panel, column, paths, Parameters.among(locals()))
@@ -73,8 +74,8 @@ def hazard(
     def measure(drawn: Drawn) -> pd.DataFrame:
         cuts: dict[str, np.ndarray] = {}  # every path takes those of the first
         tallies = [_by_age(found, by, bins, frequency_groups, cuts) for found in drawn]
-        _need_some(tallies, "No price is followed from the change that set it.")
-        return _table(tallies, rates, {"hazard": share}, relative, intervals)
+        empty = "No price is followed from the change that set it."
+        return _table(tallies, rates, {"hazard": share} if intervals else None, empty)
 
     return study.result(
         measure,
@@ -94,7 +95,6 @@ def gap_hazard(
     *,
     against: Literal["rivals", "cost"] = "rivals",
     bins: Bins = 9,
-    relative: bool = False,
     intervals: bool = False,
     paths: pd.DataFrame | None = None,
     weight_by_revenue: p.WeightByRevenue = False,
@@ -123,10 +123,7 @@ def gap_hazard(
     def measure(drawn: Drawn) -> pd.DataFrame:
         cuts: dict[str, np.ndarray] = {}
         tallies = [_by_gap(found, by, bins, guide(found), cuts) for found in drawn]
-        if against == "rivals":
-            _need_some(tallies, 'No product has two sellers at one time. Try against="cost".')
-        _need_some(tallies, "No price with a cost is followed by another.")
-        return _table(tallies, _gap_rates, scales, relative, intervals)
+        return _table(tallies, _gap_rates, scales if intervals else None, NO_GAPS[against])
 
     title = f"The hazard of a change in a price, by its gap from {GUIDES[against]} one {{unit}} "
     curves = {"hazard": ["hazard"], "Rises and cuts apart": ["hazard_up", "hazard_down"]}
@@ -198,34 +195,10 @@ def _cuts(values: np.ndarray, bins: Bins) -> np.ndarray:
     return np.union1d(cuts, np.nextafter(cuts[repeats > 1], np.inf))
 
 
-def _need_some(tallies: list[pd.DataFrame], otherwise: str) -> None:
-    if all(tally.empty for tally in tallies):
-        raise NotEnoughData(otherwise)
-
-
 def _table(
-    tallies: list[pd.DataFrame],
-    rates: Statistic,
-    scales: Mapping[str, Scale],
-    relative: bool,
-    intervals: bool,
+    tallies: list[pd.DataFrame], rates: Statistic, scales: dict[str, Scale] | None, empty: str
 ) -> pd.DataFrame:
-    table = summarise(tallies, rates, scales if intervals else None)
-    if relative:
-        wider = [_with_all_bins(tally) for tally in tallies]
-        scale = {"relative": positive} if intervals else None
-        table = table.join(summarise(wider, _relative, scale))
+    if all(tally.empty for tally in tallies):
+        raise NotEnoughData(empty)
+    table = summarise(tallies, rates, scales)
     return table.astype({"at_risk": int}) if len(tallies) == 1 else table  # else a mean over paths
-
-
-def _with_all_bins(tally: pd.DataFrame) -> pd.DataFrame:
-    """Every cluster in every bin, beside its sums over all bins. The bin is the last grouping."""
-    *groups, bins, cluster, span = names = tally.index.names
-    own = tally[["weight", "ended"]].unstack(bins, fill_value=0).stack(bins).reorder_levels(names)
-    totals = own.groupby(level=[*groups, cluster, span], dropna=False).transform("sum")
-    return pd.concat([own, totals.add_prefix("all_")], axis=1)
-
-
-def _relative(sums: pd.DataFrame) -> pd.DataFrame:
-    mean = sums["all_ended"] / sums["all_weight"]
-    return (sums["ended"] / sums["weight"] / mean).to_frame("relative")

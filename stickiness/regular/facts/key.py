@@ -9,7 +9,6 @@ from stickiness import parameters as p
 from stickiness.checks import checked
 from stickiness.parameters import Parameters
 from stickiness.regular.facts import frequency
-from stickiness.regular.facts.contrasts import first_and_last
 from stickiness.regular.facts.pairs import Changes, need_pairs
 from stickiness.regular.facts.states import GUIDES, ages, gaps, guide_prices
 from stickiness.regular.facts.study import Column, Drawn, Study
@@ -44,7 +43,7 @@ def key_facts(
 
         money              the steps for which a shock to money moves output: kurtosis over six
                            times the changes a step (Alvarez, Le Bihan and Lippi 2016)
-        trend              the frequency in the last year over that in the first, as in `trend`
+        trend              the frequency in the last year over that in the first, or by halves
         hazard_slope       the `hazard` of prices above the median age, over that at all ages
         state_dependence   the `gap_hazard` in the widest fifth of gaps, over that at all gaps
 
@@ -56,22 +55,25 @@ def key_facts(
     cells = Cells(row_labels(study.index))
     against = against or ("cost" if "cost" in panel and panel["cost"].notna().any() else "rivals")
     guide = guide_prices(study.index, against)
-    steps, early, late = first_and_last(study.index)
+    step, span = study.index.step, len(study.index.times)
+    steps = max(1, min(round(study.index.calendar.per_year), span // 2))
+    years = {"early": step < steps, "late": step >= span - steps}
 
     def measure(drawn: Drawn) -> pd.DataFrame:
         tallies = []
         cuts: dict[str, float] = {}  # every path takes those of the first
         for found in drawn:
-            sets = {"early": early, "late": late} | _by_age_and_gap(found, guide(found), cuts)
+            sets = years | _by_age_and_gap(found, guide(found), cuts)
             parts = frequency.tally_facts(found, cells), _chances(found, cells, sets)
             tallies.append(pd.concat(parts, axis=1))
         need_pairs(tallies[0])
         table = overall(tallies, _key_facts, SCALES)
         return table.dropna(subset="estimate").rename_axis("fact")
 
+    end = "year" if steps == round(study.index.calendar.per_year) else "half"
     labels = {
         "money": ("Effect of money ({unit}s)", ".1f"),
-        "trend": (f"Frequency in the last {steps} {{unit}}s, over the first", ".2f"),
+        "trend": (f"Frequency in the last {end}, over the first", ".2f"),
         "hazard_slope": ("Hazard of the older half of prices, over the mean", ".2f"),
         "state_dependence": (
             f"Hazard at the widest gaps from {GUIDES[against]}, over the mean",
@@ -97,13 +99,9 @@ def _by_age_and_gap(
 
 def _chances(found: Changes, cells: Cells, sets: dict[str, np.ndarray]) -> pd.DataFrame:
     """The weight of the pairs in each set, and of those that changed."""
-    changed = found.where
+    changed, weight = found.where, found.weight
     ended = {f"{name}_ended": rows[changed] for name, rows in sets.items()}
-    parts = (
-        cells.tally(sets, weight=found.weight),
-        cells.tally(ended, changed, found.weight[changed]),
-    )
-    return pd.concat(parts, axis=1)
+    return cells.tally(sets, weight=weight).join(cells.tally(ended, changed, weight[changed]))
 
 
 def _key_facts(sums: pd.DataFrame) -> pd.DataFrame:
