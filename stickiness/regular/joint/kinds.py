@@ -26,7 +26,7 @@ def kind_of(runs: np.ndarray) -> int:
     lasting = _variance_ratio(runs) - 0.5  # above zero, most moves last
     wanders = lasting > 3 / np.sqrt(moves)  # and that is not by chance
     repeats = rows - len(runs) + (runs["tick"][2:] == runs["tick"][:-2]).sum()
-    if repeats > 0.2 * rows or _at_ceiling(runs) > 1 + 0.05 * rows:
+    if repeats > 0.2 * rows:
         return WANDERING if wanders else BUSY if lasting > 0 and moves > 0.2 * rows else CALM
     if jitter(np.repeat(runs["tick"], runs["rows"]) * TICK) > 0.05:
         return WILD
@@ -45,14 +45,3 @@ def _variance_ratio(runs: np.ndarray) -> float:
     moves = np.maximum(np.minimum(moves, usual), -usual)
     fours = moves[3:] + moves[2:-1] + moves[1:-2] + moves[:-3]
     return (fours**2).mean() / (4 * (moves**2).mean())
-
-
-@kernel
-def _at_ceiling(runs: np.ndarray) -> int:
-    """How often the highest price of the last dozen is charged again. Noise seldom does that."""
-    ticks, count = runs["tick"], 0
-    for t in range(1, len(runs)):
-        ceiling = ticks[max(t - 12, 0) : t].max()
-        if ticks[t] >= ceiling:
-            count += runs[t].rows - (ticks[t] > ceiling)
-    return count

@@ -102,6 +102,7 @@ def _read(
             posterior.tally(runs, graph, of_node, of_edge, out.counts[i])
         if len(out.best):
             posterior.best_path(runs, graph, of_node, out.change[own], week, out.best[own])
-        np.random.seed(seeds[i])
+        if len(out.drawn) and len(graph.edges) > len(runs):  # seeding is slow, and may be idle
+            np.random.seed(seeds[i])
         for path in out.drawn:
             posterior.random_path(runs, graph, path[own])
