@@ -107,7 +107,7 @@ def real_shelves():
     table.add("Voila: regular changes over stated ones", None, None, changes, least=0.75, most=1.25)
     lead = st.regular_prices(panel[panel["store"] == "Voila"], "labelled")
     wrong = 100 * score_prices({"labelled": lead})["wrong"].item()
-    table.add("Voila: wrong with its labels", None, wrong, None, most=1)
+    table.add("Voila: wrong prices (%) with its labels", None, None, wrong, most=1)
     return table.show()
 
 

@@ -197,9 +197,9 @@ show.table("parts", scores, "The joint model without its lengths of sales, or it
 #
 # *Quoted from our benchmarks, and not computed in this run.* We ran the test on daily web prices
 # from six Toronto chains, which Jacob Filipp's Project Hammer collected. At Voila, whose labels are
-# clean, the joint model gets 1.2% of days wrong on products that played no part in its design, and
-# the best filter 3.9%. The gap rests on few series: its 95% interval runs from 0.0 to 5.2 points.
-# Over all six chains the figures are 7.6% and 8.6%. @sec-scoreboards scores every method on
+# clean, the joint model gets 1.5% of days wrong on products that played no part in its design, and
+# the best filter 3.9%. The gap could be chance: its 95% interval runs from −0.4 to 5.3 points.
+# Over all six chains the figures are 7.7% and 8.6%. @sec-scoreboards scores every method on
 # simulated prices, whose truth is known.
 
 # %%
