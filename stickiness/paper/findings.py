@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stickiness.errors import NotEnoughData
 from stickiness.report import literal, number, so_many, stated
 from stickiness.results import Estimate, Result, described
 
@@ -52,6 +53,8 @@ class Finding:
 
     @property
     def rows(self) -> pd.DataFrame:
+        if self.name not in self.table.index:
+            raise NotEnoughData("These data cannot give this finding.")
         return self.table.loc[self.name]
 
     @property
