@@ -69,7 +69,8 @@ def _some_pages(project: Project) -> Files:
             rendered.pop("index.html", None)  # a redirect that Quarto puts in its place
         return rendered
 
-    shares = batched(project.changed, ceil(len(project.changed) / joblib.cpu_count()) or 1)
+    cores = max(joblib.cpu_count() - 1, 1)  # the PDF has one
+    shares = batched(project.changed, ceil(len(project.changed) / cores) or 1)
     with ThreadPoolExecutor() as pool:
         return {name: x for files in pool.map(render, shares) for name, x in files.items()}
 
