@@ -48,9 +48,7 @@ def parser() -> ArgumentParser:
         return sub
 
     add = command(report, "_report", paper).add_argument
-    add(
-        "--edition", default=SUPPRESS, help="standard, full, or brief: a short article to circulate"
-    )
+    add("--edition", default=SUPPRESS, help="standard, full, or brief: a short article")
     add("--no-render", action="store_true", help="run what changed, and print the headlines")
     add = command(new, None).add_argument
     add("folder", metavar="DIR", type=Path, help="where to start it")

@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +20,10 @@ from stickiness.report.exhibits import write_results
 from stickiness.report.inputs import Inputs
 from stickiness.report.kernels import Kernels
 from stickiness.report.notebook import Executed
-from stickiness.report.render.quarto import Quarto, find_quarto
+from stickiness.report.render.quarto import find_quarto
 
 RECORD = "run.json"
-FORMAT = 2  # of the record and the executed notebooks. Chapters of another format are run again
+FORMAT = 3  # of the record and the executed notebooks. Chapters of another format are run again
 KEPT = ".render"  # what a render leaves for the next. No browser shows it as a page
 
 
@@ -40,62 +40,49 @@ def build(
     book = edition_of(book, parameters, asked=[*chosen, *built])
     if "brief" in chosen and not book.is_brief:
         raise InputError("The brief is an edition of its own. Run it with --edition brief.")
-    inputs = Inputs(book, parameters)
+    inputs, where = Inputs(book, parameters), f"The report is {out / 'index.html'}"
     names = [RECORD, "index.html", "report.pdf", *(each.notebook for each in book.chapters)]
     with publishing(out, "report", inputs.privacy, names, inputs.files) as publisher:
-        last = _last_record(out, inputs)
+        last, draft = read_json(out / RECORD), publisher.draft
+        if parameters.anonymise and not last.get("parameters", {}).get("anonymise"):
+            last = {}  # an anonymised build takes nothing from one that has names
         done = _kept(book, out, last)
         stale = [x for x in book.chapters if x not in done or inputs.changes(x, done[x].stamp)]
         lost = set(last.get("chapters", {})) - {source.name for source in done}
         due = [x for x in book.chapters if x.name in {*chosen, *lost}] if chosen else stale
-        quarto = find_quarto() if rendering else None
-        record = _new_record(inputs, quarto, rendering)
+        quarto = find_quarto()
+        record: dict[str, Any] = {
+            "format": FORMAT,
+            "parameters": inputs.parameters,
+            "sha256": inputs.hashes,
+            "versions": inputs.versions,
+            "book": inputs.layout,
+        }
+        if rendering:
+            record["renderer"] = f"quarto {quarto.version}" if quarto else "nbconvert"
         if not due and _still_holds(last, record, book, out):
-            where = f" The report is {out / 'index.html'}" if "renderer" in last else ""
-            print(f"Nothing has changed.{where}")
-            return None if rendering else print(*headlines.listed(last["chapters"]), sep="\n")
+            print("Nothing has changed.")
+            return print(where if rendering else headlines.listed(last["chapters"]))
         with scratch_folder() as scratch:
             done |= _executed(due, inputs, scratch)
-            chapters = [done[source] for source in book.chapters if source in done]
-            record["chapters"] = {
-                x.source.name: _entry(x, x.source in due, inputs) for x in chapters
-            }
-            _say_headlines(last, record, all_of_them=not rendering)
-            chapters = write_results(chapters, publisher.draft)
-            if last.get("format") == FORMAT and (out / KEPT).is_dir():
-                shutil.copytree(out / KEPT, publisher.draft / KEPT)
+            chapters = write_results([done[x] for x in book.chapters if x in done], draft)
+            record["chapters"] = {x.source.name: _entry(x, due, inputs, draft) for x in chapters}
+            if not rendering:
+                print(headlines.listed(record["chapters"]))
+            if last.get("format") == FORMAT:
+                print(headlines.moved(last["chapters"], record["chapters"]))
+                with suppress(FileNotFoundError):
+                    shutil.copytree(out / KEPT, draft / KEPT)
             if rendering:
                 print("Rendering", flush=True)
                 from stickiness.report.render import front, site  # slow to import
 
                 paper = front.Paper(book, chapters, inputs)
-                record["pictures"] = site.render(paper, quarto, publisher.draft, scratch)
-        _write_record(record, chapters, publisher.draft)
+                record["pictures"] = site.render(paper, quarto, draft, scratch)
+        files = sorted(x.relative_to(draft).as_posix() for x in draft.rglob("*") if x.is_file())
+        (draft / RECORD).write_text(json.dumps(record | {"files": [*files, RECORD]}, indent=1))
         publisher.publish()
-    if rendering:
-        return print(f"The report is {out / 'index.html'}")
-    return print(f"The results are in {out}. For the pages, run again without --no-render.")
-
-
-def _last_record(out: Path, inputs: Inputs) -> dict[str, Any]:
-    """The last build's record. An anonymised build takes nothing from one that has names."""
-    last = read_json(out / RECORD)
-    if inputs.privacy == "anonymised" and not last.get("parameters", {}).get("anonymise"):
-        return {}
-    return last
-
-
-def _new_record(inputs: Inputs, quarto: Quarto | None, rendering: bool) -> dict[str, Any]:
-    record = {
-        "format": FORMAT,
-        "parameters": inputs.parameters,
-        "sha256": inputs.hashes,
-        "versions": inputs.versions,
-        "book": inputs.layout,
-    }
-    if rendering:
-        record["renderer"] = f"quarto {quarto.version}" if quarto else "nbconvert"
-    return record
+    return print(where if rendering else f"The results are in {out}, and no page is rendered.")
 
 
 def _still_holds(last: dict[str, Any], record: dict[str, Any], book: Book, out: Path) -> bool:
@@ -125,24 +112,13 @@ def _executed(due: list[Source], inputs: Inputs, scratch: Path) -> dict[Source, 
         return {run.source: run for run in execute(due, inputs, kernels, scratch)}
 
 
-def _entry(chapter: Executed, executed: bool, inputs: Inputs) -> dict[str, Any]:
+def _entry(chapter: Executed, due: list[Source], inputs: Inputs, site: Path) -> dict[str, Any]:
+    headline = chapter.opening["headline"]
     return {
-        "executed": executed,
+        "executed": chapter.source in due,
         "seconds": chapter.record["seconds"],
         "out_of_date": inputs.changes(chapter.source, chapter.stamp),
-        **headlines.entry(chapter.opening["headline"]),
+        "headline": {each["name"]: each["numbers"][0] for each in headline},
+        "estimates": headline,
+        "sha256": sha256(site / chapter.source.notebook),
     }
-
-
-def _say_headlines(last: dict[str, Any], record: dict[str, Any], all_of_them: bool) -> None:
-    if all_of_them:
-        print(*headlines.listed(record["chapters"]), sep="\n")
-    if last.get("format") == FORMAT:
-        print(*headlines.moved(last["chapters"], record["chapters"]), sep="\n", flush=True)
-
-
-def _write_record(record: dict[str, Any], chapters: list[Executed], site: Path) -> None:
-    for source in (chapter.source for chapter in chapters):
-        record["chapters"][source.name]["sha256"] = sha256(site / source.notebook)
-    files = [path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file()]
-    (site / RECORD).write_text(json.dumps(record | {"files": [*sorted(files), RECORD]}, indent=1))

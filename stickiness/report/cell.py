@@ -5,6 +5,7 @@ keywords as one dict, such as `reading`, which the chapter passes on as `**readi
 """
 
 import ast
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -22,12 +23,13 @@ COMPUTED = object()  # stands for a value that is not written out, such as a Dat
 def assignments(code: str) -> dict[str, Any]:
     """The names that a cell assigns, with their values."""
     values = {}
-    for line in _parsed(code).body:
-        if isinstance(line, ast.Assign):
-            name = ast.unparse(line.targets[0])
-            values[name] = COMPUTED
-            with suppress(ValueError, TypeError):
-                values[name] = ast.literal_eval(line.value)
+    with suppress(SyntaxError):  # running the cell reports it
+        for line in ast.parse(code).body:
+            if isinstance(line, ast.Assign):
+                name = ast.unparse(line.targets[0])
+                values[name] = COMPUTED
+                with suppress(ValueError, TypeError):
+                    values[name] = ast.literal_eval(line.value)
     return {name: value for name, value in values.items() if name.isidentifier()}
 
 
@@ -59,13 +61,14 @@ def check_cell(code: str, history: Sequence[str]) -> None:
     takes it. That shows when a cell first passes `**reading` without it.
     """
     if code.startswith(HEADING):
-        check_values(assignments(code))
-    elif groups := _names_read([code]) & set(GROUPS):
-        latest = next((cell for cell in reversed(history) if cell.startswith(HEADING)), "")
-        unread = set(assignments(latest)) - _names_read([*history, code])
-        for group in sorted(groups):
-            for name in sorted(unread.intersection(GROUPS[group])):
+        return check_values(assignments(code))
+    latest = next((cell for cell in reversed(history) if cell.startswith(HEADING)), "")
+    others = "\n".join(cell for cell in [*history, code] if not cell.startswith(HEADING))
+    for group in re.findall(rf"\*\*({'|'.join(DICTS)})\b", code):
+        for name in sorted(assignments(latest).keys() & GROUPS[group]):
+            if not re.search(rf"(?<![.\w]){name}\b(?!=[^=])", others):  # other than as a keyword
                 raise InputError(f'No call takes {name}. Write it as {group} = {{"{name}": …}}.')
+    return None
 
 
 def parameters_in(cell: Iterable[str]) -> list[str]:
@@ -84,15 +87,3 @@ def filled(cell: Collection[str], run: Mapping[str, Any]) -> dict[str, Any]:
         else:
             values[name] = run[name]
     return values
-
-
-def _names_read(cells: Iterable[str]) -> set[str]:
-    nodes = (node for cell in cells for node in ast.walk(_parsed(cell)))
-    return {x.id for x in nodes if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Load)}
-
-
-def _parsed(code: str) -> ast.Module:
-    try:
-        return ast.parse(code)
-    except SyntaxError:  # running the cell reports it
-        return ast.Module([], [])

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -51,10 +50,6 @@ class Source:
     @property
     def is_ours(self) -> bool:
         return self.path.is_relative_to(BOOK / "notebooks")
-
-    @property
-    def is_copy(self) -> bool:
-        return not self.is_ours and any(Source(path).name == self.name for path in _our_pages())
 
     @property
     def is_chapter(self) -> bool:
@@ -118,15 +113,6 @@ class Book:
             if wanted in (source.name.lower(), stem) or wanted.zfill(2) == number:
                 return source
         raise unknown("chapter", name, [source.name for source in self.chapters])
-
-    def listed(self, pages: dict[Source, str]) -> dict[str, list[Any]]:
-        """Quarto's `chapters` and `appendices`, with these pages under these names."""
-        lists: dict[str, list[Any]] = {"chapters": []}
-        for (appendix, part), group in groupby(pages, lambda page: (page.appendix, page.part)):
-            names = [pages[page] for page in group]
-            entries = [{"part": part, "chapters": names}] if part else names
-            lists.setdefault("appendices" if appendix else "chapters", []).extend(entries)
-        return lists
 
 
 def our_book() -> Book:

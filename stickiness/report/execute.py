@@ -1,7 +1,7 @@
 """Run chapters with papermill, a few at a time, each in a clean interpreter."""
 
 import logging
-import sys
+import re
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed, wait
@@ -12,9 +12,8 @@ import papermill
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from papermill.translators import PythonTranslator
-from tqdm import tqdm
 
-from stickiness.errors import BuildError
+from stickiness.errors import BuildError, notice
 from stickiness.report.cell import filled, parameters_in
 from stickiness.report.contents import Source
 from stickiness.report.inputs import Inputs
@@ -31,7 +30,7 @@ from stickiness.report.preflight import check_chapter, check_data
 
 MOST_KERNELS = 4  # each holds its own copy of the panel
 UPGRADE = (
-    "A copy of our chapter from an earlier release needs helpers that have moved. Rename yours, "
+    "If it is a copy of our chapter from an earlier release, its helpers have moved. Rename it, "
     "run `stickiness new . --copy {}`, and carry your edits over."
 )
 
@@ -51,12 +50,9 @@ def execute(
     try:
         names = {name for cell in cells.values() for name in cell}
         check_data(names, inputs.values, scratch)  # while the kernels start
-        with tqdm(total=len(futures), desc="Chapters", unit="chapter", disable=None) as bar:
-            for future in as_completed(futures.values()):
-                done = future.result()
-                bar.write(f"Ran {done.source.name} in {done.record['seconds']:.0f} s")
-                sys.stdout.flush()
-                bar.update()
+        for future in as_completed(futures.values()):
+            done = future.result()
+            print(f"Ran {done.source.name} in {done.record['seconds']:.0f} s", flush=True)
         return [futures[source].result() for source in sources]
     except KeyboardInterrupt:
         raise KeyboardInterrupt(f" in chapter {' and '.join(kernels.running)}") from None
@@ -81,7 +77,7 @@ def _run(source: Source, notebook: NotebookNode, inputs: Inputs, kernels: Kernel
     stamp = inputs.stamp(source, parameters_in(names))
     record = {"stamp": stamp, "seconds": round(time.perf_counter() - started, 1)}
     notebook.metadata = NotebookNode(kernelspec=KERNELSPEC, stickiness=record)
-    _drop_stray_notes(notebook)
+    _drop_stray_notes(notebook, is_brief=bool(source.without))
     _drop_local_paths(notebook, PythonTranslator.codify(filled(names, inputs.parameters)))
     return Executed(source, notebook)
 
@@ -90,7 +86,7 @@ def _failure(source: Source, error: papermill.PapermillExecutionError) -> str:
     cause = "" if error.ename in ("InputError", "NotEnoughData") else f"{error.ename}: "
     said = f"Chapter {source.name} failed in cell {error.cell_index}: {cause}{error.evalue}"
     lacks = error.ename in ("ImportError", "ModuleNotFoundError", "AttributeError")
-    if lacks and "stickiness" in error.evalue and source.is_copy:
+    if lacks and "stickiness" in error.evalue and not source.is_ours:
         return f"{said.partition(' (')[0]}. {UPGRADE.format(source.name)}"
     return said
 
@@ -113,16 +109,21 @@ def _drop_local_paths(notebook: NotebookNode, parameters: str) -> None:
             cell.source = parameters
 
 
-def _drop_stray_notes(notebook: NotebookNode) -> None:
-    """Say each note once a chapter, and give no notice about a lesson's invented data."""
+def _drop_stray_notes(notebook: NotebookNode, is_brief: bool) -> None:
+    """Say each note once a chapter, and give no notice about a lesson's invented data.
+
+    A brief's notices are for its author, and go to the terminal.
+    """
     said = set()
     for cell in notebook.cells:
         invented = tagged(cell, "lesson") or tagged(cell, "solution")
         for output in list(cell.get("outputs", [])):
-            kind = facts(output).get("kind")
-            if kind in ("notice", "left out"):
-                note = output.data["text/markdown"]
-                if note in said or (invented and kind == "notice"):
-                    cell.outputs.remove(output)
-                else:
-                    said.add(note)
+            if (kind := facts(output).get("kind")) not in ("notice", "left out"):
+                continue
+            note = output.data["text/markdown"]
+            if kind == "notice" and is_brief:
+                notice(re.sub(r"\\(.)", r"\1", note.removeprefix("*Note.* ")))
+            if note in said or (kind == "notice" and (invented or is_brief)):
+                cell.outputs.remove(output)
+            else:
+                said.add(note)

@@ -22,14 +22,11 @@ def start(shell: Any, show_notice: Callable[[str], None]) -> None:
     if cache.session:  # it has been done
         return
     show_warning = warnings.showwarning
+    show_new = once(lambda message, run: show_notice(message))  # for each run of a cell
 
     def check(lines: list[str]) -> list[str]:
         check_cell("".join(lines), shell.history_manager.input_hist_parsed)
         return lines
-
-    @once  # for each run of a cell
-    def show_new(message: str, run: int) -> None:
-        show_notice(message)
 
     def show_either(message: Any, category: type[Warning], *where: Any, **more: Any) -> None:
         if issubclass(category, Notice):

@@ -1,18 +1,16 @@
 """Start a book of the user's own, which lists our chapters by name beside one of theirs."""
 
-import textwrap
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import yaml
-
 from stickiness.book import BOOK
 from stickiness.errors import InputError
-from stickiness.report.contents import Book, Source, our_book
+from stickiness.report.contents import our_book
 from stickiness.report.settings import SETTINGS
 
 STARTER = BOOK / "notebooks" / "starter"
-OWN_CHAPTER = Source(STARTER / "my_chapter.py", "Further results")
+OWN_PART = "    - part: Further results\n      chapters:\n        - my_chapter\n"
 
 
 def start_book(folder: Path, copies: Sequence[str] = ()) -> None:
@@ -21,7 +19,7 @@ def start_book(folder: Path, copies: Sequence[str] = ()) -> None:
     files = {source.path.name: source.path.read_bytes() for source in map(ours.find, copies)}
     if not (copies and (folder / SETTINGS).exists()):
         files |= {path.name: path.read_bytes() for path in sorted(STARTER.glob("*.*"))}
-        files[SETTINGS] += _contents(ours).encode()
+        files[SETTINGS] += _contents().encode()
     if taken := [name for name in files if (folder / name).exists()]:
         raise InputError(f"{folder / taken[0]} is there already. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
@@ -31,14 +29,9 @@ def start_book(folder: Path, copies: Sequence[str] = ()) -> None:
     print("Run `stickiness report` there.")
 
 
-def _contents(ours: Book) -> str:
-    """Our pages as YAML, with the user's chapter after the last of our parts."""
-    end = max(place for place, page in enumerate(ours.pages, 1) if page.part)
-    pages = [*ours.pages[:end], OWN_CHAPTER, *ours.pages[end:]]
-    lists = ours.listed({page: page.name for page in pages})
-    return textwrap.indent(yaml.dump(lists, Dumper=_IndentedLists, sort_keys=False), "  ")
-
-
-class _IndentedLists(yaml.SafeDumper):
-    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
-        super().increase_indent(flow, indentless=False)
+def _contents() -> str:
+    """The lists of our pages, by their names alone, with the user's chapter after our parts."""
+    ours = (BOOK / SETTINGS).read_text(encoding="utf-8")
+    lists = ours[ours.index("\n  chapters:") + 1 :].partition("\n\n")[0]
+    names = re.sub(r"- (?:\w\w?_)?(\w+)\.qmd", r"- \1", lists)
+    return names.replace("    - conclusion", f"{OWN_PART}    - conclusion") + "\n"

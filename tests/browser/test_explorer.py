@@ -110,6 +110,7 @@ def test_what_is_typed_is_what_is_saved(visit, folder):
     (folder / "mine.py").write_text(text)
     page = visit("mine.py")
     page.locator(".jp-MarkdownCell .jp-RenderedMarkdown").dblclick()
+    page.locator(".jp-MarkdownCell .cm-content").click()
     for keys in ["Control+Home", "End", "ArrowLeft"]:
         page.keyboard.press(keys)
     page.keyboard.type(", p. 12")

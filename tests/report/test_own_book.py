@@ -84,13 +84,16 @@ def test_an_edition_has_the_chapters_on_the_users_data(given, has, lacks):
     assert ("where and how often they shop" in front) == ("stores" in names(book))
 
 
-def test_a_brief_is_its_chapter_and_the_users_own_and_never_runs_a_lesson(book):
+def test_a_brief_is_its_chapter_and_the_users_own_and_never_runs_a_lesson(book, capsys):
     lesson = (
         '\n# %% tags=["lesson"]\nraise RuntimeError\n\n# %% [markdown] tags=["exercise"]\n# Try.\n'
     )
+    lesson += '\n# %%\nimport warnings\nwarnings.warn("Set ignore=a_b.".lower(), st.Notice)\n'
     (book.root / "01_data.py").write_text((book.root / "01_data.py").read_text() + lesson)
     edit(book.root / "_quarto.yml", "draw]", "draw, facts]")
     assert book.run("--edition", "brief") == 0
+    assert "Note: set ignore=a_b." in capsys.readouterr().err
+    assert not any(b"set ignore" in content for content in book.files().values())
     chapters = json.loads((book.out / "run.json").read_bytes())["chapters"]
     assert list(chapters) == ["brief", "data", "draw"]
     assert not any(b"Try." in content for content in book.files().values())

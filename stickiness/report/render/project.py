@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from hashlib import sha256
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -18,7 +19,7 @@ from stickiness.report.render.quarto import Quarto
 from stickiness.report.render.references import outline
 from stickiness.report.settings import SETTINGS
 
-NOTES = "notes.json"
+DIGESTS = "digests.json"
 
 type Files = dict[str, bytes]  # by their paths in a folder
 
@@ -40,12 +41,16 @@ class Project:
             self.pages = {name: _unjoined(text) for name, text in self.pages.items()}
         self.files, self.settings = self.book.assets | pictures, self._settings()
         outlines = [outline(text) for text in self.pages.values()]
-        software = quarto.version, paper.inputs.package
-        self.frame = _digest([software, self.settings, self.files, outlines])
+        frame = _digest([quarto.version, paper.inputs.package, self.settings, self.files, outlines])
+        self._digests = {name: _digest([frame, text]) for name, text in self.pages.items()}
         self._archive = site / ".render" / f"{to}.zip"
-        self.kept, self.notes = self._recall()
-        before = self.notes.get("pages", {})
-        self.changed = [x for x, text in self.pages.items() if before.get(x) != _digest(text)]
+        self.kept: Files = {}
+        with suppress(OSError, BadZipFile), ZipFile(self._archive) as archive:
+            self.kept = {name: archive.read(name) for name in archive.namelist()}
+        before = json.loads(self.kept.pop(DIGESTS, b"{}"))
+        self.changed = [name for name in self.pages if before.get(name) != self._digests[name]]
+        if self.changed == list(self.pages):
+            self.kept = {}
 
     def stage(self, pages: Mapping[str, str], nocite: str = "") -> Path:
         """A new folder in which Quarto can render these texts of the pages."""
@@ -56,30 +61,25 @@ class Project:
         (folder / SETTINGS).write_bytes(yaml.safe_dump(self.settings | cited).encode())
         return folder
 
-    def remember(self, files: Files, **more: Any) -> None:
+    def remember(self, files: Files) -> None:
         """Leave in the report what the next build needs to keep its pages."""
-        pages = {name: _digest(text) for name, text in self.pages.items()}
         self._archive.parent.mkdir(exist_ok=True)
         with ZipFile(self._archive, "w") as archive:
-            archive.writestr(NOTES, json.dumps({"frame": self.frame, "pages": pages, **more}))
-            for name, content in files.items():
+            for name, content in (files | {DIGESTS: json.dumps(self._digests).encode()}).items():
                 archive.writestr(name, content)
-
-    def _recall(self) -> tuple[Files, dict[str, Any]]:
-        """What the last render remembered, if its frame was this one."""
-        with suppress(OSError, BadZipFile), ZipFile(self._archive) as archive:
-            if (notes := json.loads(archive.read(NOTES)))["frame"] == self.frame:
-                return {x: archive.read(x) for x in archive.namelist() if x != NOTES}, notes
-        return {}, {}
 
     def _settings(self) -> dict[str, Any]:
         settings = self.book.settings | {"bibliography": "references.bib"}
         if self.book.is_brief:
             article = {"render": ["index.qmd"], "output-dir": "_book", "lib-dir": "site_libs"}
             return settings | {"project": article}
-        listed = self.book.listed({x: x.page for x in self.book.pages if x.page in self.pages})
-        book = {key: x for key, x in settings["book"].items() if key != "appendices"}
-        book |= listed | {"output-file": "report"}
+        book = settings["book"] | {"output-file": "report", "chapters": [], "appendices": []}
+        pages = [page for page in self.book.pages if page.page in self.pages]
+        for (appendix, part), group in groupby(pages, lambda page: (page.appendix, page.part)):
+            names = [page.page for page in group]
+            entries = [{"part": part, "chapters": names}] if part else names
+            book["appendices" if appendix else "chapters"] += entries
+        book = {key: value for key, value in book.items() if value != []}
         return settings | {"project": {"type": "book"}, "book": book}
 
 

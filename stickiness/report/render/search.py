@@ -1,5 +1,6 @@
 """The search index, in Quarto's form but of what a reader sees: no folded code or exercises."""
 
+import json
 import re
 
 from bs4 import BeautifulSoup, Tag
@@ -8,8 +9,8 @@ _FOLDED = re.compile(r"<details.*?</details>", re.S)  # most of a page, so it go
 UNSEEN = "nav, annotation, .screen-reader-only, .files, .exercise, [style='display: none']"
 
 
-def search_entries(name: str, page: str) -> list[dict[str, str]]:
-    """An entry for the opening of a page, and one for each section."""
+def search_entries(name: str, page: str) -> bytes:
+    """An entry for the opening of a page, and one for each section, as JSON."""
     body = _FOLDED.sub("", page[page.index("<main") : page.index("</main>")])
     main = BeautifulSoup(body, "html.parser")
     for unseen in main.select(UNSEEN):
@@ -18,11 +19,12 @@ def search_entries(name: str, page: str) -> list[dict[str, str]]:
     sections = [section.extract() for section in main.select("section.level2[id]")]
     found: list[tuple[str, str, Tag]] = [(name, "", main)]
     found += [(f"{name}#{x['id']}", _text(x.select("h2")[0].extract()), x) for x in sections]
-    return [
+    entries = [
         {"objectID": link, "href": link, "title": title, "section": heading, "text": _text(prose)}
         for link, heading, prose in found
         if _text(prose)
     ]
+    return json.dumps(entries).encode()
 
 
 def _text(element: Tag) -> str:
