@@ -10,6 +10,7 @@ from stickiness.errors import NotEnoughData
 from stickiness.facts.money import calibrate
 from stickiness.panel.sample import fingerprints
 from stickiness.panel.series import SeriesIndex, index_series
+from stickiness.parameters import Method
 from stickiness.regular.economies import NAMES, Economy
 from stickiness.report import listing
 from stickiness.results import Result, described
@@ -22,7 +23,9 @@ COMMON = 0.8  # the share of shocks that a product's stores have in common, wher
 MOST_PRICES = 500_000
 
 
-def simulated(panel: pd.DataFrame, method: str | None, seed: int, **finding: Any) -> pd.DataFrame:
+def simulated(
+    panel: pd.DataFrame, method: Method | None, seed: int, **finding: Any
+) -> pd.DataFrame:
     """`regular_prices` of a copy of the panel under each `theory`, one copy after another.
 
     A copy has the panel's rows, and so its calendar, stores and gaps. It has its sales and noise,

@@ -1,6 +1,6 @@
 """The hazard, or chance that a price changes: by its age, and by how far out of line it is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -147,7 +147,7 @@ def _by_age(
 ) -> pd.DataFrame:
     rows = np.flatnonzero(age := ages(found))
     age = age[rows]
-    labels = {"age": age}
+    labels: dict[str, Any] = {"age": age}
     if bins is not None:
         starts = np.append(1, np.ceil(cuts.setdefault("age", _cuts(age, bins)))).astype(int)
         labels["age"] = starts[np.digitize(age, cuts["age"])]
@@ -196,7 +196,7 @@ def _cuts(values: np.ndarray, bins: Bins) -> np.ndarray:
 
 
 def _table(
-    tallies: list[pd.DataFrame], rates: Statistic, scales: dict[str, Scale] | None, empty: str
+    tallies: list[pd.DataFrame], rates: Statistic, scales: Mapping[str, Scale] | None, empty: str
 ) -> pd.DataFrame:
     if all(tally.empty for tally in tallies):
         raise NotEnoughData(empty)
