@@ -84,5 +84,5 @@ def test_a_build_keeps_its_results_unless_it_is_anonymised(book, tmp_path, monke
     rewrite(book, "seed = 0\n# %%\nst.analyze(st.regular.simulate_prices(products=2))")
     assert book.run("--anonymise", "--no-render") == 0
     assert not (tmp_path / "cache").exists()
-    assert book.run("--no-render") == 0
+    assert book.run("--no-render", "-p", "seed=1") == 0
     assert len(st.cache.sizes(st.cache.folder())) == 2  # the panel, and the analysis

@@ -8,6 +8,7 @@ import pandas as pd
 import scipy
 from pydantic import PlainValidator
 
+from stickiness.cache import cached
 from stickiness.checks import checked
 from stickiness.choice.model.state import Model
 from stickiness.choice.sampler.convergence import MEANS, diagnose
@@ -90,6 +91,7 @@ def flagged(
 
 
 @checked
+@cached
 def summary(model: Models, name: str | None = None) -> Result:
     """Mean, median, s.d. and 90% set of one variable, or of γ and the means of β and θ.
 
