@@ -82,7 +82,7 @@ def refuse(
 ) -> None:
     """Raise an error that names the first row where `condition` holds, if there is one."""
     first = f"SELECT line, c{column} FROM {table.numbered} WHERE {condition} ORDER BY line LIMIT 1"
-    if row := db.sql(first).fetchone():
+    if row := db.execute(first).fetchone():
         value = f"{str(row[1])[:40]!r} in column {table.header[column]!r}"
         raise kind(f"{table.label}, row {row[0]}: {value} {problem}")
 
@@ -197,7 +197,7 @@ def _settle_mark(db: Database, table: Table, fields: list[Field]) -> str | None:
         hundreds = (
             f"FROM {table.numbered} WHERE regexp_full_match({spellings.bare(f'c{i}')}, '\\d{{3}}')"
         )
-        safe = table.delimiter == "," and not db.sql(f"{hundreds} LIMIT 1").fetchone()
+        safe = table.delimiter == "," and not db.sql(f"{hundreds} LIMIT 1").fetchall()
         marked = quoted(rf"\d{',' if safe else '[.,]'}\d{{3}}(\D|$)")
         problem = "could hold thousands or a fraction. Set decimal=point or decimal=comma."
         refuse(db, table, i, f"regexp_matches(c{i}, {marked})", problem)

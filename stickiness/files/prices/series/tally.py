@@ -72,7 +72,7 @@ def _restore_zeros(db: Database, name: str, keys: Sequence[str]) -> list[Entry]:
     db.execute(f"""CREATE OR REPLACE TABLE twins AS
         SELECT ltrim({name}, '0') AS bare, max_by({name}, len({name})) AS whole FROM written
         WHERE regexp_full_match({name}, '\\d+') GROUP BY 1 HAVING count(DISTINCT {name}) > 1""")
-    if not db.sql("FROM twins").fetchone():
+    if not db.sql("FROM twins LIMIT 1").fetchall():
         return []
     others = ", ".join(["day", *(x for x in keys if x != name)])
     db.execute(f"""DELETE FROM twins WHERE bare IN (SELECT ltrim(trim({name}), '0') FROM judged
