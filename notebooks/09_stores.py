@@ -226,15 +226,13 @@ show.answer(
 # take posted prices, and variation that demand did not cause.
 #
 # Nor need such data show a shape in tastes. For that, one household's trips must pin down its
-# coefficient to well within the spread across households. @tbl-price-evidence asks whether they do.
+# coefficient to well within the spread across households.
 
 # %% tags=["lesson"]
-journey = shoppers.journey(normal, held_out, quick)
-learnt = tastes.evidence({"Main panel": normal, "Complete Journey": journey})
-show.table("price-evidence", learnt)
+learnt = tastes.learnt(shoppers.journey(normal, held_out, quick))
 show.text(
-    f"In Complete Journey they reveal {number(learnt.pick('Complete Journey', 'learnt'))} of the "
-    "variance of tastes. The rest of any shape would come from the prior, so we fit only normal "
+    f"Trips reveal {tastes.learnt(normal):.0%} of the variance of tastes in our main panel, and "
+    f"{learnt:.0%} in Complete Journey. The rest comes from the prior, so there we fit only normal "
     "tastes. Real purchases of margarine [@allenby1991] are no kinder: in our benchmark, which "
     "this run does not repeat, flexible tastes predict them no better than normal ones."
 )
@@ -242,7 +240,6 @@ show.text(
 # %% tags=["lesson"]
 contest = shoppers.journey_contest(normal, held_out, quick)
 scores, check = st.choice.held_out_scores(*contest), st.choice.predictive_check(*contest)
-show.figure("journey-counts", check)
 rival = "Negative binomial with history"
 show.text(
     f"In Complete Journey the model predicts later months {tastes.predicts(scores, rival)} the "

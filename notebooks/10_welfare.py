@@ -103,10 +103,11 @@ show.text(
 # each group of households.
 
 # %%
-costs = st.choice.compensating_variation(fits | truth, raiser, rises)
-show.table("compensation", costs.only("mean").only("Everyone").droplevel("group"))
-show.text(welfare.equal_costs(costs))
-show.answer(welfare.answer(costs, raiser), welfare.headlines(costs))
+with show.if_possible("These trips cannot say what a rise costs."):
+    costs = st.choice.compensating_variation(fits | truth, raiser, rises)
+    show.table("compensation", costs.only("mean").only("Everyone").droplevel("group"))
+    show.text(welfare.equal_costs(costs))
+    show.answer(welfare.answer(costs, raiser), welfare.headlines(costs))
 
 # %% [markdown] tags=["exercise"]
 # **2.** Half of all households have a price coefficient of $-1$ and half of $-7$. What is lost by
@@ -131,13 +132,14 @@ show.text(
 # %%
 outcomes = welfare.large_changes(fits | truth, raiser)
 show.table("counterfactuals", outcomes)
-show.text(
-    "Normal tastes change the median cost of the closure by "
-    f"{welfare.gap(outcomes, 'Closure', 'median_cost')}. In the tails, they leave "
-    f"{number(outcomes.pick('Normal', 'Closure', 'unsolved'))} of households with no solution, "
-    f"against {number(outcomes.pick('Flexible', 'Closure', 'unsolved'))}. "
-    f"{welfare.overlap(outcomes)}"
-)
+with show.if_possible():
+    show.text(
+        "Normal tastes change the median cost of the closure by "
+        f"{welfare.gap(outcomes, 'Closure', 'median_cost')}. In the tails, they leave "
+        f"{number(outcomes.pick('Normal', 'Closure', 'unsolved'))} of households with no solution, "
+        f"against {number(outcomes.pick('Flexible', 'Closure', 'unsolved'))}. "
+        f"{welfare.overlap(outcomes)}"
+    )
 
 # %% [markdown]
 # ## Against the authors' figures

@@ -17,11 +17,8 @@ from stickiness.results import Result
 MONTHS = 24
 QUICK_CHAINS = {"chains": 2, "warmup": 60, "draws": 60, "max_draws": 60}
 QUICK_HOUSEHOLDS = 200
-NO_COLUMNS: dict[str, Any] = {
-    "flexible": [],
-    "covariates": None,
-    "demographics": None,
-}  # the user's
+# For a panel of ours, which has none of the columns that the user may have named.
+NO_COLUMNS: dict[str, Any] = {"flexible": [], "covariates": None, "demographics": None}
 
 type Fits = Mapping[str, Fit]
 type Truth = dict[str, Simulation]  # under "Truth"; empty for real trips
@@ -76,11 +73,8 @@ def forecast(fits: Fits, truth: Truth, held_out: float) -> Contest:
     else:
         early, late = choice.split_months(first.trips, held_out)
         models = {name: refit(each, early) for name, each in fits.items()}
-    if not first.design.counts:
-        return models, late
-    return models | choice.fit_baselines(
-        early, **first.options.taken_by(choice.fit_baselines)
-    ), late
+    columns = first.options.taken_by(choice.fit_baselines)
+    return models | (choice.fit_baselines(early, **columns) if first.design.counts else {}), late
 
 
 def journey(normal: Fit, held_out: float, quick: bool) -> Fit:

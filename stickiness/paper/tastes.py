@@ -1,23 +1,14 @@
 """The exhibits and sentences on who shops where."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
 from stickiness import choice
 from stickiness.choice.posterior.fitted import Fit
-from stickiness.choice.posterior.summaries import (
-    WITH_SETS,
-    Models,
-    first_of,
-    flagged,
-    peaks,
-    summarise,
-)
+from stickiness.choice.posterior.summaries import Models, first_of, peaks, summarise
 from stickiness.errors import NotEnoughData
 from stickiness.panel.trips import period_of
-from stickiness.paper.shoppers import Fits, Truth, caveat, setting
+from stickiness.paper.shoppers import Truth, caveat, setting
 from stickiness.report.prose import count, listing, number, verdict
 from stickiness.results import Estimate, Result, described
 
@@ -75,45 +66,22 @@ def headlines(fit: Fit) -> dict[str, Estimate]:
     }
 
 
+def learnt(fit: Fit) -> float:
+    """The share of the variance in price coefficients that households' own trips reveal."""
+    draws = fit.variable("beta").sel(covariate="price")
+    return float(draws.mean(["chain", "draw"]).var() / draws.var("household").mean())
+
+
 def found(fit: Fit, truth: Truth) -> str:
-    """The chapter's answer on the shape of tastes."""
+    """The chapter's answer on the shape of tastes. It names no peaks that the prior could make."""
     means, places = fit.summary("beta_mean"), peaks(fit.density())
-    words = f"In {setting(means)}, the response to price has {count(len(places), 'peak')}, at "
+    words = f"the response to price has {count(len(places), 'peak')}, at "
     words += listing(number(x, ".1f") for x in places)
     if truth:
         words += f", where we planted {listing(number(x, '.1f') for x in truth['Truth'].modes)}"
-    return f"{words}.{caveat(means)}"
-
-
-def evidence(normals: Fits) -> Result:
-    """How much a household's own trips say about its price coefficient, under normal tastes.
-
-    If tastes have variance τ² and its own estimate has error σ², then its posterior mean varies
-    across households by the share τ² / (τ² + σ²) of τ².
-    """
-    rows = {}
-    for name, fit in normals.items():
-        logs = pd.Series(fit.design.rows.x[:, 0])
-        within = logs - logs.groupby([fit.trips["household"], fit.trips["store"]]).transform("mean")
-        draws = fit.variable("beta").sel(covariate="price")
-        total = float(draws.var("household").mean())
-        learnt = float(draws.mean(["chain", "draw"]).var()) / total
-        rows[name] = within.std(), total**0.5, (total * (1 - learnt) / learnt) ** 0.5, learnt
-    labels: Mapping[str, tuple[str, str]] = {
-        "prices": ("S.d. of log price", ".2f"),
-        "tastes": ("S.d. of tastes", ".2f"),
-        "error": ("Error for one household", ".2f"),
-        "learnt": ("Share learnt", ".0%"),
-    }
-    table = pd.DataFrame(rows, list(labels)).T.rename_axis("Panel")
-    title = "What one household's trips say about its price coefficient, under normal tastes."
-    notes = (
-        "Log prices are measured within a household and store.",
-        "The last column is the share of the variance of tastes that the trips reveal.",
-    )
-    result = flagged(table, normals, fit.trips, title, labels, notes=notes).only(*labels)
-    sources = [each.trips.attrs.get("source", "your data") for each in normals.values()]
-    return result.but(source="; ".join(sources))
+    if learnt(fit) < 0.5:
+        words = f"trips reveal only {learnt(fit):.0%} of the variance of tastes, and so no shape"
+    return f"In {setting(means)}, {words}.{caveat(means)}"
 
 
 def discounts(fit: Fit) -> Result:
@@ -130,9 +98,7 @@ def discounts(fit: Fit) -> Result:
         "gap": "The discount less the cut",
     }
     title = "The mean household's response to the two ways of lowering a price."
-    return flagged(table, {"Normal": fit}, fit.trips, title, labels, notes=(WITH_SETS,)).only(
-        "mean"
-    )
+    return described(table, fit.summary("beta_mean"), title, labels).only("mean")
 
 
 def separate(fit: Fit) -> Result:
@@ -147,14 +113,13 @@ def separate(fit: Fit) -> Result:
     x, y = (months - months.groupby(rows.owner).transform("mean")).to_numpy().T
     slope = x @ y / (x @ x)
     reach = 1.645 * np.linalg.norm(np.bincount(rows.owner, x * (y - slope * x))) / (x @ x)
+    means = fit.summary("beta_mean")
     found = {
-        "Mean price coefficient in the shares": fit.summary("beta_mean").pick("price")[:3],
+        "Mean price coefficient in the shares": means.pick("price")[:3],
         "Factor ω": (slope, slope - reach, slope + reach),
     }
     table = pd.DataFrame(found, ["mean", "low", "high"]).T.rename_axis("Estimate of")
-    title, labels = "Shares from a logit of their own.", {"mean": ("Estimate", ".2f")}
-    result = flagged(table, {"Shares": fit}, fit.trips, title, labels, notes=(WITH_SETS,))
-    return result.only("mean")
+    return described(table, means, "Shares from a logit of their own.", {"mean": ("Mean", ".2f")})
 
 
 def gain(scores: Result, rival: str) -> Estimate:

@@ -8,8 +8,8 @@ import scipy
 
 from stickiness import choice
 from stickiness.cache import cached
-from stickiness.choice.posterior.summaries import Models, first_of
-from stickiness.choice.posterior.welfare import ALL_STORES, busiest
+from stickiness.choice.posterior.summaries import Models
+from stickiness.choice.posterior.welfare import ALL_STORES
 from stickiness.paper.shoppers import caveat, setting
 from stickiness.report.prose import literal, number, so_many, stated
 from stickiness.results import Estimate, Result, described
@@ -40,24 +40,14 @@ def substitution(models: Models, store: str) -> Result:
 
 @cached
 def large_changes(models: Models, store: str) -> Result:
-    """A rise at one store, the same at its busiest rival too, and its closure."""
-    trips = first_of(models).trips
-    rival = busiest(trips[trips["store"] != store])
+    """A large rise at one store, and its closure."""
     outcomes = {
         f"{RISE:.0%} rise": choice.counterfactual(models, {store: RISE}),
-        "At both chains": choice.counterfactual(models, {store: RISE, rival: RISE}),
         "Closure": choice.counterfactual(models, closed=store),
     }
-    title = (
-        f"A rise at {store}, the same at {rival} too, and the closure of {store}. The share is "
-        f"that of {store}, and the change is in all trips per household and {{unit}}."
-    )
-    table = _stacked(outcomes, "Change", title)
-    measure, place = map(table.index.get_level_values, ["measure", "store"])
-    overall = measure.isin(["trips_change", "cost", "median_cost", "unsolved"]) & (
-        place == ALL_STORES
-    )
-    return table[overall | (measure == "share") & (place == store)].droplevel("store")
+    title = f"A rise at {store}, and its closure. Trips are to all stores, per household."
+    table = _stacked(outcomes, "Change", title).xs(ALL_STORES, level="store")
+    return table.only("trips_change", "cost", "median_cost", "unsolved")
 
 
 def quoted() -> Result:
@@ -106,9 +96,8 @@ def headlines(costs: Result) -> dict[str, Estimate]:
 
 def answer(costs: Result, store: str) -> str:
     row = costs.index.unique("rise").max(), "Everyone"
-    cost, percent, unsolved = (
-        costs.pick(x, "Flexible", *row) for x in ("mean", "percent", "unsolved")
-    )
+    own = costs.only("Flexible")
+    cost, percent, unsolved = (own.pick(name, *row) for name in ("mean", "percent", "unsolved"))
     left_out = f" For {number(unsolved, '.0%')} of households there is no solution."
     return (
         f"In {setting(costs)}, a {costs.about.label(row[0])} rise at {literal(store)} costs the "

@@ -5,7 +5,6 @@ from itertools import cycle
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from stickiness.choice.posterior.summaries import WARNING
 from stickiness.plots.basic import DASHES, draw_lines, shared_legend
@@ -55,21 +54,6 @@ def intervals(result: Result) -> Figure:
         ax.grid(axis="x", linewidth=0.4)
     axes[0, 0].set(yticks=rows, yticklabels=list(map(label, terms)), ylim=(len(terms) - 0.4, -0.6))
     return _finish(figure, result)
-
-
-@themed
-def predicted_counts(check: Result) -> Figure:
-    """The shares of each count: bars for those seen, and a marker for each model's."""
-    figure, ax = canvas()
-    ax.bar(check.index, check["Observed"], color=GREY, alpha=0.4, label="Observed")
-    models = check.drop(columns=["Observed", "warning"], errors="ignore")
-    for k, ((name, shares), marker) in enumerate(zip(models.items(), cycle(MARKERS), strict=False)):
-        places = check.index + 0.7 * ((k + 0.5) / models.shape[1] - 0.5)
-        ax.plot(places, shares, marker, color=PALETTE[k], markersize=4, label=label(name))
-    ax.set_xticks(check.index, [*map(str, check.index[:-1]), f"{check.index[-1]} or more"])
-    ax.set(xlabel=check.about.label("trips"), ylabel="Share of held-out rows")
-    ax.yaxis.set_major_formatter(PercentFormatter(1, 0))
-    return _finish(figure, check)
 
 
 @themed

@@ -27,6 +27,12 @@ def test_a_wrong_store_gets_one_line_before_any_fit(chapter):
     assert chapter.execute("print('flexible' in dir())") == "False\n"
 
 
+def test_no_shape_is_claimed_for_trips_that_say_little():
+    trips = choice.simulate(60, 6, 3, traits=0).trips
+    flat = trips.assign(price=1 + (trips["price"] - 1) / 100)
+    assert "and so no shape" in tastes.found(choice.fit(flat, progress=False, **SHORT), {})
+
+
 def test_omega_follows_the_scale_of_the_counts():
     """Twice the trips leave the shares as they were, and double the intensity."""
     trips = choice.simulate(100, 24, 3, traits=0, multimodal=False).trips

@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.interpolate import CubicSpline
+import scipy
 
 from stickiness.choice.model.arithmetic import clip, exp, fast_kernel, in_place, inlined, log
 from stickiness.choice.model.probability import log_moment, log_total
@@ -58,7 +58,9 @@ def _coefficients(count: int) -> np.ndarray:
     shares = np.add.outer(range(PIECES), knots).ravel() / PIECES
     at_knots = polynomials @ np.vander(shares, POWERS).T
     pieces = at_knots.reshape(-1, PIECES, len(knots)) @ np.linalg.inv(np.vander(knots)).T
-    return CubicSpline(np.arange(CELLS + 1), pieces).c.transpose(1, 2, 0, 3).copy()
+    return (
+        scipy.interpolate.CubicSpline(np.arange(CELLS + 1), pieces).c.transpose(1, 2, 0, 3).copy()
+    )
 
 
 @cache

@@ -71,9 +71,7 @@ def predictive_check(models: Rivals, trips: Trips, most: PositiveInt = 8) -> Res
             table[name] = [probabilities(int(y), share, location).mean() for y in counts]
     table.loc[most] = (1 - table.sum()).clip(lower=0)
     title = "Counts in the held-out {unit}s, seen and predicted."
-    alt = "Bars of the observed share of each count, with each model's prediction."
-    about = {"draw": "choice.predicted_counts", "alt": alt}
-    return flagged(table.rename_axis("trips"), models, trips, title, LABELS, **about)
+    return flagged(table.rename_axis("trips"), models, trips, title, LABELS)
 
 
 @checked

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stickiness.choice.model.arithmetic import fast_kernel, inlined
 from stickiness.choice.model.likelihood import Likelihood, Point
 from stickiness.choice.sampler.newton import Survey
 from stickiness.choice.sampler.stacks import inverse_root, solve, times, with_normal
@@ -46,7 +45,7 @@ class Margin:
         whole = curve.information
         across = whole[rest[:, None], places]
         follow = -solve(inverse_root(whole[rest[:, None], rest] + self._prior[1]), across)
-        self._shear = places, rest, follow
+        self._places, self._rest, self._follow = places, rest, follow
 
         information = whole[places[:, None], places] + times(across, follow, transpose=True)
         rest_pull = curve.pull[rest] + times(self._prior[1], self._prior[0])
@@ -57,55 +56,14 @@ class Margin:
 
     def moved(self, move: np.ndarray) -> Survey:
         """Each household's log density at u + `move`, without u's own prior."""
-        w = _sheared(self._start.w, np.ascontiguousarray(move), *self._shear)
+        w = self._start.w.copy()
+        w[self._places] += move
+        w[self._rest] += times(self._follow, move)
         return self._survey(self._likelihood(w))
 
     def _survey(self, point: Point) -> Survey:
-        value, slope = _with_prior(*point, *self._shear, *self._prior)
+        """The log likelihood plus the rest's log prior, and its slope along the shear."""
+        w, value, gradient = point
+        value, rest_slope = with_normal(w[self._rest], value, gradient[self._rest], *self._prior)
+        slope = gradient[self._places] + times(self._follow, rest_slope, transpose=True)
         return Survey(value, slope, point)
-
-
-@fast_kernel
-def _sheared(
-    start: np.ndarray, move: np.ndarray, places: np.ndarray, rest: np.ndarray, follow: np.ndarray
-) -> np.ndarray:
-    w = start.copy()
-    for k in range(len(places)):
-        own = w[places[k]]
-        for i in range(len(own)):
-            own[i] += move[k, i]
-        for r in range(len(rest)):
-            other = w[rest[r]]
-            for i in range(len(other)):
-                other[i] += follow[r, k, i] * move[k, i]
-    return w
-
-
-@fast_kernel
-def _with_prior(
-    w: np.ndarray,
-    value: np.ndarray,
-    gradient: np.ndarray,
-    places: np.ndarray,
-    rest: np.ndarray,
-    follow: np.ndarray,
-    means: np.ndarray,
-    precisions: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The log likelihood plus the rest's log prior, and its slope along the shear."""
-    value, rest_slope = with_normal(_rows(w, rest), value, _rows(gradient, rest), means, precisions)
-    slope = _rows(gradient, places)
-    for k in range(len(places)):
-        for r in range(len(rest)):
-            for i in range(len(value)):
-                slope[k, i] += follow[r, k, i] * rest_slope[r, i]
-    return value, slope
-
-
-@inlined
-def _rows(array: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    rows = np.empty((len(chosen), array.shape[1]))
-    for r, row in enumerate(chosen):
-        for i in range(array.shape[1]):
-            rows[r, i] = array[row, i]
-    return rows
