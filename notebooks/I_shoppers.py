@@ -99,8 +99,9 @@ show.answer(
 # over stores, so those chains often fail to converge.
 
 # %% tags=["lesson"]
-small = st.choice.simulate(100, 24, stores=3, traits=0, multimodal=False, seed=seed)
-apart = shoppers.refit(normal, small.trips, likelihood="choice", **shoppers.NO_COLUMNS)
+small = st.choice.simulate(100, 24, stores=2, traits=0, multimodal=False, seed=seed).trips
+small = small.drop(columns="distance")
+apart = shoppers.refit(normal, small, likelihood="choice", chains=2, **shoppers.NO_COLUMNS)
 show.table("separate", tastes.separate(apart))
 
 # %% [markdown]
