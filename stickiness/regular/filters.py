@@ -1,8 +1,8 @@
 """The published filters that look at a window of time.
 
-Each kernel fills `regular` for series `start` to `stop`. Windows are measured on the calendar
-(`step`), so a gap shortens a window and never stretches it. Of equally common prices, the mode is
-the highest.
+Each takes one series' prices `p`, and fills its regular prices `r`. Windows are measured on the
+calendar (`step`), so a gap shortens a window and never stretches it. Of equally common prices, the
+mode is the highest.
 """
 
 import numpy as np
@@ -50,112 +50,88 @@ def running_mode(price: np.ndarray, step: np.ndarray, reach: int) -> tuple[np.nd
 
 
 @kernel
-def block_mode(
-    start: int,
-    stop: int,
-    offsets: np.ndarray,
-    price: np.ndarray,
-    block: np.ndarray,
-    regular: np.ndarray,
-) -> None:
-    """Eichenbaum, Jaimovich and Rebelo (2011): the commonest price of each block, or quarter."""
-    for i in range(start, stop):
-        low = offsets[i]
-        for high in range(low + 1, offsets[i + 1] + 1):
-            if high == offsets[i + 1] or block[high] != block[low]:
-                regular[low:high] = mode(price, low, high)
-                low = high
-
-
-@kernel
-def kehoe_midrigan(
+def apply(
     start: int,
     stop: int,
     offsets: np.ndarray,
     price: np.ndarray,
     step: np.ndarray,
     visit: np.ndarray,
+    method: str,
     window: int,
+    horizon: int,
     regular: np.ndarray,
 ) -> None:
-    """Kehoe and Midrigan (2015), with l = window // 2, c = 1/3 and a = 1/2.
+    """Run a `method` on each stretch of prices from `start` to `stop`."""
+    for i in range(start, stop):
+        rows = slice(offsets[i], offsets[i + 1])
+        p, r = price[rows], regular[rows]
+        if method == "quarterly_mode":  # Eichenbaum, Jaimovich and Rebelo (2011)
+            r[:] = mode(p, 0, len(p))
+        elif method == "closing":  # not published: it is our baseline
+            r[:] = closing(p, step[rows], window)
+        elif method == "kehoe_midrigan":
+            kehoe_midrigan(p, step[rows], visit[rows], window // 2, r)
+        elif method == "chahrour":
+            chahrour(p, step[rows], window // 2, r)
+        else:
+            v_shaped(p, step[rows], window, horizon, r)
+
+
+@kernel
+def kehoe_midrigan(
+    p: np.ndarray, step: np.ndarray, visit: np.ndarray, reach: int, r: np.ndarray
+) -> None:
+    """Kehoe and Midrigan (2015), with l = `reach`, c = 1/3 and a = 1/2.
 
     Adopt the mode of t − l … t + l if l prices are seen there, it holds more than a third of them,
     and it is charged at t. Then date each change back, by l prices at most, to the posted one.
     Where the shop is closed on some days, fewer prices need be seen, in proportion.
     """
-    reach = window // 2
-    for i in range(start, stop):
-        rows = slice(offsets[i], offsets[i + 1])
-        p, r = price[rows], regular[rows]
-        modal, counts = running_mode(p, step[rows], reach)
-        first, last = offsets[i], offsets[i + 1] - 1
-        enough = round(reach * (visit[last] - visit[first] + 1) / (step[last] - step[first] + 1))
-        r[0] = modal[0] if counts[0, 1] >= enough else p[0]
-        for t in range(1, len(p)):
-            adopt = p[t] == modal[t] and enough <= counts[t, 1] < 3 * counts[t, 0]
-            r[t] = p[t] if adopt else r[t - 1]
-            if r[t] != r[t - 1]:
-                for earlier in range(t - 1, max(t - 1 - reach, -1), -1):
-                    if p[earlier] != p[t]:
-                        break
-                    r[earlier] = p[t]
+    modal, counts = running_mode(p, step, reach)
+    enough = round(reach * (visit[-1] - visit[0] + 1) / (step[-1] - step[0] + 1))
+    r[0] = modal[0] if counts[0, 1] >= enough else p[0]
+    for t in range(1, len(p)):
+        adopt = p[t] == modal[t] and enough <= counts[t, 1] < 3 * counts[t, 0]
+        r[t] = p[t] if adopt else r[t - 1]
+        if r[t] != r[t - 1]:
+            for earlier in range(t - 1, max(t - 1 - reach, -1), -1):
+                if p[earlier] != p[t]:
+                    break
+                r[earlier] = p[t]
 
 
 @kernel
-def chahrour(
-    start: int,
-    stop: int,
-    offsets: np.ndarray,
-    price: np.ndarray,
-    step: np.ndarray,
-    window: int,
-    regular: np.ndarray,
-) -> None:
+def chahrour(p: np.ndarray, step: np.ndarray, reach: int, r: np.ndarray) -> None:
     """Chahrour (2011): the mode of a centred window, with its changes dated by the posted price.
 
     A running mode can switch early or late, which invents a sale or a spike. So the old price stays
     until the new one is charged, and the new one starts with the run of prices that brings it in.
     """
-    for i in range(start, stop):
-        rows = slice(offsets[i], offsets[i + 1])
-        p, r = price[rows], regular[rows]
-        modal, _ = running_mode(p, step[rows], window // 2)
-        r[0] = modal[0]
-        for t in range(1, len(p)):
-            r[t] = p[t] if p[t] == modal[t] else r[t - 1]
-            earlier = t - 1
-            while earlier >= 0 and p[earlier] == p[t] == r[t] != r[earlier]:
-                r[earlier] = p[t]
-                earlier -= 1
+    modal, _ = running_mode(p, step, reach)
+    r[0] = modal[0]
+    for t in range(1, len(p)):
+        r[t] = p[t] if p[t] == modal[t] else r[t - 1]
+        earlier = t - 1
+        while earlier >= 0 and p[earlier] == p[t] == r[t] != r[earlier]:
+            r[earlier] = p[t]
+            earlier -= 1
 
 
 @kernel
-def v_shaped(
-    start: int,
-    stop: int,
-    offsets: np.ndarray,
-    price: np.ndarray,
-    step: np.ndarray,
-    window: int,
-    horizon: int,
-    regular: np.ndarray,
-) -> None:
+def v_shaped(p: np.ndarray, step: np.ndarray, window: int, horizon: int, r: np.ndarray) -> None:
     """Nakamura and Steinsson (2008): a drop is a sale if the price comes back within `window`.
 
     Filter B asks for the old regular price, before any higher one. Filter A, which has a `horizon`
     above zero, also accepts a new one: see `_new_regular`.
     """
-    for i in range(start, stop):
-        rows = slice(offsets[i], offsets[i + 1])
-        p, when, r = price[rows], step[rows], regular[rows]
-        old = np.inf  # the first price may be a sale too
-        for t in range(len(p)):
-            if p[t] >= old:
-                old = p[t]
-            elif not _returns(p, when, t, old, window):
-                old = _new_regular(p, when, t, horizon) if horizon else p[t]
-            r[t] = old
+    old = np.inf  # the first price may be a sale too
+    for t in range(len(p)):
+        if p[t] >= old:
+            old = p[t]
+        elif not _returns(p, step, t, old, window):
+            old = _new_regular(p, step, t, horizon) if horizon else p[t]
+        r[t] = old
 
 
 @kernel
@@ -186,19 +162,3 @@ def _new_regular(price: np.ndarray, step: np.ndarray, t: int, horizon: int) -> f
     last = np.searchsorted(step, step[peak] + horizon, side="right")
     recurs = price[peak] in price[peak + 1 : last]
     return price[peak] if distinct < RESTLESS and recurs else price[t]
-
-
-@kernel
-def closed(
-    start: int,
-    stop: int,
-    offsets: np.ndarray,
-    price: np.ndarray,
-    step: np.ndarray,
-    window: int,
-    regular: np.ndarray,
-) -> None:
-    """A rolling maximum, then a rolling minimum. It is not published; it is our baseline."""
-    for i in range(start, stop):
-        rows = slice(offsets[i], offsets[i + 1])
-        regular[rows] = closing(price[rows], step[rows], window)

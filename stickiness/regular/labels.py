@@ -10,7 +10,6 @@ from stickiness.panel.series import SeriesIndex, require
 from stickiness.parameters import Method
 from stickiness.regular.names import LABELS
 from stickiness.regular.prices import index_prices
-from stickiness.threads import in_chunks, kernel
 
 LEAST_LOWER = 0.9  # reliable flags mark a price below the last unflagged one this often
 LEAST_CAUGHT = 0.5  # and they mark this share of the clear dips
@@ -112,28 +111,16 @@ def stated(index: SeriesIndex, price: np.ndarray) -> np.ndarray:
 
 
 def through_flags(index: SeriesIndex, price: np.ndarray) -> np.ndarray:
-    """The last unflagged price, carried through each flagged sale, as in work on CPI data."""
-    regular = np.empty(len(price))
-    in_chunks(_carry, len(index), index.offsets, price, _flags(index), regular, chunk=1024)
-    return regular
+    """The last unflagged price, carried through each flagged sale, as in work on CPI data.
 
-
-@kernel
-def _carry(
-    start: int,
-    stop: int,
-    offsets: np.ndarray,
-    price: np.ndarray,
-    flagged: np.ndarray,
-    regular: np.ndarray,
-) -> None:
-    """A series that opens on sale takes its first unflagged price. A higher price is no sale."""
-    for i in range(start, stop):
-        first, end = offsets[i], offsets[i + 1]
-        carried = price[first + np.argmin(flagged[first:end])]
-        for t in range(first, end):
-            carried = max(carried, price[t]) if flagged[t] else price[t]
-            regular[t] = carried
+    A series that opens on sale takes its first unflagged price. A higher price is no sale.
+    """
+    flagged, firsts, price = _flags(index), index.offsets[:-1], price.copy()
+    unflagged = pd.Series(price).mask(flagged).groupby(index.series).first()
+    price[firsts] = np.fmax(price[firsts], unflagged)
+    sets_price = ~flagged
+    sets_price[firsts] = True
+    return pd.Series(price).groupby(sets_price.cumsum()).cummax().to_numpy(copy=True)
 
 
 def _check_flags(index: SeriesIndex, price: np.ndarray) -> tuple[float, float]:

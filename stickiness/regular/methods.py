@@ -1,7 +1,5 @@
 """One entry point for every way to find regular prices."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -119,30 +117,24 @@ def published_window(method: str, index: SeriesIndex) -> int:
 
 def _filter(method: str, index: SeriesIndex, price: np.ndarray, settings: Parameters) -> np.ndarray:
     calendar, regular = index.calendar, price.copy()
-
-    def run(kernel: Any, offsets: np.ndarray, *args: Any) -> np.ndarray:
-        in_chunks(kernel, len(offsets) - 1, offsets, price, *args, regular, chunk=1024)
-        return regular
-
     if method == "periods":
         return measure(segment(index, settings), settings).prices["reference_price"].to_numpy()
     if not calendar.shows_sales and not (method in WITH_A_WINDOW and settings.regular_window):
         return regular
     if method == "stevens":
-        critical = breaks.critical_value(settings.break_level)
-        return run(breaks.regime_modes, index.offsets, index.step, calendar.steps(1), critical)
-    if method == "quarterly_mode":
-        return run(filters.block_mode, index.offsets, quarters(index, settings.regular_window))
+        test = calendar.steps(1), breaks.critical_value(settings.break_level)
+        in_chunks(breaks.regime_modes, len(index), index.offsets, price, index.step, *test, regular)
+        return regular
 
+    # Nothing carries over the end of a quarter's block, or else over a gap longer than the window.
     window = settings.regular_window or published_window(method, index)
-    # Nothing carries over a gap that is longer than the window.
-    gaps = 1 + np.flatnonzero(np.diff(index.step) > window)
-    stretches = pd.unique(np.sort(np.append(index.offsets, gaps)))
-    if method == "closing":
-        return run(filters.closed, stretches, index.step, window)
-    if method == "kehoe_midrigan":
-        return run(filters.kehoe_midrigan, stretches, index.step, index.visit, window)
-    if method == "chahrour":
-        return run(filters.chahrour, stretches, index.step, window)
+    if method == "quarterly_mode":
+        ends = np.diff(quarters(index, settings.regular_window)) != 0
+    else:
+        ends = np.diff(index.step) > window
+    stretches = pd.unique(np.sort(np.append(index.offsets, 1 + np.flatnonzero(ends))))
     horizon = calendar.steps(3, least=3) if method == "v_shaped_a" else 0
-    return run(filters.v_shaped, stretches, index.step, window, horizon)
+    visit = index.visit if method == "kehoe_midrigan" else index.step  # only it needs to know
+    work = stretches, price, index.step, visit, method, window, horizon, regular
+    in_chunks(filters.apply, len(stretches) - 1, *work, chunk=2048)
+    return regular

@@ -1,6 +1,6 @@
 """The edges into one run: each way to go on from a reading of the run before, and its chance.
 
-Many edges share the chance of the run's prices, or of a new level. Those are worked out once.
+Many edges share the chance of a new level, so that is worked out once.
 """
 
 from typing import NamedTuple
@@ -28,8 +28,8 @@ EDGE = np.dtype(
     ],
     align=True,
 )
-# A part of a chance, with the run for which it was worked out.
-PART = np.dtype([("chance", np.float64), ("cells", np.int16, 3), ("run", np.int32)], align=True)
+# The chance of a change to a candidate level, from that of the node in hand.
+CHANGE = np.dtype([("chance", np.float64), ("cells", np.int64, 3)])
 
 
 class Model(NamedTuple):
@@ -38,11 +38,6 @@ class Model(NamedTuple):
     lengths: np.ndarray  # from `length_columns`
     beam: float  # an edge with less than this share of a run's mass is dropped
     deep: float  # in logs: a regular cut that is soon undone is seldom deeper
-
-
-class Parts(NamedTuple):
-    prices: np.ndarray  # of the run, by level and state
-    changes: np.ndarray  # to each candidate level, from that of the node in hand
 
 
 @inner_kernel
@@ -71,7 +66,7 @@ def onward(
     nodes: np.ndarray,
     sources: range,
     levels: np.ndarray,
-    parts: Parts,
+    changes: np.ndarray,
     edges: np.ndarray,
 ) -> int:
     """Edges from the `sources` into run t: by each move, to one of the `levels` or at their own."""
@@ -82,7 +77,7 @@ def onward(
         others = len(levels) if node.mass > WARY * beam else 0
         if others and node.level != in_hand:
             in_hand = node.level
-            _weigh_changes(runs, t, model, in_hand, levels, parts.changes)
+            _weigh_changes(runs, t, model, in_hand, levels, changes)
         for move in range(GOES_ON + (node.state == SALE)):
             state = SALE if move == GOES_ON else move
             began = node.began if move == GOES_ON else t if move == SALE else 0
@@ -92,11 +87,11 @@ def onward(
             stays = chances.level_moves(runs, t, table, node, move, False)
             for k in range(others + 1 if reached > 0 else 0):
                 level, (chance, of_move) = (levels[k], goes) if k < others else (node.level, stays)
-                change, of_change = _recall(parts.changes[k]) if k < others else (1.0, NO_CELLS)
+                change, of_change = _recall(changes[k]) if k < others else (1.0, NO_CELLS)
                 if move == GOES_ON:
                     fit, of_price = chances.prices_in_same_sale(runs, t, table, node, level)
                 else:
-                    fit, of_price = _prices(runs, t, table, state, level, parts.prices)
+                    fit, of_price = chances.prices_of_run(runs, t, table, state, level)
                 mass = reached * chance * change * fit
                 if mass > beam * total:
                     cells = of_state + of_move + of_change + of_price
@@ -123,27 +118,13 @@ def _weigh_changes(
         undone = (min(back_to, runs[old].tick) - runs[new].tick) * TICK
         if undone > model.deep:
             chance *= np.exp(-min((undone - model.deep) / FADE, 50.0))
-        _keep(changes[k], t, 0.0 if new == old else chance, cells)
+        changes[k].chance = 0.0 if new == old else chance
+        changes[k].cells[0], changes[k].cells[1], changes[k].cells[2] = cells
 
 
 @inner_kernel
-def _prices(
-    runs: np.ndarray, t: int, table: np.ndarray, state: int, level: int, known: np.ndarray
-) -> chances.Part:
-    if known[level, state].run != t:
-        _keep(known[level, state], t, *chances.prices_of_run(runs, t, table, state, level))
-    return _recall(known[level, state])
-
-
-@inner_kernel
-def _keep(part: np.record, t: int, chance: float, cells: tuple[int, int, int]) -> None:
-    part.run, part.chance = t, chance
-    part.cells[0], part.cells[1], part.cells[2] = cells
-
-
-@inner_kernel
-def _recall(part: np.record) -> chances.Part:
-    return part.chance, (part.cells[0] + 0, part.cells[1] + 0, part.cells[2] + 0)  # as 64 bits
+def _recall(change: np.record) -> chances.Part:
+    return change.chance, (change.cells[0], change.cells[1], change.cells[2])
 
 
 @inner_kernel

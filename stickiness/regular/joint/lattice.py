@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stickiness.regular.joint.edges import EDGE, PART, Model, Parts, onward, opening
+from stickiness.regular.joint.edges import CHANGE, EDGE, Model, onward, opening
 from stickiness.threads import inner_kernel, kernel
 
 BEAM = 1e-7  # an edge with less than this share of a run's mass is dropped
@@ -44,7 +44,7 @@ def build(runs: np.ndarray, model: Model) -> Lattice:
     nodes, edges = np.empty(8 * len(runs), NODE), np.empty(32 * len(runs), EDGE)
     first_node, first_edge = np.zeros(len(runs) + 1, np.int64), np.zeros(len(runs) + 1, np.int64)
     candidates, youngest = np.empty(AHEAD + 1, np.int64), np.full(len(runs), -1)
-    parts = Parts(np.zeros((len(runs), 3), PART), np.zeros(AHEAD + 1, PART))
+    changes = np.zeros(AHEAD + 1, CHANGE)
     for t in range(len(runs)):
         levels = candidates[: _candidates(runs, t, len(model.lengths) - 1, candidates)]
         sources, first = range(first_node[max(t - 1, 0)], first_node[t]), first_edge[t]
@@ -52,7 +52,7 @@ def build(runs: np.ndarray, model: Model) -> Lattice:
         if t == 0:
             count = opening(runs, model, levels, edges)
         else:
-            count = onward(runs, t, model, nodes, sources, levels, parts, edges[first:])
+            count = onward(runs, t, model, nodes, sources, levels, changes, edges[first:])
         first_edge[t + 1] = _prune(edges, first, first + count, model.beam)
         kept = edges[first : first_edge[t + 1]]
         nodes = _with_room(nodes, first_node[t] + len(kept))

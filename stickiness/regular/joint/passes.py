@@ -96,8 +96,7 @@ def _read(
         runs = every_run[own]
         model = Model(tables[places[i]], survival[places[i]], lengths, beam, deep[i])
         graph = lattice.build(runs, model)
-        of_node, of_edge = posterior.smooth(graph)
-        posterior.sales_and_changes(graph, of_node, of_edge, out.sale[own], out.change[own])
+        of_node, of_edge = posterior.smooth(graph, out.sale[own], out.change[own])
         if len(out.counts):
             posterior.tally(runs, graph, of_node, of_edge, out.counts[i])
         if len(out.best):

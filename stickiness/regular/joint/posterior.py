@@ -13,33 +13,24 @@ NEGLIGIBLE = 1e-9  # an edge or node that is less likely is not counted
 
 
 @kernel
-def smooth(lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:
-    """The probability of each node and of each edge, given all the prices."""
-    nodes, edges, first_node, _ = lattice
+def smooth(lattice: Lattice, sale: np.ndarray, change: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The probability of each node and of each edge, given all the prices.
+
+    Each run's probabilities of a `sale` and of a `change` of regular price are added to those two.
+    """
+    nodes, edges, first_node, first_edge = lattice
     of_node, of_edge = np.zeros(len(nodes)), np.empty(len(edges))
     for n in range(first_node[-2], len(nodes)):
         of_node[n] = nodes[n].mass
-    for e in range(len(edges) - 1, -1, -1):
-        edge = edges[e]
-        of_edge[e] = of_node[edge.target] * edge.mass / nodes[edge.target].mass
-        if edge.source >= 0:
-            of_node[edge.source] += of_edge[e]
-    return of_node, of_edge
-
-
-@kernel
-def sales_and_changes(
-    lattice: Lattice, of_node: np.ndarray, of_edge: np.ndarray, sale: np.ndarray, change: np.ndarray
-) -> None:
-    """Add each run's probabilities of a `sale` and of a `change` of regular price."""
-    nodes, edges, first_node, first_edge = lattice
-    for t in range(len(sale)):
-        for n in range(first_node[t], first_node[t + 1]):
-            if nodes[n].state == SALE:
-                sale[t] += of_node[n]
+    for t in range(len(sale) - 1, -1, -1):
         for e in range(first_edge[t], first_edge[t + 1]):
-            if t > 0 and edges[e].level != nodes[edges[e].source].level:
-                change[t] += of_edge[e]
+            edge = edges[e]
+            of_edge[e] = of_node[edge.target] * edge.mass / nodes[edge.target].mass
+            sale[t] += of_edge[e] * (edge.state == SALE)
+            if t > 0:
+                of_node[edge.source] += of_edge[e]
+                change[t] += of_edge[e] * (edge.level != nodes[edge.source].level)
+    return of_node, of_edge
 
 
 @kernel
