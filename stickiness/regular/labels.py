@@ -1,5 +1,6 @@
 """The data's own labels: the regular prices that they give, and whether they can be trusted."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -7,8 +8,7 @@ import pandas as pd
 
 from stickiness.checks import checked
 from stickiness.panel.series import SeriesIndex, require
-from stickiness.parameters import Method
-from stickiness.regular.names import LABELS
+from stickiness.regular.names import LABELS, Joint
 from stickiness.regular.prices import index_prices
 
 LEAST_LOWER = 0.9  # reliable flags mark a price below the last unflagged one this often
@@ -20,7 +20,7 @@ LEAST_OFF = 0.01  # a price that is nearer to its stated one is no sale
 class Lead(NamedTuple):
     """A `method` for `regular_prices`, and the `reason` for it, as a sentence."""
 
-    method: Method
+    method: Joint
     reason: str
 
     def __repr__(self) -> str:
@@ -49,7 +49,8 @@ def lead_method(panel: pd.DataFrame) -> Lead:
     return Lead("model", f"The sale flags are not reliable enough to lead: {evidence}")
 
 
-class Evidence(NamedTuple):
+@dataclass(frozen=True)
+class Evidence:
     """What the joint model is given of a panel. The last three have a value for all its rows."""
 
     index: SeriesIndex  # the rows that it reads

@@ -12,9 +12,10 @@ from stickiness.parameters import Parameters
 from stickiness.periods.notices import notice_coarse, notice_unused
 from stickiness.periods.pipeline import measure, segment
 from stickiness.periods.statistics import ROUNDING
-from stickiness.regular import breaks, filters, labels
+from stickiness.regular import breaks, filters
 from stickiness.regular.joint import model
 from stickiness.regular.joint.rates import Rates
+from stickiness.regular.labels import lead_method, stated, through_flags
 from stickiness.regular.names import JOINT, LABEL_COLUMNS, WITH_A_WINDOW, ignored_by
 from stickiness.regular.paths import path_columns, path_count
 from stickiness.regular.prices import index_prices, quarter, quarters
@@ -61,7 +62,7 @@ def regular_prices(
         raise InputError(
             f"method is {method!r} but regular_method is {regular_method!r}. Give only one."
         )
-    method = method or regular_method or (rates or labels.lead_method(panel)).method
+    method = method or regular_method or (rates.method if rates else lead_method(panel).method)
     regular_method = method
     settings = Parameters.among(locals())
     choice = f"method={method} and rules={rules}" if method == "periods" else f"method={method}"
@@ -91,13 +92,13 @@ def find_regular(
     index: SeriesIndex, price: np.ndarray, settings: Parameters, rates: Rates | None, paths: int = 0
 ) -> dict[str, np.ndarray]:
     """The columns that `regular_prices` adds, in the index's order."""
-    method, usual_threshold = str(settings.regular_method), 0.0
+    method, usual_threshold = settings.regular_method or "model", 0.0
     if method in JOINT:
         found = model.infer(index, price, method, rates, paths, settings.seed)
     elif method == "stated":
-        found = {"regular_price": labels.stated(index, price)}
+        found = {"regular_price": stated(index, price)}
     elif method == "flags":
-        found = {"regular_price": labels.through_flags(index, price)}
+        found = {"regular_price": through_flags(index, price)}
     else:
         found = {"regular_price": _filter(method, index, price, settings)}
         usual_threshold = FILTER_THRESHOLD

@@ -1,6 +1,6 @@
 """The methods that find regular prices: their names, and the parameters that each reads."""
 
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 import pandas as pd
 
@@ -9,7 +9,8 @@ from stickiness.periods.rules import IGNORED_BY
 from stickiness.regular.paths import paths_of
 
 LABEL_COLUMNS = {"stated": "stated_regular", "flags": "sale"}  # what these two methods read
-JOINT = ("model", "labelled")  # these learn rates, give probabilities and draw paths
+Joint = Literal["model", "labelled"]  # these learn rates, give probabilities and draw paths
+JOINT: tuple[Joint, ...] = get_args(Joint)
 METHODS: tuple[Method, ...] = tuple(  # these need no labels
     name for name in get_args(Method) if name not in ("labelled", *LABEL_COLUMNS)
 )

@@ -153,11 +153,10 @@ def _read(
 
 def _learn(batches: list[Batch], settings: Parameters, run: Run) -> Learned:
     """The joint model's rates, from the very rows that it would draw from the whole panel."""
-    if settings.regular_method not in JOINT or len(batches) == 1:  # one batch is the whole panel
+    method = settings.regular_method
+    if method not in JOINT or len(batches) == 1:  # one batch is the whole panel
         return Learned()
     from stickiness.regular import TRAINING_ROWS, learn_rates
-
-    method: Any = settings.regular_method
 
     def learn(selection: Parameters) -> Any:
         drawn, task = None, partial(training_rows, selection=selection, rows=TRAINING_ROWS)

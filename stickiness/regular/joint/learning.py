@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Set
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -20,6 +19,7 @@ from stickiness.regular.joint.rates import PARTS, Rates
 from stickiness.regular.joint.runs import Stretches, find_stretches, sellers_of, usual_coin
 from stickiness.regular.joint.table import TICK
 from stickiness.regular.labels import evidence_for
+from stickiness.regular.names import Joint
 from stickiness.regular.prices import index_prices, quarter
 
 TRAINING_ROWS = 1_000_000  # whole products are drawn up to this many rows
@@ -37,7 +37,7 @@ def learn_rates(
     panel: pd.DataFrame,
     without: str | list[str] | tuple[str, ...] | Set[str] = (),
     *,
-    method: Literal["model", "labelled"] = "model",
+    method: Joint = "model",
 ) -> Rates:
     """The joint model's rates, from a sample of the panel that its prices alone decide.
 

@@ -20,6 +20,7 @@ from stickiness.regular.joint.rates import Rates
 from stickiness.regular.joint.runs import find_stretches
 from stickiness.regular.joint.unseen import add_unseen_changes
 from stickiness.regular.labels import Evidence, evidence_for
+from stickiness.regular.names import Joint
 from stickiness.regular.prices import index_prices
 from stickiness.threads import in_chunks
 
@@ -27,7 +28,7 @@ from stickiness.threads import in_chunks
 def infer(
     index: SeriesIndex,
     price: np.ndarray,
-    method: str,
+    method: Joint,
     rates: Rates | None,
     draws: int = 0,
     seed: int = 0,

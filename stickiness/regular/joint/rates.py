@@ -10,6 +10,7 @@ from stickiness.panel.calendars import Calendar
 from stickiness.regular.joint import table as row
 from stickiness.regular.joint.runs import Stretches
 from stickiness.regular.joint.table import REGULAR, SALE, SPIKE
+from stickiness.regular.names import Joint
 
 PARTS = {
     "lengths": "Learned lengths of sales, in place of a constant chance of ending",
@@ -35,7 +36,7 @@ class Rates:
     coin: float  # the place of a price's last digit
     series: int  # how many it was learned from
     without: frozenset[str]  # the `PARTS` that are switched off
-    method: str  # "model", or "labelled" if they describe what the labels leave
+    method: Joint  # "model", or "labelled" if they describe what the labels leave
 
     def check(self, method: str, calendar: Calendar) -> None:
         """Raise `InputError` unless these rates suit the method and the data."""
