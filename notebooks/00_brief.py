@@ -37,7 +37,7 @@ show.text(findings.listed(table))
 show.answer("", findings.headlines(table))
 
 # %% [markdown]
-# # How often, and by how much {.unnumbered}
+# ## How often, and by how much
 
 # %%
 show.text(findings.evidence(table, "duration"))
@@ -50,7 +50,7 @@ for group in brief.groupings(regular):
 
 # %%
 with suppress(st.NotEnoughData):
-    show.text(f"# Over time {{.unnumbered}}\n\n{findings.evidence(table, 'trend')}")
+    show.text(f"## Over time\n\n{findings.evidence(table, 'trend')}")
     by_time = st.regular.price_facts(
         regular, both, every=every or "auto", intervals=True, **counting
     )
@@ -59,7 +59,7 @@ with suppress(st.NotEnoughData):
 # %%
 with suppress(st.NotEnoughData):
     evidence = findings.evidence(table, "state_dependence")
-    show.text(f"# Which prices change {{.unnumbered}}\n\n{brief.GAPS} {evidence}")
+    show.text(f"## Which prices change\n\n{brief.GAPS} {evidence}")
     against = brief.guide(table)
     gaps = st.regular.gap_hazard(
         regular, "regular_price", against=against, bins=7, intervals=True, **counting
@@ -67,7 +67,7 @@ with suppress(st.NotEnoughData):
     show.figure("gap-hazard", gaps)
 
 # %% [markdown]
-# # How robust each finding is {.unnumbered}
+# ## How robust each finding is
 #
 # There are many ways to take sales out of prices. We repeat each measure under all that we know,
 # and without the smallest changes. We also leave out the one product, and the one span of time,
@@ -78,7 +78,7 @@ show.table("findings", findings.summary(table))
 show.figure("robustness", table)
 
 # %% [markdown]
-# # Data and method {.unnumbered}
+# ## Data and method
 
 # %%
 show.text(brief.method(panel, regular))

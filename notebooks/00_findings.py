@@ -41,6 +41,8 @@ with show.if_possible("These data have too few prices to say."):
     show.text(findings.listed(table, with_evidence=True))
     show.answer(findings.overview(table), findings.headlines(table))
     show.keep(claims=findings.listed(table), overview=findings.overview(table))
+    show.keep(on_duration=f"{findings.claim(table, 'duration')} {findings.outlasts(table)}")
+    show.keep(on_money=findings.claim(table, "money"))
 
 # %% [markdown]
 # We word each finding by one rule. A claim about a direction is *firm* if every method's interval

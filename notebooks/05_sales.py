@@ -5,7 +5,7 @@
 
 # %%
 import stickiness as st
-from stickiness.paper import sales
+from stickiness.paper import findings, sales
 from stickiness.report import number, show, stated, verdict
 
 show.setup()
@@ -15,6 +15,8 @@ show.setup()
 data = "orange-juice"  # or a path, a list of paths or a DataFrame
 reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}}
 every = None
+kurtosis_trim = "scaled"
+counting = {}  # keywords of st.robustness, such as {"weight_by_revenue": True}
 regular_method = None
 filtering = {}  # keywords of st.regular_prices, such as {"sale_threshold": 0.05}
 rules = "default"
@@ -91,17 +93,15 @@ show.text(f"Sales are {shop['on_sale'].mean():.0%} of prices and {share:.0%} of 
 with show.if_possible():
     split = st.costs.lasting_pass_through(regular)
     show.table("split-pass-through", split)
-    posted, lasting = split.pick("posted", "long_run"), split.pick("regular", "long_run")
-    show.keep(to_posted=posted, to_regular=lasting, to_sales=split.pick("sales", "long_run"))
-    show.answer(
-        f"Lasting changes in cost have a pass-through of {stated(posted)} to posted prices after "
-        f"{split.about.details['age']}, and of {stated(lasting)} to regular ones.",
-        {"Total pass-through to the regular price": lasting},
-    )
-    show.text(sales.which_part(split, "long_run", "A lasting change in cost"))
+    show.text(sales.which_part(split, "long_run", "By the lead method, a lasting change in cost"))
     show.text(sales.which_part(split, "temporary", "A temporary one"))
-    show.keep(promoted_posted=split.pick("posted", "temporary"))
-    show.keep(promoted_regular=split.pick("regular", "temporary"))
+
+# %%
+with show.if_possible():
+    table = st.robustness(regular, kurtosis_trim=kurtosis_trim, **counting)
+    show.text(findings.evidence(table, "pass_through"))
+    headline = findings.headlines(table.only("pass_through"))
+    show.answer(findings.claim(table, "pass_through"), headline)
 
 # %% [markdown] tags=["exercise"]
 # **2.** In the simulated shop, let the supplier pay for half of each discount, and let costs not

@@ -109,7 +109,8 @@ def _other_methods(lead: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     name: Any
     for name in [*labels, *METHODS]:
         if name != method:
-            yield name, regular_prices(lead, name, **options_for(name, **options))
+            with suppress(NotEnoughData):  # the joint model refuses a very short span
+                yield name, regular_prices(lead, name, **options_for(name, **options))
 
 
 def _with_influence(result: Result) -> pd.DataFrame:
