@@ -69,3 +69,9 @@ def test_no_interval_moves_with_names(products):
     renamed = renamed.sort_values(["product", "store", "time"])
     for facts in key_facts, st.regular.durations:
         pd.testing.assert_frame_equal(facts(renamed), facts(rows))
+
+
+def test_no_one_juice_moves_the_effect_of_money_by_a_quarter():
+    facts = key_facts(st.regular_prices(st.read_prices("orange-juice")), "regular_price")
+    without = facts.about.details["influence"].loc["money", "without_product"]
+    assert without == pytest.approx(facts.pick("money").estimate, rel=0.25)
