@@ -2,6 +2,7 @@ import ast
 import re
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import nbformat
@@ -72,12 +73,12 @@ def test_no_other_cell_assigns_a_parameter(source):
 
 
 @each_chapter
-def test_a_chapter_opens_with_a_question_and_ends_with_exercises(source):
+def test_a_chapter_opens_with_a_question_and_each_solution_follows_its_exercise(source):
     cells = read_notebook(source).cells
     heading, question = cells[0].source.split("\n\n")[:2]
     assert heading.endswith(f"{{#sec-{source.name}}}") and question.endswith("?**")
-    assert 2 <= sum(tagged(cell, "solution") for cell in cells) <= 3
-    assert tagged(cells[-1], "solution")
+    for before, cell in pairwise(cells):
+        assert not tagged(cell, "solution") or tagged(before, "exercise")
 
 
 def test_the_student_edition_runs_and_holds_no_solution(tmp_path, capsys):
