@@ -16,6 +16,7 @@ from stickiness.report.contents import our_book
 from stickiness.report.notebook import cell_parameters, read_notebook, tagged
 from stickiness.report.preflight import check_chapter
 
+OF_ANALYZE = ["by", "format", "memory", "scheduler"]  # that command runs no chapter
 DOCS = Path(__file__).parents[2] / "docs"
 each_chapter = pytest.mark.parametrize(
     "source", our_book().chapters, ids=lambda source: source.name
@@ -76,7 +77,7 @@ def test_no_other_cell_assigns_a_parameter(source):
 def test_a_chapter_opens_with_a_question_and_each_solution_follows_its_exercise(source):
     cells = read_notebook(source).cells
     heading, question = cells[0].source.split("\n\n")[:2]
-    assert heading.endswith(f"{{#sec-{source.name}}}") and question.endswith("?**")
+    assert re.search(rf"{{#sec-{source.name}[ }}]", heading) and question.endswith("?**")
     for before, cell in pairwise(cells):
         assert not tagged(cell, "solution") or tagged(before, "exercise")
 
