@@ -18,10 +18,13 @@ GAPS = (
 def opening(panel: pd.DataFrame, facts: Result) -> str:
     """The data and the two frequencies, from `fact_intervals` of posted and regular prices."""
     posted, regular = (stated(facts.pick(price, "frequency")) for price in ("posted", "regular"))
+    changes = facts.pick("regular", "frequency").estimate > 0
+    size = f", by {number(facts.pick('regular', 'size'))} on average" if changes else ""
     return (
-        f"We study {extent(panel)} ({literal(facts.about.source.rstrip('.'))}). The *posted* "
-        f"price, which shoppers see, changes in {posted} of {facts.about.unit}s. The *regular* "
-        f"price, which leaves out temporary sales, changes in {regular}."
+        f"We study {extent(panel)} (source: {literal(facts.about.source.rstrip('.'))}). The price "
+        f"that shoppers see, or *posted* price, changes in {posted} of {facts.about.unit}s. Taking "
+        f"out temporary sales leaves the *regular* price. By our method, it changes in {regular}"
+        f"{size}. Other methods give other answers, so we claim only what holds under them too."
     )
 
 

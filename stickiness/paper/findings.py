@@ -13,7 +13,7 @@ from stickiness.results import Estimate, Result, described
 CLOSE = 1.25  # a level is firm if no method, product or span moves it by more than this factor
 LEVELS = {
     "duration": "A regular price lasts {} {unit}s",
-    "kurtosis": "The kurtosis of regular changes is {}",
+    "kurtosis": "Kurtosis, or how unequal the sizes of regular changes are, is {}",
     "money": "A shock to money would move output for {} {unit}s",
 }
 # A claim, and the word that completes it below the value of no effect, or above it.
@@ -104,8 +104,8 @@ def claim(table: Result, name: str) -> str:
         case "firm":
             return f"{that.capitalize()}."
         case "leans":
-            clear = so_many(sum(found.clear), len(found.rows), "way")
-            return f"Every way of measuring suggests that {that}, but only {clear} can be sure."
+            clear = f"{sum(found.clear)} of the {len(found.rows)}"
+            return f"Every way of measuring suggests that {that}. That is clear in only {clear}."
         case "contested":
             return f"The way of removing sales decides whether {whether}."
     return f"These data cannot tell whether {whether}."
@@ -119,8 +119,8 @@ def _level(found: Finding) -> str:
     ends = [number(x, found.lead.spec) for x in found.estimates.agg(["min", "max"])]
     if ends[0] == ends[1]:
         return f"{found.worded(LEVELS[found.name], ends[0])}."
-    span = " to ".join(ends)
-    return f"{found.worded(LEVELS[found.name], span)}, depending on the method and the sample."
+    span = found.worded(LEVELS[found.name], " to ".join(ends))
+    return f"{span}, depending on the method and the sample. Ours gives {number(found.lead)}."
 
 
 def evidence(table: Result, name: str) -> str:
@@ -128,28 +128,29 @@ def evidence(table: Result, name: str) -> str:
     found = Finding(table, name)
     first, spec = found.rows.iloc[0], found.lead.spec
     measured = found.worded((LEVELS | MEASURES)[name], stated(found.lead))
-    times = " to ".join(dict.fromkeys(map(_when, first[["start", "end"]])))
+    ends = dict.fromkeys(_when(time, table.about.unit) for time in first[["start", "end"]])
+    times = f"the prices of {' to '.join(ends)}"
     left_out = {"without_product": literal(first["product"]), "without_span": times}
     moved = [
         f"{number(first[column], spec)} without {what}"
         for column, what in left_out.items()
         if np.isfinite(first[column])
     ]
-    said = f"By the lead method, {measured[0].lower()}{measured[1:]}."
+    said = f"By our method, {measured[0].lower()}{measured[1:]}."
     return f"{said} That becomes {', and '.join(moved)}." if moved else said
 
 
-def _when(time: pd.Timestamp | int) -> str:
-    return f"{time.day} {time:%B %Y}" if isinstance(time, pd.Timestamp) else f"time {time:.0f}"
+def _when(time: pd.Timestamp | int, unit: str) -> str:
+    if not isinstance(time, pd.Timestamp):
+        return f"{unit} {time:.0f}"
+    return f"{time:%B %Y}" if unit == "month" else f"{time.day} {time:%B %Y}"
 
 
 def outlasts(table: Result) -> str:
     """Whether taking out sales lengthens the life of a price under every method."""
     posted, unit = table.about.details["posted"], table.about.unit
     if table.loc["duration", "low"].min() > posted.high:
-        return (
-            f"Under every method, it clearly outlasts a posted price, at {number(posted)} {unit}s."
-        )
+        return f"Under every method it clearly outlasts a posted price, which lasts {number(posted)} {unit}s."
     return f"With sales left in, a price lasts {stated(posted)} {unit}s."
 
 
