@@ -150,7 +150,8 @@ def outlasts(table: Result) -> str:
     """Whether taking out sales lengthens the life of a price under every method."""
     posted, unit = table.about.details["posted"], table.about.unit
     if table.loc["duration", "low"].min() > posted.high:
-        return f"Under every method it clearly outlasts a posted price, which lasts {number(posted)} {unit}s."
+        lasts = f"which lasts {number(posted)} {unit}s"
+        return f"Under every method it clearly outlasts a posted price, {lasts}."
     return f"With sales left in, a price lasts {stated(posted)} {unit}s."
 
 
