@@ -160,8 +160,8 @@ show.text(
 # %%
 sizes = flexible.summary("class_sizes")["mean"]
 show.text(
-    f"There are {number(flexible.summary('classes').pick(), '.1f')} classes on average, of which "
-    f"{(sizes > sizes.sum() / 20).sum()} hold over 5% of the households."
+    f"There are {number(flexible.summary('classes').pick(), '.1f')} classes on average, and "
+    f"{(sizes > sizes.sum() / 20).sum()} with over 5% of the households."
 )
 
 # %% [markdown] tags=["exercise"]

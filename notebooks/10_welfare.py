@@ -106,8 +106,8 @@ show.text(
 with show.if_possible("These trips cannot say what a rise costs."):
     costs = st.choice.compensating_variation(fits | truth, raiser, rises)
     show.table("compensation", costs.only("mean").only("Everyone").droplevel("group"))
-    show.text(welfare.equal_costs(costs))
     show.answer(welfare.answer(costs, raiser), welfare.headlines(costs))
+    show.text(welfare.equal_costs(costs))
 
 # %% [markdown] tags=["exercise"]
 # **2.** Half of all households have a price coefficient of $-1$ and half of $-7$. What is lost by

@@ -61,7 +61,8 @@ def shortened(fitting: Mapping[str, Any], quick: bool) -> dict[str, Any]:
 
 def refit(fit: Fit, trips: pd.DataFrame, **changes: Any) -> Fit:
     """The same model, seed, chains and priors, on other trips."""
-    keywords = fit.options.taken_by(choice.fit) | {"tastes": fit.tastes} | changes
+    keywords = fit.options.taken_by(choice.fit) | changes
+    keywords["tastes"] = fit.tastes
     return choice.fit(trips, fit.options.seed, progress=False, **keywords)
 
 

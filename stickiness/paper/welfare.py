@@ -47,7 +47,7 @@ def large_changes(models: Models, store: str) -> Result:
     }
     title = f"A rise at {store}, and its closure. Trips are to all stores, per household."
     table = _stacked(outcomes, "Change", title).xs(ALL_STORES, level="store")
-    return table.only("trips_change", "cost", "median_cost", "unsolved")
+    return table[table.index.isin(["trips_change", "cost", "median_cost", "unsolved"], "measure")]
 
 
 def quoted() -> Result:
@@ -82,7 +82,7 @@ def equal_costs(costs: Result) -> str:
     return (
         "For each group and rise we test whether the two models give the same mean cost "
         "[@hausman1978], with the two variances added, which is conservative. It rejects at 5% in "
-        f"{so_many(rejected.sum(), len(rejected), 'case')}. The authors report a strong rejection."
+        f"{so_many(rejected.sum(), errors.count(), 'case')}. The authors report a strong rejection."
     )
 
 
