@@ -110,7 +110,7 @@ def cached[F: Callable[..., Any]](function: F, **files: Callable[[Any], list[Any
 
 def cached_with[F: Callable[..., Any]](**files: Callable[[Any], list[Any]]) -> Callable[[F], F]:
     """`@cached` for a reader: for each argument that names files, give what lists them."""
-    return partial(cached, **files)
+    return lambda function: cached(function, **files)
 
 
 def _remove(path: Path) -> None:

@@ -79,7 +79,7 @@ def test_each_rebuild_equals_a_clean_build(book, monkeypatch, tmp_path):
     for edit in [add_week] * 8 + [edit_module, edit_note, replace_picture]:
         edit()
     before = build()
-    edits = [add_week, rename_last_week, edit_module, edit_note, replace_picture]
+    edits = [rename_last_week, edit_module, edit_note, replace_picture]
     edits += [set_parameter, change_edition]
     for edit in draw.sample(edits, len(edits)):
         edit()

@@ -69,7 +69,7 @@ class Project:
                 archive.writestr(name, content)
 
     def _settings(self) -> dict[str, Any]:
-        settings = self.book.settings | {"bibliography": "references.bib"}
+        settings: dict[str, Any] = self.book.settings | {"bibliography": "references.bib"}
         if self.book.is_brief:
             article = {"render": ["index.qmd"], "output-dir": "_book", "lib-dir": "site_libs"}
             return settings | {"project": article}
