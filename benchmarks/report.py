@@ -4,7 +4,8 @@ In each round the release makes a full build, and so do we, from an empty cache 
 report then has `rises` changed, with and without rendering. Both have compiled their kernels in a
 quick build beforehand. The last release comes from this repository's history.
 
-`--threads` also builds on one thread, in a path with spaces and accents, and compares the tables.
+`--more` also times a quick build and one chapter, and compares the tables of a build on one thread,
+in a path with spaces and accents.
 """
 
 import os
@@ -61,7 +62,7 @@ def tables_that_differ(folder):
 def main():
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("rounds", nargs="?", type=int, default=3)
-    parser.add_argument("--threads", action="store_true")
+    parser.add_argument("--more", action="store_true")
     args, table = parser.parse_args(), Table("Command (s)", "Against", "Ours", "Ratio")
 
     def compare(name, against, ours, most=None):
@@ -82,7 +83,11 @@ def main():
         compare("`report`, unchanged, against a full build", full, took["unchanged"], 0.1)
         compare("A change of `rises`, against a full build", full, took["changed"], 0.15)
         compare("The same with `--no-render`", full, took["unrendered"], 0.07)
-        if args.threads:
+        if args.more:
+            quick = report(ROOT, folder / "quick", "--quick")
+            compare("`report --quick`, against a full build", full, quick, 0.333)
+            one = report(ROOT, folder / "quick", "--quick", "--chapter=costs", "-pmax_lag=3")
+            compare("`report --chapter costs -p max_lag=3`, against `--quick`", quick, one, 0.25)
             differ, total = tables_that_differ(folder)
             table.add(f"Tables that differ on one thread, of {total}", None, None, differ, most=0)
     return table.show()

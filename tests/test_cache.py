@@ -14,6 +14,7 @@ from stickiness import cache, fingerprints
 from stickiness.cli import main
 from stickiness.errors import notice
 from stickiness.fingerprints import of_value
+from stickiness.report.session import _cache_session
 
 ROWS = "product,week,price\ntea,1,3\ntea,2,4\n"
 
@@ -173,3 +174,10 @@ def test_one_draw_among_many_changes_the_digest_of_a_fits_draws():
         return xr.DataTree.from_dict({"posterior": xr.Dataset({"alpha": ("draw", values)})})
 
     assert of_value(draws(1)) == of_value(draws(1)) != of_value(draws(2))
+
+
+@pytest.mark.parametrize("cell", [{"anonymise": True}, {"reading": {"anonymise": True}}])
+def test_a_notebook_whose_parameters_ask_for_anonymity_keeps_nothing(session, slow, cell):
+    with cache.using(_cache_session(cell)):
+        slow(3), slow(3)
+    assert slow.runs == 1 and not cache.folder().exists()
