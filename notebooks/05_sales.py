@@ -93,7 +93,7 @@ show.text(f"Sales are {shop['on_sale'].mean():.0%} of prices and {share:.0%} of 
 with show.if_possible():
     split = st.costs.lasting_pass_through(regular)
     show.table("split-pass-through", split)
-    show.text(sales.which_part(split, "long_run", "By the lead method, a lasting change in cost"))
+    show.text(sales.which_part(split, "long_run", "By our method, a lasting change in cost"))
     show.text(sales.which_part(split, "temporary", "A temporary one"))
 
 # %%

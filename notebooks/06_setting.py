@@ -203,7 +203,8 @@ show.text(
 # tenth away from its own: by the whole 95% interval of their ratio. We name a theory only if it
 # alone is left, so imprecise data name none. The gap from other stores is shown but not tested,
 # since it also depends on how alike their shocks are, which we cannot see. The verdict is that
-# of one method, and of one draw of the copies: try another `regular_method` and `seed`.
+# of one method and one draw of the copies, and the marks move with the method (@fig-robustness). So
+# it is no finding of ours. Try another `regular_method` and `seed`.
 
 # %% tags=["lesson"]
 with show.if_possible():
@@ -214,5 +215,4 @@ with show.if_possible():
     show.figure("theory-hazards", hazards, "The hazard by age under each theory, as we measure it.")
     marks = theories.marks(regular, copies, kurtosis_trim=kurtosis_trim, **counting)
     show.table("marks", marks)
-    show.answer(theories.verdict(marks))
-    show.keep(theory_verdict=theories.verdict(marks))
+    show.text(theories.verdict(marks))

@@ -26,9 +26,9 @@ quick = False
 
 # %% tags=["slow"]
 panel, truth, _ = shoppers.panel(trips, trip_reading, anonymise, held_out, seed, quick)
-fitting = shoppers.shortened(fitting, quick)
-flexible = st.choice.fit(panel, seed, progress=False, **fitting)
-normal = st.choice.fit(panel, seed, progress=False, tastes="normal", **fitting)
+sampling = shoppers.shortened(fitting, quick)
+flexible = st.choice.fit(panel, seed, progress=False, **sampling)
+normal = st.choice.fit(panel, seed, progress=False, tastes="normal", **sampling)
 fits = {"Flexible": flexible, "Normal": normal}
 
 # %% [markdown] tags=["lesson"]

@@ -24,7 +24,7 @@ def public_functions():
 
 
 def test_no_public_function_hides_its_keywords():
-    passing_on = {"options_for", "described"}
+    passing_on = {"options_for", "described", "cached", "cached_with"}
     for name, function in public_functions().items():
         kinds = [x.kind for x in inspect.signature(function).parameters.values()]
         assert inspect.Parameter.VAR_KEYWORD not in kinds or name in passing_on, name

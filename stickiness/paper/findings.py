@@ -124,10 +124,16 @@ def _level(found: Finding) -> str:
 
 
 def evidence(table: Result, name: str) -> str:
-    """The lead estimate, and what the loss of one product or one span of time does to it."""
+    """Our estimate, and its `influence`."""
+    found = Finding(table, name)
+    measured = found.worded((LEVELS | MEASURES)[name], stated(found.lead))
+    return f"By our method, {measured[0].lower()}{measured[1:]}. {influence(table, name)}"
+
+
+def influence(table: Result, name: str) -> str:
+    """What the loss of one product, or of one span of time, does to our estimate."""
     found = Finding(table, name)
     first, spec = found.rows.iloc[0], found.lead.spec
-    measured = found.worded((LEVELS | MEASURES)[name], stated(found.lead))
     ends = dict.fromkeys(_when(time, table.about.unit) for time in first[["start", "end"]])
     times = f"the prices of {' to '.join(ends)}"
     left_out = {"without_product": literal(first["product"]), "without_span": times}
@@ -136,8 +142,7 @@ def evidence(table: Result, name: str) -> str:
         for column, what in left_out.items()
         if np.isfinite(first[column])
     ]
-    said = f"By our method, {measured[0].lower()}{measured[1:]}."
-    return f"{said} That becomes {', and '.join(moved)}." if moved else said
+    return f"That becomes {', and '.join(moved)}." if moved else ""
 
 
 def _when(time: pd.Timestamp | int, unit: str) -> str:
@@ -151,7 +156,7 @@ def outlasts(table: Result) -> str:
     posted, unit = table.about.details["posted"], table.about.unit
     if table.loc["duration", "low"].min() > posted.high:
         lasts = f"which lasts {number(posted)} {unit}s"
-        return f"Under every method it clearly outlasts a posted price, {lasts}."
+        return f"Under every method a regular price clearly outlasts a posted price, {lasts}."
     return f"With sales left in, a price lasts {stated(posted)} {unit}s."
 
 
@@ -159,9 +164,11 @@ def listed(table: Result, with_evidence: bool = False) -> str:
     """Every finding as an item of a list."""
     items = []
     for name in table.index.unique("finding"):
-        parts = [f"- **{claim(table, name)}**" if with_evidence else f"- {claim(table, name)}"]
-        parts += [outlasts(table)] if name == "duration" else []
-        parts += [evidence(table, name)] if with_evidence else []
+        parts = [f"- {claim(table, name)}"]
+        if with_evidence:
+            parts.append(influence(table, name) if name in LEVELS else evidence(table, name))
+        if name == "duration":
+            parts.append(outlasts(table))
         items.append(" ".join(parts))
     return "\n".join(items)
 

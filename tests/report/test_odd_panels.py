@@ -20,6 +20,7 @@ from stickiness.report.edition import edition_of
 from stickiness.report.inputs import Inputs
 from stickiness.report.notebook import Executed, cell_parameters, read_notebook, tagged
 from stickiness.report.render.front import Paper
+from stickiness.report.render.pages import page
 
 
 def panel(products=6, weeks=60, stores=2, **design):
@@ -110,24 +111,31 @@ def run_book(rows, tmp_path, run, **settings):
 @pytest.mark.parametrize("name", PANELS)
 def test_every_chapter_and_the_front_matter_make_sense_of_it(name, tmp_path, run):
     book, chapters, parameters = run_book(PANELS[name](), tmp_path, run)
-    for page in front_matter(book, chapters, parameters):
-        assert re.findall(BROKEN + "|None|∞|not included here", page) == []
+    for text in front_matter(book, chapters, parameters):
+        assert re.findall(BROKEN + "|None|∞|not included here", text) == []
 
 
 def test_the_front_matter_follows_the_data_and_survives_any_dropped_chapter(tmp_path, run):
     rows = panel().drop(columns=["cost", "quantity", "sale"])
-    book, chapters, parameters = run_book(rows, tmp_path, run, edition="brief", anonymise=True)
+    book, chapters, parameters = run_book(rows, tmp_path, run, anonymise=True)
     front, conclusion = front_matter(book, chapters, parameters)
     assert f"{len(rows):,} prices of 6 products in 2 stores, over 60 weeks" in front
-    lasts, low, high = map(float, re.findall(r"life of (\S+) \((\S+) to (\S+)\)", front)[0])
+    low, high = map(float, re.findall(r"price lasts (\S+) to (\S+) weeks", front)[0])
     truth = simulate_prices(products=6, weeks=60, stores=2, frequency=0.08)
     assert low < st.regular.price_facts(truth, "true_regular")["duration"].item() < high
-    assert f"lasts about {lasts:.0f} weeks" in front
-    assert "facts-by-method.png" in front and "Left:" not in front
-    assert "without quantities" in conclusion and "cost" not in front + conclusion
+    assert f"lasts {low} to {high} weeks" in conclusion
+    assert "do not say how quantities" in conclusion and "cost" not in front
     for dropped in chapters:
-        for page in front_matter(book, [x for x in chapters if x is not dropped], parameters):
-            assert re.findall(BROKEN + "|None|not included here", page) == []
+        for text in front_matter(book, [x for x in chapters if x is not dropped], parameters):
+            assert re.findall(BROKEN + "|None|not included here", text) == []
+
+
+@pytest.mark.parametrize("name", PANELS)
+def test_the_brief_has_no_empty_section_and_no_advice(name, tmp_path, run):
+    _, [brief], _ = run_book(PANELS[name](), tmp_path, run, edition="brief")
+    text = page(brief, "", web=False)
+    assert not re.search(r"(?m)^#.*\n+(#|\Z)", text.partition("\n")[2])
+    assert not re.search(r"leave this part out|your data|\w=[\w\"]+[.,] ", text)
 
 
 def test_any_cell_can_be_run_again(tmp_path, run):
