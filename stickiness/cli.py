@@ -27,7 +27,7 @@ def parser() -> ArgumentParser:
     paper = ArgumentParser(add_help=False, argument_default=SUPPRESS, parents=[shared])
     add = paper.add_argument
     files: dict[str, Any] = {"metavar": "FILE", "nargs": "+", "action": "extend"}
-    add("--data", **files, help="price files, or orange-juice (default) or complete-journey")
+    add("--data", **files, help="price files, or orange-juice (default), complete-journey[-stores]")
     add("--trips", **files, help="a household panel for store choice (default: simulated)")
     add("--chapter", metavar="NAME", action="append", default=[], help="run only this chapter")
     add("--quick", action="store_true", help="shorter chains and smaller simulations")

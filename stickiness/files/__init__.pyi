@@ -2,4 +2,3 @@ from .archive.run import analyze_files as analyze_files
 from .prices.read import read_prices as read_prices
 from .sources import EXAMPLES as EXAMPLES
 from .sources import input_files as input_files
-from .tables.named import read_table as read_table

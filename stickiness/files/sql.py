@@ -2,7 +2,7 @@
 
 import glob
 import os
-import threading
+import sys
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,7 +10,6 @@ from pathlib import Path
 
 import duckdb
 import pandas as pd
-from tqdm import tqdm
 
 from stickiness.errors import InputError
 from stickiness.files.output.scratch import scratch_folder
@@ -18,7 +17,6 @@ from stickiness.files.output.scratch import scratch_folder
 Database = duckdb.DuckDBPyConnection
 GIGABYTES = 4.0  # for reading a panel that is then held in memory
 SAMPLE = 200_000  # rows
-PATIENCE = 2  # seconds before progress shows
 
 
 @contextmanager
@@ -34,7 +32,7 @@ def workspace(
             "autoinstall_known_extensions": False,
         }
         with duckdb.connect(config=settings) as db:
-            db.execute("SET enable_progress_bar = false")
+            db.execute(f"SET enable_progress_bar = {sys.stdout.isatty()}")
             try:
                 yield db, folder
             except duckdb.OutOfMemoryException:
@@ -46,26 +44,6 @@ def workspace(
                 raise OSError(str(error).splitlines()[0]) from None
             except RuntimeError as error:  # how DuckDB reports Ctrl-C
                 raise error.__cause__ or error from None
-
-
-@contextmanager
-def progress(db: Database, title: str) -> Iterator[None]:
-    """Show how far DuckDB's queries have come, once they have taken a while."""
-    db.execute("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
-    done, form = threading.Event(), "{l_bar}{bar}| {elapsed}"
-
-    def watch() -> None:
-        with tqdm(desc=title, total=100, delay=PATIENCE, leave=False, bar_format=form) as bar:
-            while not done.wait(0.25):
-                if (share := db.query_progress()) > 0:  # DuckDB cannot tell for a DataFrame
-                    bar.update(share - bar.n)
-
-    (watcher := threading.Thread(target=watch, daemon=True)).start()
-    try:
-        yield
-    finally:
-        done.set()
-        watcher.join()
 
 
 def some_series(db: Database, relation: str) -> str:

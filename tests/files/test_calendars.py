@@ -6,7 +6,7 @@ import pytest
 
 import stickiness as st
 from stickiness import InputError, read_prices
-from stickiness.files.prices.sums import gathering
+from stickiness.files.prices.calendar import weeks
 from tests.files.shops import entry, frequency, mondays, series, shelf
 
 STEPS = {
@@ -41,8 +41,8 @@ def test_codes_for_steps(stamps, unit):
 
 
 def test_a_retail_year_with_53_weeks_in_columns():
-    weeks = pd.DataFrame({"year": [2021] * 3 + [2022] * 2, "week": [51, 52, 53, 1, 2]})
-    panel = read_prices(weeks.assign(sku=1, price=[1, 2, 3, 4, 5]))
+    table = pd.DataFrame({"year": [2021] * 3 + [2022] * 2, "week": [51, 52, 53, 1, 2]})
+    panel = read_prices(table.assign(sku=1, price=[1, 2, 3, 4, 5]))
     assert panel["price"].tolist() == [1, 2, 3, 4, 5]
     assert set(panel["time"].diff().dt.days[1:]) == {7}
 
@@ -98,7 +98,7 @@ def till(first_day):
 @pytest.mark.parametrize("day", pd.date_range("2024-01-01", periods=7), ids=pd.Timestamp.day_name)
 def test_till_lines_are_cut_where_prices_change(day, large, monkeypatch):
     if large:
-        monkeypatch.setattr(gathering, "LARGE", 130)
+        monkeypatch.setattr(weeks, "LARGE", 130)
     panel = read_prices(till(day))
     assert (panel["time"][0], frequency(panel)) == (day, 4 / 20)
     assert f"by week, from {day.day_name()}" in st.panel.reading(panel)

@@ -192,6 +192,13 @@ def test_clashes_may_be_dropped_and_counted():
     assert (len(panel), entry(panel, "two prices")["rows"]) == (62, 1)
 
 
+@pytest.mark.parametrize("twin", ["North.", "Ｎｏｒｔｈ", "north"])
+def test_a_store_spelt_two_ways_is_pointed_out(twin):
+    table = shelf(mondays(6), store=["North"] * 9 + [twin] * 9)
+    with pytest.warns(st.Notice, match="count as two stores"):
+        read_prices(table)
+
+
 def test_one_product():
     table = shelf(mondays(21), products=1).drop(columns="product")
     with pytest.raises(InputError, match="--column product= "):

@@ -8,9 +8,10 @@ import sys
 import pandas as pd
 import pytest
 
-from stickiness import InputError, read_prices
-from stickiness.files import read_table
+from stickiness import read_prices
 from stickiness.files.export import csv_text
+from stickiness.files.tables.named import read_tables
+from stickiness.parameters import Parameters
 
 NAMES = ["$5 *deal* <b>", "@fig-x", "{{< var x >}}", "=1+1", "'); DROP TABLE top; --", '12" pie']
 NAMES += ["crème; brûlée", "牛奶", "NA", "null", "# 1", "1e5"]
@@ -47,10 +48,11 @@ def test_anonymise_leaves_no_identifier_nor_their_order():
 
 
 def test_read_table(save):
-    rows = "007;15.01.2024;1.234,5;41;Ulm\n;;;;\n8;;2;;Hof\nTotal;;1.236,5;;\n"
+    rows = "007;15.01.2024;1.234,5;41;Ulm\n;;;;\n8;;2;;Hof\n"
     path = save("Visits\nHH;Day;Spent;Age;Town\n" + rows)
-    columns = {"household": ["household", "hh"], "time": "day", "spent": "spent", "x": "x"}
-    table = read_table(path, columns, numbers=["spent"], dates=["time"], optional=["x"], rest=True)
+    columns = {"household": "{0:text}", "time": "{1:time}", "spent": "{2:number}"}
+    columns |= {"Age": "{3:any}", "Town": "{4:any}"}
+    [(_, table)] = read_tables(path, lambda x: columns if "Spent" in x else {}, Parameters())
     expected = {
         "household": ["007", "8"],
         "time": pd.to_datetime(["2024-01-15", None]),
@@ -58,9 +60,7 @@ def test_read_table(save):
         "Age": [41, None],
         "Town": ["Ulm", "Hof"],
     }
-    pd.testing.assert_frame_equal(table, pd.DataFrame(expected))
-    with pytest.raises(InputError, match="prices.csv: found no column for x"):
-        read_table(path, columns)
+    pd.testing.assert_frame_equal(table.reset_index(drop=True), pd.DataFrame(expected))
 
 
 def test_finding_files_loads_nothing_heavy():

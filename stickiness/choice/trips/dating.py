@@ -7,7 +7,6 @@ import pandas as pd
 from stickiness.files.prices.calendar.steps import Dates, own_step
 from stickiness.files.tables.cycles import BadTime
 from stickiness.files.tables.dates import read_times
-from stickiness.files.tables.headers import counted_by, position
 from stickiness.panel.calendars import Calendar, stated_unit
 
 
@@ -35,12 +34,6 @@ def _with_years(trips: pd.DataFrame) -> pd.DataFrame:
     except BadTime:
         times = 1000 * years + numbers
     return trips.assign(time=times)
-
-
-def counted_unit(header: list[str], spellings: list[str]) -> str:
-    """What a file's column of times counts, if its name says and the file states no calendar."""
-    where = position(header, spellings)
-    return "" if where is None or "calendar" in header else counted_by(header[where])
 
 
 def with_unit(trips: pd.DataFrame) -> pd.DataFrame:

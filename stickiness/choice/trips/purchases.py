@@ -65,11 +65,7 @@ def monthly_trips(
     note(trips, lines["amount"].isna().sum(), "Lines with no amount, counted as trips only")
     note(trips, returns.sum(), "Lines of returns, left out")
     note(trips, (cut & ~returns).sum(), "Lines in an incomplete first or last month, left out")
-    note(
-        trips,
-        trips.pop("guessed").sum(),
-        "Rows priced at the store's usual level, with no sale",
-    )
+    note(trips, trips.pop("guessed").sum(), "Rows priced at the store's usual level, with no sale")
     lost = len(visits.merge(months)) - len(visits.merge(trips[KEYS]))
     note(trips, lost, "Households' months at a store that had no prices yet, or any more, left out")
     if trips["time"].dtype.kind != "M":

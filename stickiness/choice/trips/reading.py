@@ -1,25 +1,25 @@
 """Read a panel of trips, or build one from purchase lines, with any files that describe them."""
 
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from functools import partial
 
 import pandas as pd
 
 from stickiness import parameters as p
 from stickiness.cache import cached_with
 from stickiness.checks import checked
-from stickiness.choice.trips.dating import counted_unit, with_dates, with_unit
+from stickiness.choice.trips.dating import with_dates, with_unit
 from stickiness.choice.trips.geography import PLACE, nearest_outlets
 from stickiness.choice.trips.households import one_row_each, with_traits
 from stickiness.choice.trips.purchases import monthly_trips, valued
-from stickiness.errors import InputError, notice, unknown
+from stickiness.errors import InputError, unknown
 from stickiness.files.prices.roles.layouts import SPELLINGS as USUAL
 from stickiness.files.prices.roles.layouts import layout_of
-from stickiness.files.sources import Item, Source, items
-from stickiness.files.tables.headers import NoHeader, plain
-from stickiness.files.tables.named import read_table
+from stickiness.files.sources import Source, items
+from stickiness.files.tables.headers import counted_by, listing, position
+from stickiness.files.tables.looks import notice_twins
+from stickiness.files.tables.named import read_tables
+from stickiness.files.tables.spellings import TOTAL
 from stickiness.panel.trips import REQUIRED, check_trips, refuse
 from stickiness.parameters import Parameters
 
@@ -37,7 +37,7 @@ SPELLINGS = {
     "spending": "spending spend spent expenditure amount total_spent",
     "date": "date purchase_date transaction_date transaction_timestamp timestamp datetime day time",
     "chain": f"{USUAL['chain']} {USUAL['store']}",
-    "basket": "basket basket_id trip_id transaction_id receipt_id receipt order_id",
+    "basket": "basket basket_id trip_code_uc trip_id transaction_id receipt_id receipt order_id",
     "product": USUAL["product"],
     "quantity": USUAL["quantity"],
     "amount": f"{USUAL['revenue']} spending",
@@ -47,33 +47,22 @@ SPELLINGS = {
     "latitude": "latitude lat",
     "longitude": "longitude lon lng long",
 }
-NUMBERS = "year trips price regular_price distance spending quantity amount discount coupon"
+TYPES = dict.fromkeys(["household", "store", "chain", "basket", "product", "category"], "text")
+TYPES |= dict.fromkeys(["time", "date"], "time")  # the others are numbers
 BOUGHT = "quantity amount price regular_price discount coupon category"
 MONEY = ["amount", "price", "discount", "coupon"]
 # What a vendor's layout has a formula for, and our name for that. Its revenue is at posted prices.
-FROM_LAYOUTS = {
-    "trip": "basket",
-    "product": "product",
-    "revenue": "shelf",
-    "stated_regular": "regular_price",
-}
+FROM_LAYOUTS = {"product": "product", "revenue": "shelf", "stated_regular": "regular_price"}
 
-
-class Kind(NamedTuple):
-    required: str
-    optional: str = ""
-    rest: bool = False  # whether its other columns are kept
-
-
-# A file is of the first kind whose required columns it has.
+# The columns that each kind of table needs, and those that it may have. The first that fits counts.
 KINDS = {
-    "panel": Kind(" ".join(REQUIRED), "regular_price distance spending year", rest=True),
-    "lines": Kind("household date chain product", f"basket {BOUGHT}"),
-    "baskets": Kind("basket household date chain"),
-    "purchases": Kind("basket product", BOUGHT),
-    "outlets": Kind("chain latitude longitude"),
-    "products": Kind("product category", "date amount"),
-    "households": Kind("household", "latitude longitude year", rest=True),
+    "panel": (" ".join(REQUIRED), "regular_price distance spending year"),
+    "lines": ("household date chain product", f"basket {BOUGHT}"),
+    "baskets": ("basket household date chain", ""),
+    "purchases": ("basket product", BOUGHT),
+    "outlets": ("chain latitude longitude", ""),
+    "products": ("product category", "date amount"),
+    "households": ("household", "latitude longitude year"),
 }
 
 
@@ -102,7 +91,7 @@ def read_trips(
         return with_unit(check_trips(with_dates(source)))
     tables = _tables(source, settings)
     stores = [table["store"].dropna().unique() for table in tables.values() if "store" in table]
-    _notice_twins(name for names in stores for name in names)
+    notice_twins(name for names in stores for name in names)
 
     distances = None
     homes = one_row_each(tables.get("households", pd.DataFrame({"household": []})))
@@ -111,9 +100,8 @@ def read_trips(
             raise InputError("Outlets' coordinates need a table of households with theirs.")
         distances = nearest_outlets(homes, tables["outlets"])
     if "panel" in tables:
-        trips = with_dates(tables["panel"]).drop(
-            columns=["year", "index", "Unnamed: 0"], errors="ignore"
-        )
+        trips = with_dates(tables["panel"])
+        trips = trips.drop(columns=["year", "index", "Unnamed: 0"], errors="ignore")
         if distances is not None and "distance" not in trips:
             trips = trips.join(distances, on=["household", "store"])
     else:
@@ -140,39 +128,28 @@ def read_purchases(
     if "panel" in tables:
         raise InputError("These files hold a panel of trips, and no purchase lines.")
     lines = valued(_lines(tables))
-    return (
-        with_traits(lines, one_row_each(tables["households"])) if "households" in tables else lines
-    )
+    homes = tables.get("households")
+    return lines if homes is None else with_traits(lines, one_row_each(homes))
 
 
-def _spellings(own: Mapping[str, str]) -> dict[str, list[str]]:
+def _tables(source: Source, settings: Parameters) -> dict[str, pd.DataFrame]:
+    """Every table, joined end to end with the others of its kind."""
     spellings = {name: theirs.split() for name, theirs in SPELLINGS.items()}
-    for name, theirs in own.items():
+    for name, theirs in settings.trip_columns.items():
         if name not in spellings:
             raise unknown("column", name, spellings)
         for alike in {"store": ["store", "chain"], "time": ["time", "date"]}.get(name, [name]):
             spellings[alike].insert(0, theirs)
-    return spellings
-
-
-def _tables(source: Source, settings: Parameters) -> dict[str, pd.DataFrame]:
-    """Every file, joined end to end with the others of its kind."""
-    found, faults = defaultdict(list), []
-    for item in items(source):
-        misses = []
-        for name, kind in KINDS.items():
-            try:
-                table = _read(item, kind, settings)
-            except NoHeader as miss:
-                misses.append(miss)
-            else:
-                found[name].append(table)
-                break
-        else:
-            raise _not_trips(misses[0])
-        faults += misses[:1]
+    found, wanted = defaultdict(list), partial(_formulas, spellings, {*settings.trip_columns})
+    tables = [each for item in items(source) for each in read_tables(item, wanted, settings)]
+    for table, rows in tables:
+        kind = _kind(table.header, spellings)
+        is_total = rows.select_dtypes("str").apply(lambda x: x.str.fullmatch(f"{TOTAL}:?"))
+        is_blank = rows[KINDS[kind][0].split()].isna()
+        rows = rows[~(is_total.any(axis=1) & is_blank.any(axis=1))]
+        found[kind].append(rows.rename(columns={"chain": "store"} if "chain" in is_blank else {}))
     if not {"panel", "lines", "baskets", "purchases"} & set(found):
-        raise _not_trips(faults[0])
+        raise InputError(f"{tables[0][0].label}: {_not_trips(tables[0][0].header, spellings)}")
     if any({"date", "amount"} <= set(table) for table in found.get("products", [])):
         raise InputError("Some purchase lines have no household or store. Name it in trip_columns.")
     if "panel" in found and {"lines", "baskets", "purchases"} & set(found):
@@ -180,50 +157,38 @@ def _tables(source: Source, settings: Parameters) -> dict[str, pd.DataFrame]:
     return {name: pd.concat(parts, ignore_index=True) for name, parts in found.items()}
 
 
-def _read(item: Item, kind: Kind, settings: Parameters) -> pd.DataFrame:
-    spellings = _spellings(settings.trip_columns)
-    names = f"{kind.required} {kind.optional}".split()
-    columns = {name: spellings[name] for name in names if spellings[name]}
-
-    def derived(header: list[str]) -> dict[str, str]:
-        if "time" in columns:
-            unit = counted_unit(header, columns["time"])
-            return {"calendar": f"'{unit}'"} if unit else {}
-        formulas = layout_of(header).located(header) if "basket" in columns else {}
-        named = {*settings.trip_columns}
-        named |= {"shelf", "regular_price"} if named & {*MONEY} else set()
-        ours = {FROM_LAYOUTS[x]: formulas[x] for x in FROM_LAYOUTS if x in formulas}
-        return {name: formula for name, formula in ours.items() if name not in named}
-
-    table = read_table(
-        item,
-        columns,
-        numbers=[*NUMBERS.split(), *PLACE],
-        dates={"time", "date"} & set(columns),
-        optional=set(columns) - set(kind.required.split()),
-        rest=kind.rest,
-        derived=derived,
-        **settings.taken_by(read_table),
-    )
-    return table.rename(columns={"chain": "store"} if "chain" in columns else {})
+def _kind(header: list[str], spellings: dict[str, list[str]]) -> str:
+    for kind, (required, _) in KINDS.items():
+        if all(position(header, spellings[name]) is not None for name in required.split()):
+            return kind
+    raise InputError(_not_trips(header, spellings))
 
 
-def _notice_twins(stores: Iterable[str]) -> None:
-    """Say if two stores' names differ only in case, punctuation or the encoding of a letter."""
-    spellings: dict[str, str] = {}
-    for name in stores:
-        first = spellings.setdefault(plain(unicodedata.normalize("NFKC", name)), name)
-        if first != name and not first[:1].isdigit():
-            notice(
-                f"{first!r} and {name!r} count as two stores. If they are one, spell it one way."
-            )
-            break
+def _formulas(
+    spellings: dict[str, list[str]], named: set[str], header: list[str]
+) -> dict[str, str]:
+    """The columns of a table's kind, by name or by its vendor's layout; and any traits."""
+    kind = _kind(header, spellings)
+    places = {name: position(header, spellings[name]) for name in " ".join(KINDS[kind]).split()}
+    found = {name: i for name, i in places.items() if i is not None}
+    formulas = {name: f"{{{i}:{TYPES.get(name, 'number')}}}" for name, i in found.items()}
+    if kind in ("panel", "households"):
+        rest = [i for i, x in enumerate(header) if x and x not in found and i not in found.values()]
+        formulas |= {header[i]: f"{{{i}:any}}" for i in rest}
+    if kind == "panel" and (unit := counted_by(header[found["time"]])):
+        formulas.setdefault("calendar", f"'{unit}'")
+    if "basket" in places:
+        named = named | {"shelf", "regular_price"} if named & {*MONEY} else named
+        given = layout_of(header).located(header)
+        formulas |= {y: given[x] for x, y in FROM_LAYOUTS.items() if x in given and y not in named}
+    return formulas
 
 
-def _not_trips(miss: NoHeader) -> InputError:
-    return InputError(
-        f"{miss} A panel needs {', '.join(REQUIRED)}; purchase lines need household, date, store, "
-        "product, and amount or price. Give other names in `trip_columns`."
+def _not_trips(header: list[str], spellings: dict[str, list[str]]) -> str:
+    missing = " or ".join(x for x in REQUIRED if position(header, spellings[x]) is None)
+    return (
+        f"found no column for {missing} among {listing(header)}. Purchase lines need household, "
+        "date, store, product, and amount or price. Give other names in `trip_columns`."
     )
 
 

@@ -16,7 +16,7 @@ from stickiness.files.prices.series.combine import Recipe, combine
 from stickiness.files.sql import Database, fresh, parquet, quoted, workspace
 from stickiness.panel.accounts import Entry
 from stickiness.panel.pooling import pool
-from stickiness.panel.sample import covered, draw_products
+from stickiness.panel.sample import covered
 from stickiness.panel.slips import without_slips
 
 TABLES = ["series", "periods", "prices"]
@@ -73,11 +73,6 @@ def _load(folder: Path, series: pd.DataFrame, recipe: Recipe, gigabytes: float) 
         return without_slips(combine(db, parquet(folder.iterdir()), series, recipe))
 
 
-def training_rows(batch: Batch, selection: Parameters, rows: int) -> pd.DataFrame:
-    """The batch's share of the rows from which the joint model learns its rates."""
-    return draw_products(covered(batch(), selection), rows)
-
-
 def analyze_batch(batch: Batch, settings: Parameters, rates: Learned, scratch: Path) -> Parts:
     """Write a batch's tables under new names, so that a second try cannot spoil the first."""
     panel = batch()
@@ -87,7 +82,6 @@ def analyze_batch(batch: Batch, settings: Parameters, rates: Learned, scratch: P
         result = analyze(sample, rates=rates.from_sample, **settings.taken_by(analyze))
         for name, path in files.items():
             getattr(result, name).to_parquet(path, index=False)
-    surveyed = survey(
-        pool(panel) if settings.pool_stores else panel, settings, rates.from_all, scratch
-    )
+    whole = pool(panel) if settings.pool_stores else panel
+    surveyed = survey(whole, settings, rates.from_all, scratch)
     return Parts(files, sample.attrs["ledger"][1:], surveyed)

@@ -10,14 +10,7 @@ import pandas as pd
 
 from stickiness import parameters as p
 from stickiness.checks import checked
-from stickiness.files.archive.batches import (
-    TABLES,
-    Batch,
-    Learned,
-    analyze_batch,
-    cut,
-    training_rows,
-)
+from stickiness.files.archive.batches import TABLES, Batch, Learned, analyze_batch, cut
 from stickiness.files.archive.facts import gather
 from stickiness.files.archive.join import join
 from stickiness.files.archive.workers import Run, workers
@@ -26,10 +19,11 @@ from stickiness.files.prices.checks import announce
 from stickiness.files.prices.read import read_prices
 from stickiness.files.prices.series.catalogue import catalogue
 from stickiness.files.prices.sums.cells import summarise
+from stickiness.files.prices.sums.inputs import Inputs
 from stickiness.files.sources import Source, example_name, input_files, items
 from stickiness.files.sql import fresh, workspace
 from stickiness.panel.accounts import balanced, described
-from stickiness.panel.sample import draw_products, none_covered
+from stickiness.panel.sample import covered, draw_products, none_covered
 from stickiness.parameters import Parameters
 from stickiness.regular.names import JOINT
 
@@ -135,19 +129,18 @@ def _read(
     if example_name(sources) or isinstance(sources, pd.DataFrame):
         unpooled = settings.model_copy(update={"pool_stores": False})
         panel = read_prices(sources, **unpooled.taken_by(read_prices))
-        return [partial(pd.DataFrame.copy, panel)], panel.attrs | {
-            "ledger": panel.attrs["ledger"][:1]
-        }
-    inputs, memory = items(sources), settings.memory
-    task = partial(summarise, inputs=inputs, settings=settings, scratch=scratch, gigabytes=memory)
-    parts = [part for parts in run("Reading", task, range(len(inputs))) for part in parts]
+        attrs = panel.attrs | {"ledger": panel.attrs["ledger"][:1]}
+        return [partial(pd.DataFrame.copy, panel)], attrs
+    inputs, memory = Inputs(items(sources), settings, scratch, settings.memory), settings.memory
+    summed = run("Reading", partial(summarise, inputs), range(len(inputs.items)))
+    parts = [part for parts in summed for part in parts]
     with workspace(scratch, memory) as (db, _):
-        found = catalogue(db, parts, inputs, settings, memory)
+        found = catalogue(db, parts, inputs)
         whole_products = settings.pool_stores or settings.regular_method in JOINT
         batches = cut(db, found, whole_products, scratch, memory)
     for part in parts:
         part.path.unlink()
-    announce(found.recipe.attrs["ledger"], found.recipe.attrs)
+    announce(found.recipe.attrs)
     return batches, found.recipe.attrs | {"closed": found.recipe.calendar.closed}
 
 
@@ -159,7 +152,7 @@ def _learn(batches: list[Batch], settings: Parameters, run: Run) -> Learned:
     from stickiness.regular import TRAINING_ROWS, learn_rates
 
     def learn(selection: Parameters) -> Any:
-        drawn, task = None, partial(training_rows, selection=selection, rows=TRAINING_ROWS)
+        drawn, task = None, partial(_training_rows, selection, TRAINING_ROWS)
         for share in run("Learning", task, batches):
             drawn = draw_products(pd.concat([drawn, share]), TRAINING_ROWS)
             drawn.attrs = {x: share.attrs[x] for x in ("unit", "closed")}
@@ -167,3 +160,7 @@ def _learn(batches: list[Batch], settings: Parameters, run: Run) -> Learned:
 
     everything = Parameters(pool_stores=settings.pool_stores, min_coverage=0, min_prices=1)
     return Learned(learn(settings), learn(everything))
+
+
+def _training_rows(selection: Parameters, rows: int, batch: Batch) -> pd.DataFrame:
+    return draw_products(covered(batch(), selection), rows)

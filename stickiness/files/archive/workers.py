@@ -21,7 +21,7 @@ def workers(scheduler: str | None, shared: Sequence[Path]) -> Iterator[Run]:
         yield lambda title, task, arguments: map(task, _progress(title, arguments))
         return
     try:
-        from distributed import Client, KilledWorker
+        from distributed import Client, KilledWorker, wait
     except ImportError:
         raise InputError("scheduler needs Dask: pip install 'stickiness[dask]'.") from None
     try:
@@ -38,13 +38,12 @@ def workers(scheduler: str | None, shared: Sequence[Path]) -> Iterator[Run]:
     def run(title: str, task: Callable[[Any], Any], arguments: Sequence[Any]) -> Iterator[Any]:
         futures = [client.submit(task, argument, pure=False) for argument in arguments]
         for future in _progress(title, futures):
-            while (
-                True
-            ):  # Dask reruns a lost worker's tasks, and would wait for ever if none is left
-                with suppress(TimeoutError):
-                    result = future.result(timeout=5)
-                    break
+            # Dask reruns a lost worker's tasks, and would wait for ever if none is left.
+            while not future.done():
                 need_a_worker()
+                with suppress(TimeoutError):
+                    wait(future, timeout=5)
+            result = future.result()
             future.release()
             yield result
 

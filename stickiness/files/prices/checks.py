@@ -4,7 +4,7 @@ Losses are counted over all the rows. The other checks look at a sample of whole
 the same for a panel in memory and for one in batches.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -16,21 +16,20 @@ from stickiness.files.prices.roles.headings import FILE
 from stickiness.files.prices.roles.layouts import SIZE
 from stickiness.files.prices.roles.suggest import command, longer_keys, telling_apart
 from stickiness.files.prices.series.combine import CLASHES
-from stickiness.files.prices.sums.faults import REASONS, UNNAMED, UNPRICED, VALID
-from stickiness.files.tables.headers import plain
-from stickiness.panel.accounts import Entry, balanced
+from stickiness.files.prices.sums.cells import REASONS, UNNAMED, UNPRICED, VALID, rows_of
+from stickiness.files.tables.headers import plain, position
+from stickiness.panel.accounts import balanced
 from stickiness.panel.changeovers import Changeover, find_changeovers, neighbours
 from stickiness.panel.series import index_series
-from stickiness.parameters import Parameters
 
 FEWEST = 5  # rows or pairs of them, below which nothing is concluded
 OTHER_THING = 3  # a price this many times the last may be that of something else
 LOOKED_AT = 20  # products whose rows are read again
 
 
-def check_losses(counts: pd.DataFrame, dated: Dated, settings: Parameters) -> None:
+def check_losses(counts: pd.DataFrame, dated: Dated) -> None:
     """Refuse if much is lost, or a whole file or seller. `counts` is from `tally.by_source`."""
-    if settings.max_loss == 1:
+    if (max_loss := dated.settings.max_loss) == 1:
         return
     for source, noun in ("file", ""), ("store", "store "):
         rows = counts.pivot_table("rows", source, "fault", "sum", fill_value=0)
@@ -41,29 +40,30 @@ def check_losses(counts: pd.DataFrame, dated: Dated, settings: Parameters) -> No
     rows = counts.dropna(subset="file").groupby("fault")["rows"].sum()
     blank, priced = rows.get(UNPRICED, 0), rows.drop(UNPRICED, errors="ignore")
     lost = priced.sum() - priced.get(VALID, 0)
-    if lost >= FEWEST and lost > settings.max_loss * priced.sum():
+    if lost >= FEWEST and lost > max_loss * priced.sum():
         cause = f"{dated.label} would lose {lost / priced.sum():.0%} of its prices"
         raise _loss(cause, priced, dated)
     # Tables often list the times at which a product was not on sale.
-    if blank >= FEWEST and blank > max(0.5, settings.max_loss) * rows.sum():
+    if blank >= FEWEST and blank > max(0.5, max_loss) * rows.sum():
         cause = f"{dated.label} has no price in {blank / rows.sum():.0%} of its rows"
         raise _loss(cause, rows, dated)
 
 
-def check_series(
-    seen: pd.DataFrame, dated: Dated, look: Callable[[list[str]], tuple[pd.DataFrame, pd.DataFrame]]
-) -> None:
-    """Refuse series that are really several. `seen` has each one's `low` and `price` by day.
+def check_series(dated: Dated) -> None:
+    """Refuse series that are really several, if any column or file could part them.
 
-    Only if a series has two prices in a day, or leaps, do we `look` at its rows for the cause.
+    Only if a series has two prices in a day, or leaps, do we look at its rows for the cause.
     """
-    sells = "quantity" in dated.columns
+    seen, sells, settings = dated.seen, dated.sells, dated.settings
+    could_part = len(dated.parts) > 1 or dated.plan.spare.keys() - settings.ignore
+    if not could_part or settings.columns.get("store") == "" or "trip" in dated.plan.formulas:
+        return
     mixed = seen["low"] < seen["price"] * (1 - 1e-9)
     doubtful = (mixed & (not sells or mixed.mean() > 0.01)) | _leaps(seen)
     products = doubtful.groupby(seen["product"]).sum().nlargest(LOOKED_AT)
     if not products.any():
         return
-    rows, others = look(list(products.index[products > 0]))
+    rows, others = _look(dated, list(products.index[products > 0]))
     lasting = others.loc[:, [not sells or _recurs(rows, x) for _, x in others.items()]]
     if names := telling_apart(rows, lasting):
         cause = "tells apart rows that have different prices at one time"
@@ -71,9 +71,8 @@ def check_series(
         keys = longer_keys(dated.columns, others[names])
         raise _several(names, cause, keys, dated, summed)
     leaps, follows = _leaps(rows), rows["series"].diff() == 0
-    together = (
-        leaps[follows].groupby(rows["day"]).agg(["mean", "sum"]).query("mean > 0.5 & sum > 1")
-    )
+    shares = leaps[follows].groupby(rows["day"]).agg(["mean", "sum"])
+    together = shares.query("mean > 0.5 & sum > 1")
     leaps &= ~rows["day"].isin(together.index)  # those are for `check_panel`
     for name, values in others.drop(columns=FILE, errors="ignore").fillna("").items():
         changes = follows & (values != values.shift())
@@ -81,8 +80,9 @@ def check_series(
             raise _remeasured([str(name)], dated)
 
 
-def check_panel(panel: pd.DataFrame, dated: Dated, settings: Parameters) -> list[Changeover]:
+def check_panel(panel: pd.DataFrame, dated: Dated) -> list[Changeover]:
     """Refuse a panel whose prices or labels misbehave. Return the jumps to be converted."""
+    settings = dated.settings
     clashes = sum(line[2] for line in panel.attrs["ledger"] if line[1] == CLASHES)
     if clashes >= FEWEST and (share := clashes / (clashes + len(panel))) > settings.max_loss:
         raise InputError(
@@ -110,14 +110,12 @@ def check_panel(panel: pd.DataFrame, dated: Dated, settings: Parameters) -> list
     return jumps
 
 
-def announce(ledger: Iterable[Entry], attrs: Mapping[str, Any]) -> None:
+def announce(attrs: Mapping[str, Any]) -> None:
     """Say what was lost on the way, and which unused columns could matter."""
-    lines = balanced(ledger)
+    lines = balanced(attrs["ledger"])
     lost = lines[(lines["step"] == "dropped") & (lines["rows"] > 0)]
     if len(lost):
-        causes = "; ".join(
-            f"{why}: {n:,}" for why, n in zip(lost["reason"], lost["rows"], strict=True)
-        )
+        causes = "; ".join(f"{x.reason}: {x.rows:,}" for x in lost.itertuples())
         notice(f"Left out {lost['rows'].sum():,} of {lines['rows'][0]:,} rows ({causes}).")
     for name, setting in attrs.get("suggested", {}).items():
         notice(f"{name!r} looks like another price or a sale, and is unused. To use it: {setting}")
@@ -130,6 +128,20 @@ def _loss(cause: str, rows: pd.Series, dated: Dated) -> InputError:
     if lost.idxmax() == UNNAMED and "name" in dated.columns:
         remedy = f"Tell products by name, with {command({'product': dated.columns['name']})}"
     return InputError(f"{cause} ({causes}). {remedy}.")
+
+
+def _look(dated: Dated, products: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Some products' rows in order, as `series`, `day` and `price`; and their spare columns."""
+    rows = rows_of(products, dated.parts, dated.inputs)
+    others = rows.filter(regex="^spare ").rename(columns=lambda x: x.removeprefix("spare "))
+    summed = [name for name in others if position([name], dated.settings.ignore) is not None]
+    series = rows.groupby([*dated.keys, *(others[x] for x in summed)], dropna=False).ngroup()
+    days = rows["stamp"].map(dated.days)
+    if any(part.gathered_from is not None for part in dated.parts):  # their sums have only weeks
+        days = days.fillna(pd.to_datetime(rows["stamp"], format="ISO8601", errors="coerce"))
+    rows = rows[["price"]].assign(series=series, day=days).dropna()
+    rows = rows.sort_values(["series", "day"], kind="stable")
+    return rows, others.drop(columns=summed).loc[rows.index]
 
 
 def _leaps(rows: pd.DataFrame) -> pd.Series:

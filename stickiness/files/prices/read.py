@@ -13,8 +13,9 @@ from stickiness.files.prices.examples import always_sold, in_whole_weeks, store_
 from stickiness.files.prices.series.catalogue import catalogue
 from stickiness.files.prices.series.combine import combine
 from stickiness.files.prices.sums.cells import summarise
+from stickiness.files.prices.sums.inputs import Inputs
 from stickiness.files.sources import EXAMPLES, Item, Source, example_name, input_files, items
-from stickiness.files.sql import GIGABYTES, workspace
+from stickiness.files.sql import workspace
 from stickiness.panel.accounts import entries
 from stickiness.panel.calendars import calendar_of
 from stickiness.panel.pooling import pool
@@ -68,7 +69,7 @@ def read_prices(
     panel = without_slips(panel)
     panel.attrs["source"] = _credit(source, panel, data_name)
     if not example and not is_panel:
-        announce(entries(panel), panel.attrs)
+        announce(panel.attrs)
     return pool(panel) if settings.pool_stores else panel
 
 
@@ -84,10 +85,11 @@ def _credit(source: Source, panel: pd.DataFrame, data_name: str) -> str:
     return data_name or (files[0] if files else panel.attrs["source"])
 
 
-def _read(inputs: list[Item], settings: Parameters) -> pd.DataFrame:
+def _read(sources: list[Item], settings: Parameters) -> pd.DataFrame:
     with workspace() as (db, scratch):
-        summed = [summarise(i, inputs, settings, scratch, GIGABYTES) for i in range(len(inputs))]
-        found = catalogue(db, sum(summed, []), inputs, settings, GIGABYTES)
+        inputs = Inputs(sources, settings, scratch)
+        summed = [cells for i in range(len(sources)) for cells in summarise(inputs, i)]
+        found = catalogue(db, summed, inputs)
         if (count := found.series["prices"].sum()) > MAX_PRICES:
             raise InputError(
                 f"{found.recipe.label} holds about {count:,} prices, and a panel at most "

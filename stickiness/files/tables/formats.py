@@ -8,10 +8,11 @@ import struct
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -92,9 +93,7 @@ class Opener:
                 yield self._frame(codes, label, codes.index[0] + 1, labels)
         elif magic == b"\xd0\xcf\x11\xe0" or (magic[:2] == b"PK" and suffix in WORKBOOKS):
             with pd.ExcelFile(path, engine="calamine") as book:
-                yield from _those_that_open(
-                    [self._sheet(book, str(x), f"{label}, sheet {x!r}") for x in book.sheet_names]
-                )
+                yield from those_that_open(self._sheet(book, x, label) for x in book.sheet_names)
         elif magic in (b"PK\3\4", b"PK\5\6"):
             with zipfile.ZipFile(path) as archive:
                 names = sorted(x for x in archive.namelist() if not x.endswith("/"))
@@ -108,7 +107,7 @@ class Opener:
         names = [name for name in members if not hidden(name)]
         if not names:
             raise NoHeader(f"{label} is empty.")
-        return _those_that_open([self._unpacked(members[x], x, f"{label}, {x}") for x in names])
+        return those_that_open(self._unpacked(members[x], x, f"{label}, {x}") for x in names)
 
     def _unpacked(self, stream: Callable, name: str, label: str) -> Iterator[Table]:
         copy = fresh(self.scratch, Path(name).suffix)
@@ -123,16 +122,14 @@ class Opener:
         zones = {field.name: getattr(field.type, "tz", None) for field in pq.read_schema(path)}
         relation = f"read_parquet({paths([path])}, hive_types_autocast = false)"
         header = self.db.sql(f"FROM {relation}").columns
-        columns = ", ".join(
-            f"timezone({quoted(zones[name])}, #{i + 1}) c{i}"
-            if zones.get(name)
-            else f"#{i + 1} c{i}"
-            for i, name in enumerate(header)
-        )
+        zoned = {x: f"timezone({quoted(zone)}, {{}})" for x, zone in zones.items() if zone}
+        local = (zoned.get(name, "{}").format(f"#{i + 1}") for i, name in enumerate(header))
+        columns = ", ".join(f"{column} c{i}" for i, column in enumerate(local))
         numbered = f"(SELECT {columns}, file_row_number + 1 AS line FROM {relation})"
         return TypedTable(label, [name.strip() for name in header], numbered)
 
-    def _sheet(self, book: pd.ExcelFile, name: str, label: str) -> Iterator[Table]:
+    def _sheet(self, book: pd.ExcelFile, name: Any, label: str) -> Iterator[Table]:
+        label = f"{label}, sheet {name!r}"
         cells = book.parse(name, header=None, dtype=object, na_filter=False)
         top = [[str(cell) for cell in row] for row in cells.head(TITLE_ROWS).to_numpy()]
         found, _ = find_header(label, top, self.check)
@@ -152,22 +149,21 @@ class Opener:
         columns = {f"c{i}": _array(frame.iloc[:, i]) for i in range(len(header))}
         if labels is not None:
             columns |= {f"t{header.index(str(x))}": _array(labels[x]) for x in labels}
-        lines = pa.array(pd.RangeIndex(first_line, first_line + len(frame)).to_numpy())
-        self.db.register(
-            name := f"t{fresh(self.scratch).name}", pa.table(columns | {"line": lines})
-        )
+        columns["line"] = pa.array(pd.RangeIndex(first_line, first_line + len(frame)).to_numpy())
+        self.db.register(name := f"t{fresh(self.scratch).name}", pa.table(columns))
         return TypedTable(label, header, name)
 
 
-def _those_that_open(parts: list[Iterator[Table]]) -> Iterator[Table]:
+def those_that_open[T](parts: Iterable[Iterator[T]]) -> Iterator[T]:
     """Empty sheets, pictures and the like are passed over, unless there is nothing else."""
-    faults = []
+    faults, opened = [], False
     for part in parts:
         try:
             yield from part
+            opened = True
         except NoHeader as fault:
             faults.append(fault)
-    if len(faults) == len(parts):
+    if faults and not opened:
         raise max(faults, key=lambda fault: len(str(fault)))
 
 

@@ -1,7 +1,12 @@
-"""What a column of a table's first rows looks like."""
+"""What a column's values look like."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
 
 import pandas as pd
 
+from stickiness.errors import notice
 from stickiness.files.tables.cycles import MONTHS
 from stickiness.files.tables.spellings import CURRENCY
 
@@ -32,5 +37,16 @@ def as_numbers(values: pd.Series) -> pd.Series:
 
 def are_numbers(values: pd.Series) -> bool:
     """Whether texts are all numbers. A leading zero makes a code."""
-    numbers = values.dropna().str.fullmatch(r"-?(0|[1-9]\d*)([.,]\d+)?([eE][-+]?\d+)?")
+    number = r"-?\p{Sc}?(0|[1-9]\d*([.,]\d{3})*)([.,]\d+)?([eE][-+]?\d+)?\p{Z}?\p{Sc}?"
+    numbers = values.dropna().str.fullmatch(number)
     return bool(len(numbers) and numbers.all())
+
+
+def notice_twins(stores: Iterable[str]) -> None:
+    """Say if two stores' names differ only in case, punctuation or the encoding of a letter."""
+    seen: dict[tuple[str, ...], str] = {}
+    for name in stores:
+        letters = re.findall(r"\d+|[^\W_]", unicodedata.normalize("NFKC", name).casefold())
+        if (first := seen.setdefault(tuple(letters), name)) != name:
+            notice(f"{first!r} and {name!r} count as two stores. If they are one, spell it so.")
+            return

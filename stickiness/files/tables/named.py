@@ -1,117 +1,72 @@
-"""Any table, read by the names of its columns, with the same care as prices."""
+"""Tables that fit in memory, read by the names of their columns with the same care as prices."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 
 import pandas as pd
 
-from stickiness import parameters as p
-from stickiness.checks import checked
 from stickiness.errors import InputError
-from stickiness.files.sources import Source, items
+from stickiness.files.sources import Item
 from stickiness.files.sql import Database, fetch, workspace
 from stickiness.files.tables.cycles import BadTime
 from stickiness.files.tables.dates import read_times
-from stickiness.files.tables.formats import Opener, Table
-from stickiness.files.tables.headers import Check, NoHeader, counted_by, listing, position
-from stickiness.files.tables.scan import refuse_time, scan
-from stickiness.files.tables.spellings import TOTAL, code
+from stickiness.files.tables.formats import Opener, Table, those_that_open
+from stickiness.files.tables.headers import FIELD, NoHeader, counted_by
+from stickiness.files.tables.looks import are_numbers
+from stickiness.files.tables.scan import refuse_time, scan, top_rows
+from stickiness.files.tables.spellings import code
+from stickiness.parameters import Parameters
+
+Wanted = Callable[[list[str]], dict[str, str]]
 
 
-@checked
-def read_table(
-    source: Source,
-    columns: Mapping[str, str | Sequence[str]],
-    *,
-    numbers: Collection[str] = (),
-    dates: Collection[str] = (),
-    optional: Collection[str] = (),
-    one_of: Collection[str] = (),
-    rest: bool = False,
-    derived: Callable[[list[str]], Mapping[str, str]] = lambda header: {},
-    date_order: p.DateOrder = "auto",
-    decimal: p.Decimal = "auto",
-    encoding: p.Encoding = "auto",
-) -> pd.DataFrame:
-    """Read files or frames into one frame. `columns` maps our names to the spellings accepted.
+def read_tables(
+    item: Item, wanted: Wanted, settings: Parameters
+) -> list[tuple[Table, pd.DataFrame]]:
+    """Each table in a file or frame, with the columns that `wanted` gives for its header.
 
-    Columns are text unless among `numbers` (floats) or `dates` (dates, or whole numbers if the file
-    counts its periods). An `optional` column that is absent is left out, but there must be `one_of`
-    some. With `rest`, the other columns follow under their own names: as numbers if they start as
-    numbers, or else as text. Blanks are missing values, and blank rows and totals are skipped.
-    `derived` gives the formulas that a header's layout has for some columns.
+    Those are formulas such as {0:text}, {1:number}, {2:time}, or {3:any} for numbers or else text.
+    A sheet or member for which `wanted` raises an error is passed over, unless all are.
     """
 
-    def find(header: list[str], label: str = "") -> dict[str, int]:
-        found, given = {}, derived(header)
-        for ours, theirs in columns.items():
-            spellings = [theirs] if isinstance(theirs, str) else [*theirs]
-            if (where := position(header, spellings or [ours])) is not None:
-                found[ours] = where
-            elif ours not in optional and ours not in given:
-                names = " or ".join(spellings[:4] or [ours])
-                raise InputError(f"found no column for {ours} ({names}) among {listing(header)}.")
-        if one_of and not found.keys() & set(one_of):
-            raise InputError(
-                f"found no column for {' or '.join(one_of)} among {listing(header)}. "
-                f"Name it with --column {[*one_of][0]}=NAME."
-            )
-        return found
+    def check(header: list[str], label: str) -> None:
+        if sum(":any" not in formula for formula in wanted(header).values()) < 2:
+            raise NoHeader(label)  # one word of a title may be the name of a column
 
-    def read(table: Table) -> pd.DataFrame:
-        found = find(table.header)
-        kinds = {x: "number" if x in numbers else "time" if x in dates else "text" for x in found}
-        for i, name in enumerate(table.header if rest else []):
-            if name and name not in found and i not in found.values():
-                found[name], kinds[name] = i, _kind(db, table, i)
-        wanted = {ours: f"{{{i}:{kinds[ours]}}}" for ours, i in found.items()}
-        wanted |= derived(table.header)
-        formulas = {f"v{n}": formula for n, formula in enumerate(wanted.values())}
-        picks = ", ".join(
-            code(x) if "text" in formula else f"{x}::VARCHAR" if "time" in formula else x
-            for x, formula in formulas.items()
-        )
-
-        def query(rows: str) -> pd.DataFrame:
-            return fetch(db, f"SELECT {picks} FROM {rows}")
-
-        frame = scan(db, table, formulas, decimal, query).set_axis(list(wanted), axis=1)
-        for ours in set(dates) & set(found):
-            clock = counted_by(table.header[found[ours]])
-            try:
-                times = read_times(frame[ours].dropna().unique(), clock, date_order)
-            except BadTime as fault:
-                refuse_time(db, table, found[ours], fault)
-            frame[ours] = times.reindex(frame[ours]).to_numpy()
-        total = (
-            frame.select_dtypes("str").apply(lambda x: x.str.fullmatch(TOTAL + ":?")).any(axis=1)
-        )
-        incomplete = frame[[x for x in columns if x not in optional]].isna().any(axis=1)
-        return frame[~(total & incomplete)].dropna(how="all")
+    def read(table: Table) -> Iterator[tuple[Table, pd.DataFrame]]:
+        try:
+            formulas = wanted(table.header)
+        except InputError as fault:
+            raise NoHeader(f"{table.label}: {fault}") from None
+        yield table, _frame(db, table, formulas, settings)
 
     with workspace() as (db, folder):
-        opener = Opener(db, folder, find, encoding)
-        frames = [read(x) for item in items(source) for x in _fitting(opener.tables(item), find)]
-    return pd.concat(frames, ignore_index=True)
+        tables = Opener(db, folder, check, settings.encoding).tables(item)
+        return list(those_that_open(map(read, tables)))
 
 
-def _fitting(tables: Iterable[Table], check: Check) -> Iterator[Table]:
-    """Sheets and members with other columns are notes, unless none fits."""
-    faults, fits = [], False
-    for table in tables:
-        try:
-            check(table.header, table.label)
-        except InputError as fault:
-            faults.append(f"{table.label}: {fault}")
-        else:
-            fits = True
-            yield table
-    if faults and not fits:
-        raise NoHeader(max(faults, key=len))
-
-
-def _kind(db: Database, table: Table, column: int) -> str:
-    """A column is of numbers if most of its first values are."""
-    like_number = rf"regexp_full_match(c{column}::VARCHAR, '[^\pL\d]*\d[\d.,\p{{Z}}]*(e.\d+)?\PL?')"
-    top = f"FROM {table.numbered} WHERE trim(c{column}::VARCHAR) NOT IN ('', 'NA') LIMIT 1000"
-    [(share,)] = db.sql(f"SELECT avg({like_number}::INT) FROM ({top})").fetchall()
-    return "number" if share is None or share > 0.9 else "text"
+def _frame(
+    db: Database, table: Table, wanted: dict[str, str], settings: Parameters
+) -> pd.DataFrame:
+    top, formulas = top_rows(db, table), {}
+    for number, formula in enumerate(wanted.values()):
+        if (field := FIELD.fullmatch(formula)) and field[2] == "any":
+            kind = "number" if are_numbers(top[int(field[1])]) else "text"
+            formula = formula.replace("any", kind)
+        formulas[f"v{number}"] = formula
+    picks = ", ".join(
+        code(x) if ":text" in formula else f"{x}::VARCHAR" if ":time" in formula else x
+        for x, formula in formulas.items()
+    )
+    frame = scan(
+        db, table, formulas, settings.decimal, lambda x: fetch(db, f"SELECT {picks} FROM {x}")
+    )
+    frame.columns = pd.Index(wanted)
+    for name, formula in wanted.items():
+        if (field := FIELD.fullmatch(formula)) and field[2] == "time":
+            clock = counted_by(table.header[int(field[1])])
+            try:
+                times = read_times(frame[name].dropna().unique(), clock, settings.date_order)
+            except BadTime as fault:
+                refuse_time(db, table, int(field[1]), fault)
+            frame[name] = times.reindex(frame[name]).to_numpy()
+    return frame.dropna(how="all")

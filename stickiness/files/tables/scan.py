@@ -27,22 +27,19 @@ STORED_AS_NUMBER = re.compile("INT(?!ERVAL)|FLOAT|DOUBLE|DECIMAL|BOOL")
 Field = tuple[int, str]  # a column's position, and its kind: such as text, number, flag or time
 
 
-class BadValue(InputError):
-    """A cell cannot be read as the number that its column holds."""
-
-
 def scan[Result](
     db: Database,
     table: Table,
     formulas: Mapping[str, str],
     decimal: str,
     query: Callable[[str], Result],
-    lenient: bool = False,
+    unreadable: str | None = None,
 ) -> Result:
     """Call `query` with a relation that has one column for each of `formulas`.
 
-    If `lenient`, a number that cannot be read is infinite, and no error.
+    With `unreadable="drop"`, a number that cannot be read is infinite, and no error.
     """
+    lenient = unreadable == "drop"
     fields = sorted({(int(i), k) for text in formulas.values() for i, k in FIELD.findall(text)})
 
     def typed(relation: str, mark: str | None) -> str:
@@ -66,25 +63,18 @@ def scan[Result](
     try:
         glance(table.numbered)
         mark = _settle_mark(db, table, fields) if decimal == "auto" else decimal
-        _check_values(db, table, [x for x in fields if x[1] == "flag" or not lenient], mark)
+        _check_values(db, table, fields, mark, unreadable)
         return query(typed(table.numbered, mark))
     except (*UNREADABLE, duckdb.IOException) as error:
         raise _unreadable(table, error) from None
 
 
-def refuse(
-    db: Database,
-    table: Table,
-    column: int,
-    condition: str,
-    problem: str,
-    kind: type[InputError] = InputError,
-) -> None:
+def refuse(db: Database, table: Table, column: int, condition: str, problem: str) -> None:
     """Raise an error that names the first row where `condition` holds, if there is one."""
     first = f"SELECT line, c{column} FROM {table.numbered} WHERE {condition} ORDER BY line LIMIT 1"
     if row := db.execute(first).fetchone():
         value = f"{str(row[1])[:40]!r} in column {table.header[column]!r}"
-        raise kind(f"{table.label}, row {row[0]}: {value} {problem}")
+        raise InputError(f"{table.label}, row {row[0]}: {value} {problem}")
 
 
 def refuse_time(db: Database, table: Table, column: int, fault: BadTime) -> NoReturn:
@@ -108,8 +98,10 @@ def top_rows(db: Database, table: Table) -> pd.DataFrame:
         return top(table.direct({}))
     try:
         return top(table.numbered)
-    except (*UNREADABLE, duckdb.IOException) as error:
-        raise _unreadable(table, error) from None
+    except (InputError, *UNREADABLE, duckdb.IOException) as error:
+        if not getattr(table, "fits", True):  # a text with no header may have no rows either
+            return pd.DataFrame(columns=range(len(table.header)), dtype="str")
+        raise error if isinstance(error, InputError) else _unreadable(table, error) from None
 
 
 def _unreadable(table: Table, error: Exception) -> InputError:
@@ -122,12 +114,11 @@ def _stamp(column: int) -> str:
     return f"if(contains({text}, ':'), regexp_replace({text}, '{TIME_OF_DAY}', ''), {text})"
 
 
-def _seconds(text: str) -> str:
-    """The time of day in a text, in seconds. None is midnight."""
-    hour, minute, second, half = (f"regexp_extract({text}, '{CLOCK}', {i})" for i in (1, 2, 3, 4))
-    hours = f"if({half} = '', {hour}::INT, {hour}::INT % 12 + 12 * (lower({half}) = 'p')::INT)"
-    seconds = f"3600 * {hours} + 60 * {minute}::INT + coalesce(try_cast({second} AS INT), 0)"
-    return f"if({hour} = '', 0, {seconds})"
+def _time_of_day(text: str) -> str:
+    """The time of day in a text. None is midnight."""
+    clock = f"regexp_replace(upper(regexp_extract({text}, '{CLOCK}')), '[ .]\\d*', '', 'g')"
+    forms = ["%H:%M", "%H:%M:%S", "%I:%M%p", "%I:%M:%S%p"]
+    return f"coalesce(try_strptime({clock}, {forms})::TIME, TIME '00:00')"
 
 
 def _types(db: Database, relation: str) -> list[str]:
@@ -139,7 +130,7 @@ def _value(i: int, kind: str, stored: str, mark: str | None, lenient: bool) -> s
     if kind == "currency":
         return spellings.currency(f"{column}::VARCHAR")
     if kind == "clock":
-        return _seconds(f"{column}::VARCHAR")
+        return _time_of_day(f"{column}::VARCHAR")
     if kind == "time" and stored.startswith(("DATE", "TIMESTAMP")):
         return f"{column}::DATE"
     if kind == "time" and stored == "VARCHAR":
@@ -204,15 +195,14 @@ def _settle_mark(db: Database, table: Table, fields: list[Field]) -> str | None:
     return "point"
 
 
-def _check_values(db: Database, table: Table, fields: list[Field], mark: str | None) -> None:
-    types = _types(db, table.numbered)
-    for i, kind in fields:
-        text = f"c{i}::VARCHAR"
-        if kind == "number" and not STORED_AS_NUMBER.search(types[i]):
-            unread = f"{spellings.number(text, mark)} IS NULL AND NOT {spellings.is_missing(text)}"
-            spelling = f" with a decimal {mark}" if mark else ""
-            problem = f"is not a number{spelling}. Correct it or leave it blank."
-            refuse(db, table, i, unread, problem, BadValue)
-        if kind == "flag":
-            problem = "is neither yes nor no. To ignore the column, add --column sale= (empty)."
-            refuse(db, table, i, f"{text} IS NOT NULL AND {spellings.flag(text)} IS NULL", problem)
+def _check_values(
+    db: Database, table: Table, fields: list[Field], mark: str | None, unreadable: str | None
+) -> None:
+    for i in _written(db, table.numbered, fields, "number") if unreadable != "drop" else []:
+        spelling = f" with a decimal {mark}" if mark else ""
+        remedy = " To leave out and count such rows, set unreadable=drop." if unreadable else ""
+        problem = f"is not a number{spelling}. Correct it or leave it blank.{remedy}"
+        refuse(db, table, i, f"isinf({_value(i, 'number', 'VARCHAR', mark, True)})", problem)
+    for i in _written(db, table.numbered, fields, "flag"):
+        problem = "is neither yes nor no. To ignore the column, add --column sale= (empty)."
+        refuse(db, table, i, f"c{i} IS NOT NULL AND {spellings.flag(f'c{i}')} IS NULL", problem)

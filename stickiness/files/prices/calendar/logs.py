@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from stickiness.errors import InputError
+from stickiness.files.prices.calendar.dated import Dated
 from stickiness.files.prices.calendar.steps import Fit
 from stickiness.panel.calendars import DAYS, MONTHS
 
@@ -13,8 +14,11 @@ REPEATS_IF_SOLD = 0.02  # unit values seldom repeat either, and have gaps
 STEADY = 0.6  # of neighbours are one step apart, even in a survey with gaps
 
 
-def refuse_log(seen: pd.DataFrame, fit: Fit | None, sells: bool, label: str) -> None:
+def refuse_log(dated: Dated, fit: Fit | None) -> None:
     """Refuse rows that nearly all change the price, unless they keep to a schedule."""
+    if dated.settings.observed != "auto" or dated.till or dated.plan.unit:
+        return
+    seen, label, sells = dated.seen, dated.label, dated.sells
     paired = np.diff(seen["series"]) == 0
     repeats = np.diff(seen["price"])[paired] == 0
     if len(repeats) < FEWEST_PAIRS or repeats.mean() > (REPEATS_IF_SOLD if sells else REPEATS):

@@ -6,12 +6,16 @@ import numpy as np
 import pandas as pd
 
 from stickiness.files.prices.calendar.steps import MONDAY
+from stickiness.files.sql import Database, fetch, some_series
 from stickiness.panel.calendars import Calendar
-from stickiness.parameters import Weekday
+from stickiness.parameters import Parameters, Weekday
 
 WEEKDAYS: tuple[str, ...] = get_args(Weekday)
 FULL_CHANGE = 0.1  # in logs. Smaller ones count for less, since many are noise in unit values
 CLEAR_LEAD = 1.25
+LARGE = 1_000_000  # rows
+MOST_ROWS = 32_000_000  # to look at for the day on which prices change
+FEWEST_DAYS = 14
 
 
 def change_day(seen: pd.DataFrame, usual: int = MONDAY) -> int:
@@ -33,9 +37,31 @@ def change_day(seen: pd.DataFrame, usual: int = MONDAY) -> int:
     return best if beyond_chance and score[best] > CLEAR_LEAD * score[usual] else usual
 
 
-def ordinal_of(weekday: str) -> int:
-    return (MONDAY + WEEKDAYS.index(weekday)) % 7
+def first_day(seen: pd.DataFrame, settings: Parameters) -> int:
+    """The ordinal that starts the weeks: the user's day, the only one, or that of changes."""
+    if settings.week_start != "auto":
+        return (MONDAY + WEEKDAYS.index(settings.week_start)) % 7
+    weekdays = seen["day"].dt.weekday.unique()
+    return (MONDAY + int(weekdays[0])) % 7 if len(weekdays) == 1 else change_day(seen)
 
 
-def weekday_of(ordinal: int) -> str:
-    return WEEKDAYS[(ordinal - MONDAY) % 7]
+def gathering(db: Database, prices: str, settings: Parameters) -> int | None:
+    """The `first_day` of a till so large that it pays to sum its weeks while it is read."""
+    by_week = settings.frequency in ("auto", "week") and settings.observed != "changes"
+    if not by_week or db.sql(f"SELECT day FROM {prices}").types[0] != "DATE":
+        return None
+    rows, extent = LARGE, "SELECT count(*), ifnull(max(day) - min(day), 0) FROM glimpse"
+    while True:
+        db.execute(f"CREATE OR REPLACE TEMP TABLE glimpse AS FROM {prices} LIMIT {rows}")
+        [(count, days)] = db.sql(extent).fetchall()
+        if count < rows:
+            return None
+        if rows >= MOST_ROWS or days >= FEWEST_DAYS or settings.week_start != "auto":
+            break
+        rows *= 4
+    sample = some_series(db, "(FROM glimpse WHERE price > 0 AND day IS NOT NULL)")
+    daily = f"SELECT series, day, max(price) AS price FROM {sample} GROUP BY ALL ORDER BY ALL"
+    seen = fetch(db, daily).astype({"day": "datetime64[us]"})
+    db.execute("DROP TABLE glimpse")
+    are_days = (seen.groupby("series")["day"].diff().dt.days < 4).any()  # and not weeks already
+    return first_day(seen, settings) if are_days else None

@@ -22,6 +22,7 @@ class Choice:
         self.named = {"time" if x == "date" else x: y for x, y in settings.columns.items()}
         self.unread = {position(header, [name]) for name in settings.ignore}
         self.formulas = self.layout.located(header, self.unread)
+        self.as_named: list[str] = []  # the roles for which it has the user's columns
         self._add_named()
         self._add_usual(unfit)
         self.formulas = {ours: formula for ours, formula in self.formulas.items() if formula}
@@ -64,9 +65,11 @@ class Choice:
             self.formulas.pop("time", None)
             if self.named.get("time") in map(self.named.get, TIMES[1:-1]):
                 self.named.pop("time", None)
+                self.as_named += ["time", "date"]
         for ours, theirs in self.named.items():
             names = key_parts(theirs, self.header if ours in KEYS else None)
             if all(fields := [self.field(name, ours) for name in names]):
+                self.as_named += [ours, "date"] if ours == "time" else [ours]
                 formula = joined(fields) if fields else ""
                 # A layout knows the codes in its own sale column.
                 if not (ours == "sale" and formula and formula in self.formulas.get(ours, "")):

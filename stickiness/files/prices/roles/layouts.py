@@ -54,6 +54,7 @@ class Layout(NamedTuple):
     keys: dict[str, str] = {}  # the columns of a key, of which it takes those that are there
     barred: str = "weekend"  # names that are not what they seem
     drops_clashes: bool = False  # whether its own key is known to repeat now and then
+    serves: str = ""  # what it gives to other tables, if it holds no prices
 
     def located(self, header: list[str], unread: Collection[int | None] = ()) -> dict[str, str]:
         """The formulas that `header` can supply, naming its columns by position."""
@@ -76,8 +77,6 @@ class Layout(NamedTuple):
         return formulas
 
 
-TRIPS = "NielsenIQ Homescan trips"
-VERSIONS = "NielsenIQ product versions"
 _VERSIONED = {"product": "upc upc_ver_uc"}
 LAYOUTS = [
     Layout(
@@ -102,12 +101,13 @@ LAYOUTS = [
         _VERSIONED,
     ),
     Layout(
-        VERSIONS,
+        "NielsenIQ product versions",
         "upc upc_ver_uc panel_year",
         {"version": "{upc_ver_uc:text}", "time": "{panel_year:time}"},
+        serves="versions",
     ),
     Layout(
-        TRIPS,
+        "NielsenIQ Homescan trips",
         "trip_code_uc purchase_date retailer_code store_code_uc",
         {
             "trip": "{trip_code_uc:text}",
@@ -116,6 +116,7 @@ LAYOUTS = [
             "store": "if(trim({store_code_uc:text}) = '0', 'retailer ' || {retailer_code:text}, "
             "{store_code_uc:text})",
         },
+        serves="trips",
     ),
     Layout(
         "IRI store",

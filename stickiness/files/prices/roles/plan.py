@@ -1,7 +1,5 @@
 """How to read one table: our columns, its time, and the columns that remain."""
 
-from dataclasses import dataclass
-
 import pandas as pd
 
 from stickiness.errors import InputError, unknown
@@ -9,30 +7,61 @@ from stickiness.files.prices.roles import suggest
 from stickiness.files.prices.roles.choose import Choice, key_parts
 from stickiness.files.prices.roles.clock import join_time, times_of_day
 from stickiness.files.prices.roles.headings import FILE, across, long_header
-from stickiness.files.prices.roles.layouts import KEYS, SIZE, SPELLINGS, Layout
+from stickiness.files.prices.roles.layouts import KEYS, SIZE, SPELLINGS
+from stickiness.files.tables.formats import Table
 from stickiness.files.tables.headers import NoHeader, counted_by, listing, plain, position
 from stickiness.files.tables.looks import CLOCK, are_numbers, holds_dates, mostly
-from stickiness.files.tables.spellings import NO, YES
+from stickiness.files.tables.spellings import CURRENCY, NO, YES
 from stickiness.panel.columns import PANEL_COLUMNS
 from stickiness.parameters import Parameters
 
+AMOUNT = rf"(?-i:\PL*{CURRENCY})?\PL*(?:e\PL+)?"  # with no word but a currency, unlike 500 g
 
-@dataclass(frozen=True)
+
 class Plan:
-    """SQL formulas for one table, which name their columns by position."""
+    """SQL formulas for a table with these `top` rows. They name their columns by position."""
 
-    header: list[str]
-    layout: Layout
-    formulas: dict[str, str]
-    columns: dict[str, list[str]]  # ours → theirs
-    clock: str  # the unit that whole numbers count in the time column, if its name says
-    kept: dict[str, str]  # the user's further columns, and their names among the formulas
-    ignored: list[str]
-    spare: dict[str, int]  # the columns that could still name a seller, a year or a size
-    suggested: dict[str, str]  # those that look like another price, and the setting for each
-    till: bool  # whether its rows look like a till's lines
-    unit: str | None  # the calendar that it states, if it was once a panel
-    has_blanks: bool  # whether its form gives it a row for a product that is not on sale
+    def __init__(self, table: Table, top: pd.DataFrame, settings: Parameters, is_wide: bool):
+        header, is_log = table.header, settings.observed == "changes"
+        try:
+            unfit = _unfit(Choice(header, table.label, settings), top)
+            choice = Choice(header, table.label, settings, unfit)
+            _require(choice, top, settings)
+            self.clock = join_time(choice, top)  # what whole numbers count, if their column says
+        except InputError as fault:
+            raise type(fault)(f"{table.label}: {fault}") from None
+        self.header, self.layout, self.as_named = header, choice.layout, choice.as_named
+        self.formulas = formulas = choice.formulas
+        stamped = times_of_day(choice, top)
+        if is_log:  # rows need their order within the day, and no quantity
+            formulas["second"] = f"{{{stamped[0]}:clock}}" if stamped else "TIME '00:00'"
+            for name in ["quantity", "revenue"] if "price" in formulas else []:
+                formulas.pop(name, None)
+        self.columns = {x: choice.sources(y) for x, y in formulas.items() if x in SPELLINGS}
+        self.till = "quantity" in formulas and ("revenue" in formulas or bool(stamped))
+        self.unit = _stated_unit(header, top)  # its calendar, if it was once a panel
+        self.is_empty = top.empty
+        # Whether its form gives it a row for a product that is not on sale.
+        self.has_blanks = is_wide or is_log or bool(self.layout.signature)
+
+        used = {*choice.positions(), *([header.index("calendar")] if self.unit else [])}
+        unused = [i for i, name in enumerate(header) if name and i not in used]
+        self.kept = _keep(choice, top, settings)
+        ignored = [i for i in unused if i not in choice.positions()]
+        self.ignored = [header[i] for i in ignored]
+        # A vendor's layout knows all its columns.
+        free = [] if self.layout.signature and "store" in formulas else unused
+        unread = [i for i in free if i in choice.unread]
+        free = [i for i in free if i not in unread and not mostly(top[i], CLOCK)]
+        labels = set(choice.positions("chain", "name", "category")) - set(choice.positions(*KEYS))
+        spare = [i for i in free + sorted(labels) if suggest.may_name(header[i], top[i])]
+        self.spare = {header[i]: i for i in spare + unread}  # could name a seller, year or size
+        self.suggested = suggest.other_prices(choice, top, [i for i in free if i in ignored])
+        _add_measure(choice, top, [i for i in free if SIZE.search(plain(header[i]))])
+        if settings.unreadable == "drop":
+            numbers = choice.positions("price", "revenue", "quantity")
+            cells = [f"isinf({{{i}:number}})" for i in numbers]
+            formulas["unreadable"] = " OR ".join(cells) or "false"
 
 
 class UnnamedPrices(NoHeader):
@@ -57,62 +86,11 @@ def check_header(header: list[str], label: str, settings: Parameters) -> None:
         raise NoHeader(label)
 
 
-def plan(
-    header: list[str], label: str, settings: Parameters, top: pd.DataFrame, is_wide: bool
-) -> Plan:
-    """The plan for a table with this header and these `top` rows."""
-    try:
-        choice = Choice(header, label, settings)
-        choice = Choice(header, label, settings, _unfit(choice, top))
-        _require(choice, top, settings)
-        clock = join_time(choice, top)
-    except InputError as fault:
-        raise type(fault)(f"{label}: {fault}") from None
-    formulas, stamped = choice.formulas, times_of_day(choice, top)
-    if settings.observed == "changes":  # rows need their order within the day, and no quantity
-        formulas["second"] = f"{{{stamped[0]}:clock}}" if stamped else "0"
-        for name in ["quantity", "revenue"] if "price" in formulas else []:
-            formulas.pop(name, None)
-    columns = {x: choice.sources(formula) for x, formula in formulas.items() if x in SPELLINGS}
-    unit = _stated_unit(header, top)
-    used = {*choice.positions(), *([header.index("calendar")] if unit else [])}
-    unused = [i for i, name in enumerate(header) if name and i not in used]
-    kept = _keep(choice, top, settings)
-    ignored = [i for i in unused if i not in choice.positions()]
-
-    # A vendor's layout knows all its columns.
-    free = [] if choice.layout.signature and "store" in formulas else unused
-    free = [i for i in free if not mostly(top[i], CLOCK)]
-    unread = [i for i in free if i in choice.unread]
-    free = [i for i in free if i not in unread]
-    spare = free + [i for x in ("chain", "name", "category") for i in choice.positions(x)]
-    spare = [
-        i for i in spare if i not in choice.positions(*KEYS) and suggest.may_name(header[i], top[i])
-    ]
-    _add_measure(choice, top, [i for i in free if SIZE.search(plain(header[i]))])
-    if settings.unreadable == "drop":
-        cells = [f"isinf({{{i}:number}})" for i in choice.positions("price", "revenue", "quantity")]
-        formulas["unreadable"] = " OR ".join(cells) or "false"
-    return Plan(
-        header=header,
-        layout=choice.layout,
-        formulas=formulas,
-        columns=columns,
-        clock=clock,
-        kept=kept,
-        ignored=[header[i] for i in ignored],
-        spare={header[i]: i for i in spare + unread},
-        suggested=suggest.other_prices(choice, top, [i for i in free if i in ignored]),
-        till="quantity" in formulas and ("revenue" in formulas or bool(stamped)),
-        unit=unit,
-        has_blanks=is_wide or bool(choice.layout.signature) or settings.observed == "changes",
-    )
-
-
 def _unfit(choice: Choice, top: pd.DataFrame) -> list[int]:
     """Columns that have a role's name but not its type, as when `units` holds Dollars."""
-    types = dict.fromkeys(["quantity", "cost", "stated_regular", "day"], r".*\d.*")
-    types |= dict.fromkeys(KEYS, ".+") | {"sale": "|".join([r"[\d.,]+|[a-z]", *YES, *NO])}
+    types = dict.fromkeys(["quantity", "cost", "stated_regular"], AMOUNT)
+    types |= dict.fromkeys(KEYS, ".+")
+    types |= {"day": r".*\d.*", "sale": "|".join([r"[\d.,]+|[a-z]", *YES, *NO])}
     found = [i for i in choice.positions("time") if mostly(top[i], CLOCK)]
     for role, pattern in types.items() if len(top) else []:
         may_be_blank = role in ("cost", "stated_regular", "sale")
@@ -123,20 +101,14 @@ def _unfit(choice: Choice, top: pd.DataFrame) -> list[int]:
 
 def _require(choice: Choice, top: pd.DataFrame, settings: Parameters) -> None:
     """Refuse a table that lacks a role, with the settings that its values suggest."""
-    by_name = "time" not in choice.named and choice.sources(choice.formulas.get("time", "")) == [
-        FILE
-    ]
-    if by_name and (any(map(counted_by, choice.header)) or any(holds_dates(top[i]) for i in top)):
+    is_by_name = choice.sources(choice.formulas.get("time", "")) == [FILE]
+    times = (counted_by(name) or holds_dates(top[i]) for i, name in enumerate(choice.header))
+    if is_by_name and "time" not in choice.named and any(times):
         del choice.formulas["time"]  # the date in its name may only be that of the export
-    missing, unsuited = choice.missing(), suggest.unsuited(choice, top)
-    if not missing and not unsuited:
+    if not (missing := choice.missing()):
         return
-    if missing:
-        wanted = " or ".join(missing).replace("price", "price (or revenue with quantity)")
-        cause = f"found no column for {wanted} among {listing(choice.header)}."
-    else:
-        [i] = choice.positions(unsuited[0])
-        cause = f"{choice.header[i]!r} holds no numbers, but {top[i].dropna().iloc[0]!r}."
+    wanted = " or ".join(missing).replace("price", "price (or revenue with quantity)")
+    cause = f"found no column for {wanted} among {listing(choice.header)}."
     found = suggest.completion(choice, top) if len(top) else None
     if found is None:
         flags = " ".join(f"--column {name}=NAME" for name in missing)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from stickiness.files.prices.roles.choose import Choice
 from stickiness.files.prices.roles.headings import ACROSS
-from stickiness.files.prices.roles.layouts import KEYS, NUMBERS, SIZE, TIMES
+from stickiness.files.prices.roles.layouts import KEYS, SIZE, TIMES
 from stickiness.files.tables.headers import counted_by, plain
 from stickiness.files.tables.looks import as_numbers, holds_dates, mostly
 from stickiness.files.tables.spellings import NO, YES
@@ -29,17 +29,10 @@ def command(columns: Mapping[str, str | Sequence[str]]) -> str:
     return f"{flags} (in Python, columns={texts})"
 
 
-def unsuited(choice: Choice, top: pd.DataFrame) -> list[str]:
-    """The roles, of those that a panel can do without, whose column holds no numbers."""
-    optional = [x for x in NUMBERS if x not in ("price", "revenue") and x not in choice.named]
-    values = {x: top[at[0]].dropna() for x in optional if len(at := choice.positions(x)) == 1}
-    return [role for role, seen in values.items() if len(seen) and as_numbers(seen).isna().all()]
-
-
 def completion(choice: Choice, top: pd.DataFrame) -> dict[str, str] | None:
     """The columns that would let a table be read, if its `top` rows show them all."""
     missing, names = choice.missing(), choice.header
-    found = dict.fromkeys(unsuited(choice, top), "")
+    found: dict[str, str] = {}
     taken = choice.positions(*KEYS, *TIMES, "price", "revenue", "quantity", "cost", "sale")
     free = top.drop(columns=[i for i in top if i in {*taken, *choice.unread} or not names[i]])
     free, when = free.dropna(axis=1, how="all"), choice.positions(*TIMES)

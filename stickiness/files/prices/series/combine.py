@@ -61,7 +61,7 @@ def _described(values: pd.DataFrame, series: pd.DataFrame, recipe: Recipe) -> pd
     for name in recipe.kept:
         if name in recipe.aliases:
             values[name] = values[name].map(recipe.aliases[name])
-        elif values[name].dtype.kind == "f" and (values[name] % 1 == 0).all():
+        if values[name].dtype.kind == "f" and (values[name] % 1 == 0).all():
             values[name] = values[name].astype("int64")
     series = series.drop(columns=["rows", "prices"])
     parts = series.loc[values["series"]], values.drop(columns="series")

@@ -1,6 +1,7 @@
 """Names, categories and chains: from the data, or from lookup files."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -8,9 +9,9 @@ import pandas as pd
 from stickiness.errors import InputError, notice
 from stickiness.files.prices.roles.choose import key_parts
 from stickiness.files.prices.roles.layouts import LABELS, SPELLINGS
-from stickiness.files.tables.headers import plain
-from stickiness.files.tables.looks import are_numbers
-from stickiness.files.tables.named import read_table
+from stickiness.files.sources import items
+from stickiness.files.tables.headers import listing, position
+from stickiness.files.tables.named import read_tables
 from stickiness.files.tables.spellings import BETWEEN
 from stickiness.parameters import Parameters
 
@@ -35,17 +36,14 @@ def label_series(
         if key in series:  # one label a product or store, even if some rows lack it
             for label in set(LABELS[key]) & set(series):
                 series[label] = series[label].fillna(series.groupby(key)[label].transform("first"))
-        if path:
-            if key not in series:
-                raise InputError(
-                    f"{Path(path).name} describes stores, but the data have no store column."
-                )
-            table = _read_lookup(path, key, used, kept, settings)
-            for label, found in _matched(series[key], table, Path(path).name).items():
-                series[label] = found.fillna(series[label]) if label in series else found
-    for name in series.columns.intersection(list(kept)):
-        if are_numbers(series[name]):
-            series[name] = pd.to_numeric(series[name].str.replace(",", "."))
+        if not path:
+            continue
+        file, wanted = Path(path).name, partial(_columns, key, used, kept, settings)
+        if key not in series:
+            raise InputError(f"{file} describes stores, but the data have no store column.")
+        tables = [x for item in items(path) for _, x in read_tables(item, wanted, settings)]
+        for label, found in _matched(series[key], _by_version(tables, file), file).items():
+            series[label] = found.fillna(series[label]) if label in series else found
     if missing := [name for name in kept if name not in series]:
         raise InputError(f"keep names {missing[0]!r}, and no file has that column.")
     for label in {"name", "category", "chain"} & set(series):
@@ -56,41 +54,44 @@ def label_series(
     return series
 
 
-def _read_lookup(
-    path: str, key: str, used: Mapping[str, list[str]], kept: Sequence[str], settings: Parameters
-) -> pd.DataFrame:
-    """The file's labels, in order of their version, beside the columns `part 0`, … of its key."""
-    columns, required = {}, ["part 0"]
+def _columns(
+    key: str,
+    used: Mapping[str, list[str]],
+    kept: Sequence[str],
+    settings: Parameters,
+    header: list[str],
+) -> dict[str, str]:
+    """A lookup's labels and `kept` columns, beside the columns `part 0`, … of its key."""
+    names = {f"part {i}": [name] for i, name in enumerate(used[key])}
+    names |= {"version": ["upc_ver_uc", "year", "panel_year"], "parent": ["parent_code"]}
     for ours in [key, *LABELS[key]]:
-        named = key_parts(settings.columns.get(ours, ""), used.get(ours, []))
-        usual = [*SPELLINGS[ours].split(), *MORE_SPELLINGS.get(ours, [])]
-        if named and list(map(plain, named)) != list(map(plain, used.get(ours, []))):
-            columns[ours] = named[:1]  # it was not in the data, so it must be here
-            required.append(ours)
-        elif named or ours not in settings.columns:
-            columns[ours] = [*(used[key] if ours == key else named)[:1], *usual]
-    columns["part 0"] = columns.pop(key, [key])
-    labels = [*(x for x in LABELS[key] if x in columns), *kept]
-    columns |= {f"part {i}": [name] for i, name in enumerate(used[key]) if i}
-    columns |= {name: [name] for name in kept}
-    columns |= {"version": ["upc_ver_uc", "year", "panel_year"], "parent": ["parent_code"]}
-    table = read_table(
-        path,
-        columns,
-        numbers=["version"],
-        optional=columns.keys() - required,
-        one_of=labels,
-        **settings.taken_by(read_table),
-    )
+        theirs = used.get(ours, [])
+        named = key_parts(settings.columns.get(ours, ""), theirs)[:1]
+        if named and position(theirs, named) is None and position(header, named) is None:
+            raise InputError(f"there is no column {named[0]!r} among {listing(header)}.")
+        if named or ours not in settings.columns or ours == key:
+            usual = [*SPELLINGS[ours].split(), *MORE_SPELLINGS.get(ours, [])]
+            names["part 0" if ours == key else ours] = named + theirs[: ours == key] + usual
+    kinds = dict.fromkeys(names, "text") | dict.fromkeys(kept, "any") | {"version": "number"}
+    found = {x: position(header, names.get(x, [x])) for x in kinds}
+    formulas = {x: f"{{{i}:{kinds[x]}}}" for x, i in found.items() if i is not None}
+    for needed in [key], [*LABELS[key], *kept]:
+        if not formulas.keys() & {"part 0" if x == key else x for x in needed}:
+            raise InputError(
+                f"found no column for {' or '.join(needed)} among {listing(header)}. "
+                f"Name it with --column {needed[0]}=NAME."
+            )
+    return formulas
+
+
+def _by_version(tables: list[pd.DataFrame], file: str) -> pd.DataFrame:
+    table = pd.concat(tables, ignore_index=True)
     if "parent" in table and "chain" in table:  # NielsenIQ leaves some retailer codes blank
         table["chain"] = table["chain"].fillna(table["parent"])
     if "version" in table:
         table = table.sort_values("version", kind="stable")
-        if key == "product" and "part 1" not in table and table["part 0"].duplicated().any():
-            notice(
-                f"Some codes in {Path(path).name} have several versions. "
-                "Give the file of versions with the prices, to tell them apart."
-            )
+        if "name" in table and "part 1" not in table and table["part 0"].duplicated().any():
+            notice(f"Codes in {file} have several versions. Give their file with the prices.")
     return table.drop(columns=["version", "parent"], errors="ignore")
 
 

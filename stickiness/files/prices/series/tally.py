@@ -5,27 +5,21 @@ from collections.abc import Sequence
 import pandas as pd
 
 from stickiness.errors import InputError
-from stickiness.files.prices.calendar.strays import dropped_strays
+from stickiness.files.prices.calendar.dated import Dated
 from stickiness.files.prices.series.lookups import UNKNOWN
-from stickiness.files.prices.sums.faults import (
-    REASONS,
-    STRAY,
-    SUSPECT,
-    TOTALS,
-    UNDATED,
-    UNNAMED,
-    UNSOLD,
-    VALID,
-)
+from stickiness.files.prices.sums import cells
+from stickiness.files.prices.sums.cells import REASONS, STRAY, UNDATED, UNNAMED, UNSOLD, VALID
 from stickiness.files.sql import Database, fetch
 from stickiness.files.tables.spellings import BETWEEN, TOTAL, code, key
 from stickiness.panel.accounts import Entry
 
 SERIES_PER_GIGABYTE = 1_000_000
+MOST_NAMED = 5  # dates in a line of the ledger
 
 
-def tally(db: Database, keys: Sequence[str]) -> list[Entry]:
-    """From the view `judged`, make `written` (by keys as they are written) and `tally`."""
+def tally(dated: Dated) -> list[Entry]:
+    """From the view `judged`, make `written` (by keys as written), `tally` and the ledger."""
+    db, keys = dated.db, dated.keys
     columns = db.sql("FROM judged").columns
     labels = [x for x in ("name", "category", "chain") if x in columns]
     # Cleaning text is slow, so it is done once for each way that a series is written.
@@ -47,22 +41,47 @@ def tally(db: Database, keys: Sequence[str]) -> list[Entry]:
         if(product IS NULL, {UNNAMED}, fault) AS fault, sum(rows)::BIGINT AS rows,
         sum(prices)::BIGINT AS prices, min(low) AS low, max(high) AS high,
         {", ".join(f"min({x}) AS {x}" for x in labels)} FROM written GROUP BY ALL""")
-    return noted
+    return _first_entries(dated) + noted
 
 
-def by_source(db: Database, keys: Sequence[str]) -> pd.DataFrame:
+def drop_extra_days(dated: Dated) -> list[Entry]:
+    """`tally`, once a row off the usual day is a stray if its series has another date in that step.
+
+    Other rows off that day, as after a holiday, stay.
+    """
+    db, on = dated.db, ", ".join(dated.keys)
+    db.execute(f"""CREATE TABLE astray AS SELECT {on}, stamp, day, rows,
+            min(day) OVER step < max(day) OVER step AS crowded
+        FROM dated JOIN periods USING (stamp)
+        WHERE fault = {VALID} AND time IN (SELECT time FROM periods WHERE is_astray)
+        WINDOW step AS (PARTITION BY {on}, time) QUALIFY is_astray""")
+    db.execute(f"""CREATE OR REPLACE VIEW judged AS
+        SELECT dated.* REPLACE (if(crowded AND fault = {VALID}, {STRAY}, fault) AS fault) FROM dated
+        LEFT JOIN (SELECT DISTINCT {on}, stamp, crowded FROM astray) USING ({on}, stamp)""")
+    return tally(dated) + _dates(db, "astray WHERE NOT crowded", "noted", "dates off the usual day")
+
+
+def _dates(db: Database, cells: str, step: str, reason: str) -> list[Entry]:
+    """An entry for these cells, if there are any, that names their dates."""
+    [(rows, days)] = db.sql(f"SELECT sum(rows), list(DISTINCT day) FROM {cells}").fetchall()
+    if not rows:
+        return []
+    named = ", ".join(f"{day:%Y-%m-%d}" for day in sorted(days)[:MOST_NAMED])
+    more = f" and {len(days) - MOST_NAMED:,} more" if len(days) > MOST_NAMED else ""
+    return [[step, f"{reason} ({named}{more})", rows, 0]]
+
+
+def by_source(dated: Dated) -> pd.DataFrame:
     """The `rows` with each `fault`, by `file` and then by `store`. Expected losses are left out."""
-    store = "store" if "store" in keys else "NULL::TEXT"
-    counts = fetch(
-        db,
-        f"""SELECT file, store, fault, sum(rows)::BIGINT AS rows FROM (
+    store = "store" if "store" in dated.keys else "NULL::TEXT"
+    query = f"""SELECT file, store, fault, sum(rows)::BIGINT AS rows FROM (
             SELECT file, {store} AS store, rows, CASE
                 WHEN day IS NOT NULL AND product != '' THEN fault
                 WHEN fault != {VALID} THEN {UNSOLD}
                 WHEN product != '' THEN {UNDATED} ELSE {UNNAMED} END AS fault FROM dated)
-        WHERE fault NOT IN ({SUSPECT}, {UNSOLD})
-        GROUP BY GROUPING SETS ((file, fault), (store, fault))""",
-    )
+        WHERE fault NOT IN ({cells.SUSPECT}, {UNSOLD})
+        GROUP BY GROUPING SETS ((file, fault), (store, fault))"""
+    counts = fetch(dated.db, query)
     stores = counts["store"].astype("str").str.strip().str.replace(chr(31), BETWEEN)
     return counts.assign(store=stores.mask(stores.str.fullmatch(f"{TOTAL}:?|")))
 
@@ -87,25 +106,24 @@ def _mark_totals(db: Database, name: str) -> None:
     """A total sells as much as all the rest, or is a product so called that none outsells."""
     is_sum = " AND ".join(f"abs(2 * {x} / sum({x}) OVER () - 1) < 1e-4" for x in ("units", "money"))
     is_called = f"{name == 'product'} AND regexp_full_match({name}, '{TOTAL}:?')"
-    db.execute(f"""UPDATE written SET fault = {TOTALS} WHERE fault = {VALID} AND {name} IN (
+    db.execute(f"""UPDATE written SET fault = {cells.TOTALS} WHERE fault = {VALID} AND {name} IN (
         SELECT {name} FROM (SELECT {name}, sum(units) AS units, sum(money) AS money FROM written
             WHERE fault = {VALID} AND product IS NOT NULL GROUP BY 1)
         QUALIFY count(*) OVER () > 2 AND (({is_sum})
             OR ({is_called} AND coalesce(units >= max(units) OVER (), true))))""")
 
 
-def first_entries(db: Database, keys: Sequence[str], label: str, gigabytes: float) -> list[Entry]:
+def _first_entries(dated: Dated) -> list[Entry]:
     """The ledger so far, if there are neither too few series nor too many."""
+    db, label, on = dated.db, dated.label, ", ".join(dated.keys)
     rows = dict(db.sql("SELECT fault, sum(rows) FROM tally GROUP BY 1 ORDER BY 1").fetchall())
-    each = (
-        f"SELECT min(fault) AS best FROM tally WHERE product IS NOT NULL GROUP BY {', '.join(keys)}"
-    )
+    each = f"SELECT min(fault) AS best FROM tally WHERE product IS NOT NULL GROUP BY {on}"
     [(read, valid)] = db.sql(f"SELECT count(*), count_if(best = {VALID}) FROM ({each})").fetchall()
     faults = [(REASONS[fault], count) for fault, count in rows.items() if fault in REASONS]
     if not rows.get(VALID):
         causes = "; ".join(f"{reason}: {count:,}" for reason, count in faults)
         raise InputError(f"{label} has no usable rows ({causes or 'nothing follows the header'}).")
-    if valid > SERIES_PER_GIGABYTE * gigabytes:
+    if valid > SERIES_PER_GIGABYTE * dated.inputs.gigabytes:
         raise InputError(
             f"{label} has {valid:,} series, and the limit is {SERIES_PER_GIGABYTE:,} a gigabyte. "
             "Run `stickiness analyze` with more memory, or on fewer files."
@@ -113,7 +131,7 @@ def first_entries(db: Database, keys: Sequence[str], label: str, gigabytes: floa
     entries: list[Entry] = [["read", "", sum(rows.values()), read]]
     entries += [["dropped", reason, count, 0] for reason, count in faults]
     if STRAY in rows:
-        entries += dropped_strays(db)
+        entries += _dates(db, f"judged WHERE fault = {STRAY}", "dropped", "stray dates")
     if read > valid:
         entries.append(["dropped", "series with no valid row", 0, read - valid])
     return entries

@@ -2,142 +2,129 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
 import pandas as pd
 
 from stickiness.errors import InputError
+from stickiness.files.prices.calendar.weeks import gathering
 from stickiness.files.prices.roles.headings import FILE, undated
-from stickiness.files.prices.roles.layouts import KEYS, TRIPS, VERSIONS
+from stickiness.files.prices.roles.layouts import KEYS
 from stickiness.files.prices.roles.plan import Plan
-from stickiness.files.prices.sums import faults
-from stickiness.files.prices.sums.gathering import gathering
-from stickiness.files.prices.sums.nielsen import Trips, write_versions
-from stickiness.files.prices.sums.tables import opening, planned
+from stickiness.files.prices.sums.inputs import Inputs
 from stickiness.files.prices.sums.terms import sums
-from stickiness.files.sources import Item
-from stickiness.files.sql import SAMPLE, Database, fetch, fresh, parquet, progress, quoted
+from stickiness.files.sql import SAMPLE, Database, fetch, fresh, quoted
 from stickiness.files.tables.cycles import BadTime
+from stickiness.files.tables.formats import Table
 from stickiness.files.tables.headers import FIELD
-from stickiness.files.tables.scan import BadValue, refuse_time, scan
+from stickiness.files.tables.scan import refuse_time, scan
 from stickiness.panel.columns import DESCRIPTIONS
 from stickiness.parameters import Parameters
 
 HUGE = "1e100"
+# Why a row is left out. Each cell has one of these as its `fault`.
+VALID, SUSPECT, RETURNED, UNPRICED, UNSOLD, UNREADABLE, UNDATED, UNNAMED, TOTALS, STRAY = range(10)
+REASONS = {
+    SUSPECT: "marked as suspect",
+    RETURNED: "returns (negative)",
+    UNPRICED: "zero or missing price",
+    UNSOLD: "zero or missing price",  # where that is only to be expected
+    UNREADABLE: "not a number",
+    UNDATED: "no date",
+    UNNAMED: "no product",
+    TOTALS: "totals of other rows",
+}
 
 
 @dataclass(frozen=True)
 class Cells:
-    """The sums of one table."""
+    """The sums of one table; or the rows of one that serves others, such as Homescan's trips."""
 
     path: Path
     item: int  # which input they came from
     label: str
     plan: Plan
-    stamps: dict[str, int]  # each date as it is written, and its rows
-    gathered_from: int | None = None  # the weekday on which days are already summed into weeks
+    gathered_from: int | None  # the weekday on which days are already summed into weeks
 
 
-def summarise(
-    number: int, inputs: Sequence[Item], settings: Parameters, scratch: Path, gigabytes: float
-) -> list[Cells]:
-    """Sum the tables in `inputs[number]`. Homescan purchases find their trips among the others."""
-    found, lenient = [], settings.unreadable == "drop"
-    with opening(settings, scratch, gigabytes) as opener:
-        db, tables = opener.db, partial(planned, opener, inputs, settings)
-        trips = Trips(
-            db, (each for i in range(len(inputs)) for each in tables(i)), settings.decimal
-        )
-        for table, plan in tables(number):
-            path = fresh(scratch)
-            if plan.layout.name == VERSIONS:
-                write_versions(db, table, plan, path)
-                found.append(Cells(path, number, table.label, plan, {}))
-            elif plan.layout.name != TRIPS:
-                if "time" not in plan.formulas:
-                    plan = trips.date(table, plan)
-                write = partial(_write, db, plan, settings, table.label, path)
-                try:
-                    with progress(db, table.label):
-                        weeks = scan(db, table, plan.formulas, settings.decimal, write, lenient)
-                except BadValue as fault:
-                    remedy = "To leave out and count such rows, set unreadable=drop."
-                    raise InputError(f"{fault} {remedy}") from None
-                found.append(Cells(path, number, table.label, plan, _stamps(db, path), weeks))
+def summarise(inputs: Inputs, number: int) -> list[Cells]:
+    """Sum the tables in one of the inputs."""
+    settings = inputs.settings
+
+    def sum_table(db: Database, table: Table, plan: Plan) -> Cells:
+        def write(rows: str) -> Cells:
+            query, start = f"FROM {rows}", None
+            if not plan.layout.serves:
+                query, start = _sums(db, rows, plan, table.label, settings)
+            db.execute(f"""SET preserve_insertion_order = false;
+                COPY ({query}) TO {quoted(path)} (FORMAT parquet);
+                RESET preserve_insertion_order""")
+            return Cells(path, number, table.label, plan, start)
+
+        path = fresh(inputs.scratch)
+        return scan(db, table, plan.formulas, settings.decimal, write, settings.unreadable)
+
+    found = inputs.each_table(number, sum_table)
     # Beside tables with dates of their own, one that has a date only in its name is a list.
     return [x for x in found if x.plan.columns.get("time") != [FILE]] or found
 
 
-def locate(fault: BadTime, cells: Cells, inputs: Sequence[Item], settings: Parameters) -> NoReturn:
+def locate(fault: BadTime, cells: Cells, inputs: Inputs) -> NoReturn:
     """Go back to the input for the row of a date that cannot be read."""
-    with opening(settings, cells.path.parent, 1) as opener:
-        for table, _ in planned(opener, inputs, settings, cells.item):
-            fields = FIELD.findall(cells.plan.formulas.get("time", ""))
-            if table.label == cells.label and fields:
-                refuse_time(opener.db, table, int(fields[-1][0]), fault)
+
+    def find(db: Database, table: Table, plan: Plan) -> None:
+        if table.label == cells.label and (fields := FIELD.findall(plan.formulas.get("time", ""))):
+            refuse_time(db, table, int(fields[-1][0]), fault)
+
+    inputs.each_table(cells.item, find)
     raise InputError(f"{cells.label}: {fault.stamp.rpartition('#')[2]!r} {fault.problem}")
 
 
-def rows_of(
-    products: list[str], parts: Sequence[Cells], inputs: Sequence[Item], settings: Parameters
-) -> pd.DataFrame:
+def rows_of(products: list[str], parts: Sequence[Cells], inputs: Inputs) -> pd.DataFrame:
     """Go back to the input for some products' rows: keys, `stamp`, `price`, and `spare NAME`s."""
-    found, lenient = [], settings.unreadable == "drop"
-    wanted = f"fault = {faults.VALID} AND product IN ({', '.join(map(quoted, products))})"
-    with opening(settings, parts[0].path.parent, 1) as opener:
+    settings, labels, found = inputs.settings, {part.label for part in parts}, []
+    wanted = f"fault = {VALID} AND product IN ({', '.join(map(quoted, products))})"
+    picks = "time::TEXT AS stamp, COLUMNS('^(product|store|price|spare.*)$')"
 
+    def read(db: Database, table: Table, plan: Plan) -> None:
         def select(rows: str) -> pd.DataFrame:
-            lines = _valued(rows, opener.db.sql(f"FROM {rows}").columns)
-            picks = "time::TEXT AS stamp, COLUMNS('^(product|store|price|spare.*)$')"
-            return fetch(opener.db, f"SELECT {picks} FROM {lines} WHERE {wanted} LIMIT {SAMPLE}")
+            lines = _valued(rows, db.sql(f"FROM {rows}").columns)
+            return fetch(db, f"SELECT {picks} FROM {lines} WHERE {wanted} LIMIT {SAMPLE}")
 
-        for item in dict.fromkeys(part.item for part in parts):
-            for table, plan in planned(opener, inputs, settings, item):
-                if any(part.label == table.label for part in parts):
-                    spare = {f"spare{i}": f"{{{i}:text}}" for i in plan.spare.values()}
-                    rows = scan(
-                        opener.db, table, plan.formulas | spare, settings.decimal, select, lenient
-                    )
-                    rows = rows.rename(
-                        columns={f"spare{i}": f"spare {x}" for x, i in plan.spare.items()}
-                    )
-                    origin = undated(table.label) if isinstance(inputs[item], Path) else str(item)
-                    found.append(
-                        rows
-                        if f"spare {FILE}" in rows
-                        else rows.assign(**{f"spare {FILE}": origin})
-                    )
+        if table.label in labels:
+            formulas = plan.formulas | {f"spare{i}": f"{{{i}:text}}" for i in plan.spare.values()}
+            rows = scan(db, table, formulas, settings.decimal, select, settings.unreadable)
+            rows = rows.rename(columns={f"spare{i}": f"spare {x}" for x, i in plan.spare.items()})
+            origin = undated(table.label) if isinstance(inputs.items[item], Path) else str(item)
+            rows[f"spare {FILE}"] = rows.get(f"spare {FILE}", origin)
+            found.append(rows)
+
+    for item in dict.fromkeys(part.item for part in parts):
+        inputs.each_table(item, read)
     return pd.concat(found, ignore_index=True)
 
 
-def _write(
-    db: Database, plan: Plan, settings: Parameters, label: str, path: Path, rows: str
-) -> int | None:
-    """Write the sums of `rows`, and say from which day they were gathered into weeks."""
-    if "time" not in plan.formulas:
-        rows += " LEFT JOIN trips USING (trip)"
+def _sums(
+    db: Database, rows: str, plan: Plan, label: str, settings: Parameters
+) -> tuple[str, int | None]:
+    """SQL for the sums of `rows`, and the day from which it gathers them into weeks."""
     columns = db.sql(f"FROM {rows}").columns
-    lines = _valued(rows, columns, plan.has_blanks)
-    start = gathering(db, lines, [key for key in KEYS if key in columns], plan.till, settings)
-    apart = ", ".join(
-        [x for x in columns if x in (*DESCRIPTIONS, "second", "replaced")] + ["fault"]
-    )
-    period = time = "time"
+    lines, start = _valued(rows, columns, plan.has_blanks), None
+    if plan.till and "time" in columns:
+        prices = f"""(SELECT hash({", ".join(x for x in KEYS if x in columns)}) AS series,
+            time AS day, if(fault = {VALID}, price, NULL) AS price FROM {lines})"""
+        start = gathering(db, prices, settings)
+    apart = ", ".join(x for x in columns if x in (*DESCRIPTIONS, "second", "replaced"))
+    period, stamp = ("time", "time::TEXT AS stamp") if "time" in columns else ("trip", "trip")
     if start is not None:  # the origin is whole weeks before 1970, so that division rounds down
         origin = f"(DATE '0001-01-04' + {start})"
         period = f"((time - {origin}) // 7)"
-        time = f"{origin} + 7 * {period}::INT"
-    db.execute(f"""SET preserve_insertion_order = false;
-        COPY (
-            SELECT {apart}, ({time})::TEXT AS stamp,
-                {quoted(label)} AS file,
-                count(*) AS rows, {", ".join(sums(columns, start is not None))}
-            FROM {lines} GROUP BY {apart}, {period}
-        ) TO {quoted(path)} (FORMAT parquet);
-        RESET preserve_insertion_order""")
-    return start
+        stamp = f"({origin} + 7 * {period}::INT)::TEXT AS stamp"
+    query = f"""SELECT {apart}, fault, {stamp}, {quoted(label)} AS file, count(*) AS rows,
+        {", ".join(sums(columns, start is not None))}
+        FROM {lines} GROUP BY {apart}, fault, {period}"""
+    return query, start
 
 
 def _valued(rows: str, columns: Sequence[str], has_blanks: bool = False) -> str:
@@ -156,18 +143,11 @@ def _valued(rows: str, columns: Sequence[str], has_blanks: bool = False) -> str:
             rows = f"(SELECT * REPLACE ({filled} AS {name}) FROM {rows})"
     suspect, unreadable = (x if x in columns else "false" for x in ("suspect", "unreadable"))
     # The commonest case comes early, so that most rows meet no other test.
-    return f"""(SELECT *, CASE WHEN {suspect} THEN {faults.SUSPECT}::TINYINT
-        WHEN {unreadable} THEN {faults.UNREADABLE}::TINYINT
+    return f"""(SELECT *, CASE WHEN {suspect} THEN {SUSPECT}::TINYINT
+        WHEN {unreadable} THEN {UNREADABLE}::TINYINT
         WHEN price > 0 AND {quantity} >= 0 AND price + {quantity} < {HUGE}
-            THEN {faults.VALID}::TINYINT
-        WHEN price < 0 OR revenue < 0 OR {quantity} < 0 THEN {faults.RETURNED}::TINYINT
-        WHEN price > 0 AND price < {HUGE} AND {quantity} IS NULL THEN {faults.VALID}::TINYINT
-        WHEN {has_blanks} OR coalesce({quantity}, 0) = 0 THEN {faults.UNSOLD}::TINYINT
-        ELSE {faults.UNPRICED}::TINYINT END AS fault FROM {rows})"""
-
-
-def _stamps(db: Database, path: Path) -> dict[str, int]:
-    # A row with no product, such as a total, may have anything in the place of its date.
-    dates = db.sql(f"""SELECT stamp, sum(rows) FROM {parquet([path])}
-        WHERE stamp IS NOT NULL AND trim(product, ' ' || chr(31)) != '' GROUP BY 1""")
-    return dict(dates.fetchall())
+            THEN {VALID}::TINYINT
+        WHEN price < 0 OR revenue < 0 OR {quantity} < 0 THEN {RETURNED}::TINYINT
+        WHEN price > 0 AND price < {HUGE} AND {quantity} IS NULL THEN {VALID}::TINYINT
+        WHEN {has_blanks} OR coalesce({quantity}, 0) = 0 THEN {UNSOLD}::TINYINT
+        ELSE {UNPRICED}::TINYINT END AS fault FROM {rows})"""

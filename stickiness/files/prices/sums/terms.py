@@ -7,11 +7,7 @@ import pandas as pd
 
 from stickiness.panel.pooling import tidy
 
-AVERAGED = [
-    "unit_value",
-    "cost",
-    "stated_regular",
-]  # like the price, but over the rows that have one
+AVERAGED = ["unit_value", "cost", "stated_regular"]  # like the price, over the rows that have one
 SCALE = 1e8
 ROUNDER = "6755399441055744e0"  # 1.5 × 2⁵². Doubles this large are whole, and adding is quick
 
