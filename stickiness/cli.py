@@ -27,7 +27,8 @@ def parser() -> ArgumentParser:
     paper = ArgumentParser(add_help=False, argument_default=SUPPRESS, parents=[shared])
     add = paper.add_argument
     files: dict[str, Any] = {"metavar": "FILE", "nargs": "+", "action": "extend"}
-    add("--data", **files, help="price files, or orange-juice (default), complete-journey[-stores]")
+    examples = "orange-juice (default), complete-journey or complete-journey-stores"
+    add("--data", **files, help=f"price files, or {examples}")
     add("--trips", **files, help="a household panel for store choice (default: simulated)")
     add("--chapter", metavar="NAME", action="append", default=[], help="run only this chapter")
     add("--quick", action="store_true", help="shorter chains and smaller simulations")

@@ -39,8 +39,7 @@ def described(attrs: Mapping[str, Any]) -> str:
         f"Columns: {'; '.join(used) or 'as given'}",
         f"Ignored: {'; '.join(attrs.get('ignored', [])) or 'none'}",
     ]
-    for name, setting in attrs.get("suggested", {}).items():
-        lines.append(f"To use {name}: {setting}")
+    lines += [f"To use {name}: {setting}" for name, setting in attrs.get("suggested", {}).items()]
     if closed := len(attrs.get("closed", "").split()):
         lines.append(f"{calendar.noun.capitalize()}s in which nobody has a price: {closed:,}")
     return "\n".join(lines)

@@ -29,6 +29,12 @@ def test_an_unknown_seller_is_named_and_the_remedy_works(quantity):
     assert frequency(read_prices(table, columns=columns | {"store": "Filiale"})) == 0.1
 
 
+def test_a_seller_is_suggested_before_a_code_for_each_series():
+    table = two_sellers("geo").assign(vector=lambda x: x["product"] + x["geo"])
+    with pytest.raises(InputError, match="--column store=geo "):
+        read_prices(table)
+
+
 def test_the_user_may_sum_over_sellers():
     assert series(read_prices(two_sellers("Filiale"), ignore="Filiale")) == 3
     named = two_sellers("store").assign(town=lambda x: x["store"] + "ville")

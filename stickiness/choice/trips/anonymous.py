@@ -7,9 +7,8 @@ from stickiness.files.anonymous import Aliases, numbered
 
 def anonymise_trips(trips: pd.DataFrame) -> tuple[pd.DataFrame, Aliases]:
     """Number the households, the stores and every trait in words. Also give the stores' aliases."""
-    words = trips.drop(columns=["time", "calendar"], errors="ignore").select_dtypes(
-        exclude=["number", "bool"]
-    )
+    described = trips.drop(columns=["time", "calendar"], errors="ignore")
+    words = described.select_dtypes(exclude=["number", "bool"])
     prefixes = dict.fromkeys(words, "Group ") | {"household": "Household ", "store": "Store "}
     hidden, aliases = numbered(trips, prefixes, trips[["household", "store", "time", "trips"]])
     hidden.attrs["anonymised"] = True

@@ -26,8 +26,7 @@ def one_row_each(homes: pd.DataFrame) -> pd.DataFrame:
     if position(list(homes), [HOMESCAN]) is not None:
         homes = _decoded(homes)
     first = homes.sort_values(keys).drop_duplicates("household")
-    later = len(homes) - len(first)
-    note(first, later, "Later years of households' traits, left out")
+    note(first, len(homes) - len(first), "Later years of households' traits, left out")
     return first.drop(columns=keys[1:])
 
 
@@ -51,7 +50,6 @@ def _decoded(homes: pd.DataFrame) -> pd.DataFrame:
         if plain(column) in names
     }
     traits = {trait: homes[name].isin(codes).astype(int) for trait, (name, codes) in found.items()}
-    numbers = homes.select_dtypes("number").drop(
-        columns=[name for name, _ in found.values()], errors="ignore"
-    )
+    coded = [name for name, _ in found.values()]
+    numbers = homes.drop(columns=coded).select_dtypes("number")
     return pd.concat([homes["household"], pd.DataFrame(traits), numbers], axis=1)

@@ -101,10 +101,8 @@ def gather(surveys: Sequence[Survey], settings: Parameters, unit: str, run: Run)
 
 def _groupings(settings: Parameters, has_category: bool, usual: str) -> list[Grouping]:
     """Everything together, by group and over time, and by both if both were asked for."""
-    by, every = (
-        tuple(settings.by or (["category"] if has_category else [])),
-        settings.every or usual,
-    )
+    by = tuple(settings.by or (["category"] if has_category else []))
+    every = settings.every or usual
     groupings: list[Grouping] = [((), None), (by, None), ((), every)]
     if settings.by and settings.every:
         groupings.append((by, every))

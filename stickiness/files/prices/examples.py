@@ -20,9 +20,8 @@ def in_whole_weeks(panel: pd.DataFrame) -> pd.DataFrame:
 def always_sold(panel: pd.DataFrame) -> pd.DataFrame:
     """The products that have a price in every week."""
     is_whole = panel.groupby("product")["time"].transform("size") == panel["time"].nunique()
-    return shrunk(
-        panel, panel[is_whole].reset_index(drop=True), "dropped", "not sold in every week"
-    )
+    whole = panel[is_whole].reset_index(drop=True)
+    return shrunk(panel, whole, "dropped", "not sold in every week")
 
 
 def store_prices() -> pd.DataFrame:

@@ -102,9 +102,9 @@ def _read_again(panel: pd.DataFrame, settings: Parameters) -> pd.DataFrame:
     """A panel that we returned keeps its calendar, further columns, credit and ledger."""
     calendar = calendar_of(panel) if settings.frequency == "auto" else None
     kept = [name for name in panel.attrs.get("kept", []) if name in panel]
-    wanted = settings.model_copy(update={"keep": list(dict.fromkeys(kept + settings.keep))})
-    if settings.jumps == "refuse":  # any that it has were let pass
-        wanted = wanted.model_copy(update={"jumps": "keep"})
+    keep = list(dict.fromkeys(kept + settings.keep))
+    jumps = "convert" if settings.jumps == "convert" else "keep"  # any that it has were let pass
+    wanted = settings.model_copy(update={"keep": keep, "jumps": jumps})
     again = _read([calendar.mark(panel) if calendar else panel], wanted)
     new = again.attrs
     again.attrs = new | {x: panel.attrs[x] for x in PROVENANCE if x in panel.attrs}

@@ -122,8 +122,10 @@ class Opener:
         zones = {field.name: getattr(field.type, "tz", None) for field in pq.read_schema(path)}
         relation = f"read_parquet({paths([path])}, hive_types_autocast = false)"
         header = self.db.sql(f"FROM {relation}").columns
-        zoned = {x: f"timezone({quoted(zone)}, {{}})" for x, zone in zones.items() if zone}
-        local = (zoned.get(name, "{}").format(f"#{i + 1}") for i, name in enumerate(header))
+        local = [
+            f"timezone({quoted(zones[name])}, #{i})" if zones.get(name) else f"#{i}"
+            for i, name in enumerate(header, 1)
+        ]
         columns = ", ".join(f"{column} c{i}" for i, column in enumerate(local))
         numbered = f"(SELECT {columns}, file_row_number + 1 AS line FROM {relation})"
         return TypedTable(label, [name.strip() for name in header], numbered)

@@ -5,8 +5,8 @@ last looks at every row, and either reads them all or names the first that it ca
 """
 
 import re
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import NoReturn
 
 import duckdb
@@ -51,22 +51,16 @@ def scan[Result](
         named = ", ".join(FIELD.sub(r"\2\1", f'{sql} AS "{x}"') for x, sql in formulas.items())
         return f"(SELECT {named} FROM (SELECT {reading} FROM {relation}))"
 
-    def glance(relation: str) -> None:
-        db.execute(f"CREATE OR REPLACE TEMP TABLE top AS FROM {relation} LIMIT {TOP}")
-
     for parsed_by_duckdb in [] if lenient else [True, False]:
         with suppress(*UNREADABLE):
-            glance(table.direct({}))
+            db.execute(f"CREATE OR REPLACE TEMP TABLE top AS FROM {table.direct({})} LIMIT {TOP}")
             mark = _decimal_mark(db, "top", fields)[0] if decimal == "auto" else decimal
             types = _plain_columns(db, fields, mark) if parsed_by_duckdb else {}
             return query(typed(table.direct(types), mark))
-    try:
-        glance(table.numbered)
+    with _named(table):
         mark = _settle_mark(db, table, fields) if decimal == "auto" else decimal
         _check_values(db, table, fields, mark, unreadable)
         return query(typed(table.numbered, mark))
-    except (*UNREADABLE, duckdb.IOException) as error:
-        raise _unreadable(table, error) from None
 
 
 def refuse(db: Database, table: Table, column: int, condition: str, problem: str) -> None:
@@ -96,16 +90,18 @@ def top_rows(db: Database, table: Table) -> pd.DataFrame:
 
     with suppress(*UNREADABLE):
         return top(table.direct({}))
-    try:
+    # A text with no header of ours may have no rows either.
+    with suppress(*[] if getattr(table, "fits", True) else [InputError]), _named(table):
         return top(table.numbered)
-    except (InputError, *UNREADABLE, duckdb.IOException) as error:
-        if not getattr(table, "fits", True):  # a text with no header may have no rows either
-            return pd.DataFrame(columns=range(len(table.header)), dtype="str")
-        raise error if isinstance(error, InputError) else _unreadable(table, error) from None
+    return pd.DataFrame(columns=range(len(table.header)), dtype="str")
 
 
-def _unreadable(table: Table, error: Exception) -> InputError:
-    return InputError(f"{table.label} cannot be read: {str(error).splitlines()[0]}")
+@contextmanager
+def _named(table: Table) -> Iterator[None]:
+    try:
+        yield
+    except (*UNREADABLE, duckdb.IOException) as error:
+        raise InputError(f"{table.label} cannot be read: {str(error).splitlines()[0]}") from None
 
 
 def _stamp(column: int) -> str:

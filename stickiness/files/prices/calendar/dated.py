@@ -31,7 +31,8 @@ class Dated:
     def __init__(self, db: Database, summed: Sequence[Cells], inputs: Inputs) -> None:
         self.db, self.inputs, self.settings = db, inputs, inputs.settings
         self.parts = [part for part in summed if not part.plan.layout.serves]
-        trips, versions = ([x for x in summed if x.plan.layout.serves == y] for y in vendors.NEEDS)
+        trips = [part for part in summed if part.plan.layout.serves == "trips"]
+        versions = [part for part in summed if part.plan.layout.serves == "versions"]
         _check_alike(self.parts)
         _check_named(self.parts, trips, self.settings)
         first, *others = self.parts

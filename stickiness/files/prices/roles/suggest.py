@@ -111,7 +111,10 @@ def telling_apart(rows: pd.DataFrame, others: pd.DataFrame) -> list[str]:
         part = pd.factorize(value)[0] + MOST_ROWS * cell
         return len(pd.unique(MOST_ROWS * part + price)) - len(pd.unique(part))
 
+    # Fine columns come first; but a seller is shared among series, unlike a series' own code.
+    is_own = {x: rows["series"].groupby(codes[x]).nunique().max() == 1 for x in codes}
     varying = sorted((x for x in codes if codes[x].any()), key=lambda x: -codes[x].max())[:12]
+    varying.sort(key=is_own.__getitem__)
     best, least = [], 0.5
     for names in (each for size in (1, 2, 3) for each in combinations(varying, size)):
         value = np.ravel_multi_index([codes[x] for x in names], [MOST_ROWS] * len(names))

@@ -63,21 +63,17 @@ def unit_values(totals: pd.DataFrame) -> pd.DataFrame:
     Different prices with no quantity give no price.
     """
     values = totals[["series", "time"]].assign(price=_average(totals, "price"))
-    if "unit_value_weight" in totals and "price_weight" in totals:
-        values["quantity"] = totals["unit_value_weight"] / SCALE
-        values["unit_value"] = _average(totals, "unit_value")
+    if "price_weight" in totals:
+        values["quantity"] = totals.get("unit_value_weight", totals["price_weight"]) / SCALE
+    for name in AVERAGED:
+        if f"{name}_min" in totals and (name != "unit_value" or "quantity" in values):
+            values[name] = _average(totals, name)
+    if "unit_value" in values:
         values["unit_value"] = values["unit_value"].fillna(values["price"])
-    elif "price_weight" in totals:
-        values["quantity"] = totals["price_weight"] / SCALE
-    if "cost_min" in totals:
-        values["cost"] = _average(totals, "cost")
     if "sale_max" in totals:
         values["sale"] = totals["sale_max"].fillna(False).astype(bool)
-    if "stated_regular_min" in totals:
-        values["stated_regular"] = _average(totals, "stated_regular")
-    return values.join(
-        totals.filter(regex="^kept|^measure").rename(columns=lambda x: x.removesuffix("_max"))
-    )
+    kept = totals.filter(regex="^kept|^measure")
+    return values.join(kept.rename(columns=lambda x: x.removesuffix("_max")))
 
 
 def _average(totals: pd.DataFrame, column: str) -> np.ndarray:

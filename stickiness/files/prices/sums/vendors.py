@@ -6,8 +6,6 @@ from stickiness.errors import InputError
 from stickiness.files.prices.sums.cells import Cells
 from stickiness.files.sql import parquet
 
-NEEDS = ["trips", "versions"]
-
 
 def with_trips(cells: str, trips: Sequence[Cells], label: str) -> str:
     """Homescan's purchases, with the date and store of their trip."""
