@@ -83,7 +83,8 @@ def locate(fault: BadTime, cells: Cells, inputs: Inputs) -> NoReturn:
 
 def rows_of(products: list[str], parts: Sequence[Cells], inputs: Inputs) -> pd.DataFrame:
     """Go back to the input for some products' rows: keys, `stamp`, `price`, and `spare NAME`s."""
-    settings, labels, found = inputs.settings, {part.label for part in parts}, []
+    settings, labels = inputs.settings, {part.label for part in parts}
+    found: list[pd.DataFrame] = []
     wanted = f"fault = {VALID} AND product IN ({', '.join(map(quoted, products))})"
     picks = "time::TEXT AS stamp, COLUMNS('^(product|store|price|spare.*)$')"
 
