@@ -21,7 +21,7 @@ def workers(scheduler: str | None, shared: Sequence[Path]) -> Iterator[Run]:
         yield lambda title, task, arguments: map(task, _progress(title, arguments))
         return
     try:
-        from distributed import Client, KilledWorker, wait
+        from distributed import Client, KilledWorker
     except ImportError:
         raise InputError("scheduler needs Dask: pip install 'stickiness[dask]'.") from None
     try:
@@ -42,7 +42,7 @@ def workers(scheduler: str | None, shared: Sequence[Path]) -> Iterator[Run]:
             while not future.done():
                 need_a_worker()
                 with suppress(TimeoutError):
-                    wait(future, timeout=5)
+                    future.result(timeout=5)
             result = future.result()
             future.release()
             yield result
