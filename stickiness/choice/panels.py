@@ -31,7 +31,7 @@ def _knows_step(trips: pd.DataFrame) -> bool:
     times = pd.Index(trips["time"].unique())
     if isinstance(times, pd.DatetimeIndex) and unit and len(times):
         return Calendar.named(unit).span(times).equals(times.sort_values())
-    return times.dtype.kind in "iu" and "year" not in trips
+    return times.dtype.kind in "iu" and "year" not in trips and (not unit or "calendar" in trips)
 
 
 @checked

@@ -161,7 +161,7 @@ def test_a_panel_keeps_its_own_calendar_and_order(panel, times, noun):
     late = choice.split_months(trips)[1]
     assert list(late["price"]) == list(panel.loc[place == 2, "price"])
     fit = choice.fit(trips, chains=2, warmup=20, max_draws=20, progress=False)
-    assert choice.compensating_variation(fit).columns.name == f"Cost a {noun}"
+    assert f"Costs are per {noun}," in repr(choice.compensating_variation(fit))
 
 
 def test_numbered_times_count_what_their_column_says(panel):
