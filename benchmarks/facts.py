@@ -219,6 +219,19 @@ def _covered(intervals, truth):
     return 100 * inside.groupby(level=0).mean()
 
 
+def robustness():
+    table = Table("18,500 × 180 (s)", "Joint model, with its paths", "`robustness`", "Ratio")
+    prices = simulate_prices(products=1850, stores=10).drop(columns="sale")
+    noise = np.random.default_rng(0).uniform(0.6, 0.63, len(prices))
+    with_costs = prices.assign(cost=noise * prices["true_regular"])
+    st.robustness(with_costs.head(20_000))  # compiles
+    model = seconds(partial(st.regular_prices, prices, "model"), 2)
+    for name, panel in {"Prices alone": prices, "With costs": with_costs}.items():
+        ours = seconds(partial(st.robustness, panel), 1)
+        table.add(name, model, ours, ours / model, most=5)
+    return table.show()
+
+
 def long_series():
     table, shorter, longer = Table("Case", "Measured"), shop(5, 5000, "day"), shop(5, 8000, "day")
     cases = {
@@ -232,6 +245,5 @@ def long_series():
 
 
 if __name__ == "__main__":
-    sys.exit(
-        any([beside_pandas(), growth(), long_series(), coverage(), shared_shocks(), verdicts()])
-    )
+    parts = beside_pandas, growth, long_series, robustness, coverage, shared_shocks, verdicts
+    sys.exit(any([part() for part in parts]))  # noqa: C419

@@ -153,3 +153,26 @@ def test_the_chapter_on_regular_prices_leads_with_the_method_that_is_set(kernel)
     regular.set("regular_method", '"chahrour"')
     page = regular.run("regular_method")
     assert "sets `regular_method`, so we lead with the method that the exhibits call *Chahr" in page
+
+
+def test_the_readmes_call_gives_the_frequency_by_year_that_the_chapter_shows(kernel):
+    facts = Open(kernel, "facts")
+    table = facts.run(r'import stickiness|# Parameters|^panel = |"by-year"')
+    facts.execute("%reset -f")
+    plain = facts.execute(
+        "import stickiness as st\n"
+        'regular = st.regular_prices(st.read_prices("mine.csv"))\n'
+        'found = st.regular.price_facts(regular, "regular_price", every="year", intervals=True)\n'
+        'print(*(f"{x:.1%} ({y:.1%}" for x, y in found[["frequency", "frequency_low"]].values),'
+        ' sep="\\n")'
+    )
+    assert len(plain.splitlines()) == 3 and all(line in table for line in plain.splitlines())
+
+
+def test_a_caption_names_the_method_that_made_its_numbers(kernel):
+    facts, section = Open(kernel, "facts"), '"by-year"'
+    before = facts.run(rf"import stickiness|# Parameters|^panel = |{section}")
+    facts.set("regular_method", '"kehoe_midrigan"')
+    assert "joint model" in before and facts.run(f"# Parameters|{section}") == before
+    after = facts.run(f"^panel = |{section}")
+    assert "Kehoe–Midrigan" in after and "joint model" not in after

@@ -65,6 +65,15 @@ def test_a_chapter_stands_without_its_lessons_and_exercises(source):
 
 
 @each_chapter
+def test_each_exhibit_needs_only_the_set_up(source, tmp_path):
+    cells = [cell for cell in read_notebook(source).cells if cell.cell_type == "code"]
+    exhibits = [c for c in cells[3:] if not tagged(c, "lesson") and not tagged(c, "solution")]
+    for number, cell in enumerate(exhibits):
+        (tmp_path / f"{number}.py").write_text(code_of([*cells[:3], cell]), "utf-8")
+    subprocess.run([sys.executable, "-m", "ruff", "check", "--select=F821", tmp_path], check=True)
+
+
+@each_chapter
 def test_no_other_cell_assigns_a_parameter(source):
     cells = [cell for cell in read_notebook(source).cells if cell.cell_type == "code"]
     code = ast.parse("\n".join(cell.source for cell in cells if not tagged(cell, "parameters")))
