@@ -6,7 +6,7 @@
 # %%
 import stickiness as st
 from stickiness.paper import findings
-from stickiness.report import show
+from stickiness.report import number, show
 
 show.setup()
 
@@ -52,9 +52,11 @@ with show.if_possible("These data have too few prices to say."):
 # prices, so their agreement is no further evidence that a finding holds for other goods or years.
 
 # %% [markdown] tags=["exercise"]
-# **1.** By what factor does the choice of method move the duration of a price? Put it in `factor`.
+# **1.** Which methods give a price its shortest life, and its longest? Put the two in `ends`.
 
 # %% tags=["solution"]
-lives = st.robustness(regular, kurtosis_trim=kurtosis_trim, **counting).loc["duration", "estimate"]
-factor = lives.max() / lives.min()  # answer
-show.text(f"The longest is {factor:.1f} times the shortest.")
+table = st.robustness(regular, kurtosis_trim=kurtosis_trim, **counting)
+lives = table.loc["duration", "estimate"]
+ends = lives.min(), lives.max()  # answer
+shortest, longest = (table.about.label(x) for x in (lives.idxmin(), lives.idxmax()))
+show.text(f"{shortest} gives {number(ends[0])}, and {longest} gives {number(ends[1])}.")

@@ -50,8 +50,11 @@ fits = {"Flexible": flexible, "Normal": normal}
 # $$\log R(u) = u\mu + n \log \frac{\Gamma(a - u/n)}{\Gamma(a)}
 # = \sum_{w=1}^{\infty} \frac{c_w}{w} u^w,$$
 #
-# by Taylor's series $\log \Gamma(a - x) = \log \Gamma(a) - \psi(a) \, x +
-# \sum_{w \ge 2} \zeta(w, a) \, x^w / w$. Now $R' = R \cdot (\log R)'$. Comparing the coefficients
+# by Taylor's series
+#
+# $$\log \Gamma(a - x) = \log \Gamma(a) - \psi(a) \, x + \sum_{w \ge 2} \zeta(w, a) \, x^w / w.$$
+#
+# Now $R' = R \cdot (\log R)'$. Comparing the coefficients
 # of $u^{p-1}$ gives $p \, m_p = \sum_{w=1}^{p} c_w m_{p-w}$, and $m_0 = R(0) = 1$. That is
 # @eq-finite-form. ∎
 #

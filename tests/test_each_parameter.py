@@ -59,7 +59,7 @@ def periods(**options):
 
 
 def regular(**options):
-    return st.regular_prices(prices(), **{"regular_method": "model"} | options)
+    return st.regular_prices(prices().drop(columns="sale"), **options)
 
 
 def facts(**options):

@@ -54,7 +54,7 @@ def test_no_rows_outlive_the_process(stop, tmp_path):
 def test_a_later_run_clears_what_a_power_cut_left_but_not_a_live_folder(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     (abandoned := tmp_path / ".stickiness-abandoned").mkdir()
-    (abandoned / LOCKED).touch()
+    (abandoned / LOCKED).write_text(abandoned.name)
     with scratch_folder() as first, scratch_folder() as second:
         assert set(tmp_path.iterdir()) == {first, second}
 

@@ -180,9 +180,10 @@ def overview(table: Result) -> str:
         return "These data give no intervals, so we can test no finding."
     ways = len(table.index.unique("method"))
     firm = verdicts.count("firm")
+    held = f"{so_many(firm, len(verdicts), 'finding').capitalize()} hold{'s' * (firm == 1)}"
     return (
         f"We measure each finding in {ways} ways, and leave out each product and span of time. "
-        f"{so_many(firm, len(verdicts), 'finding').capitalize()} hold{'s' * (firm < 2)} throughout."
+        f"{held if firm else 'Not one holds'} throughout."
     )
 
 

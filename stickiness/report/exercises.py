@@ -20,11 +20,13 @@ TOLERANCE = 0.005
 
 
 def starter(solution: str, name: str) -> str:
-    """The solution with its answers blank, and with a check in place of what it shows."""
+    """The solution with its answers blank, and with a check in place of what follows them."""
     lines, answers = solution.splitlines(), _answers(solution)
     if not answers:
         return "# Your answer"
-    for statement in [*_work(solution, shown=True), *answers.values()]:
+    last = max(statement.lineno for statement in answers.values())
+    afterwards = [statement for statement in _work(solution) if statement.lineno > last]
+    for statement in [*_work(solution, shown=True), *answers.values(), *afterwards]:
         span = slice(statement.lineno - 1, statement.end_lineno)
         lines[span] = ["" for _ in lines[span]]
     for variable, statement in answers.items():

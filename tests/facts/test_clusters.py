@@ -56,7 +56,7 @@ def test_the_split_leaves_the_least_variance_of_any_threshold(seed):
 
 
 def test_a_draw_keeps_whole_series_and_follows_the_seed():
-    panel = as_panel(np.ones((30, 4)))
+    panel = as_panel(np.random.default_rng(0).uniform(1, 2, (30, 4)))
     drawn = draw_series(panel, 7, seed=1)
     assert drawn.groupby("product").size().tolist() == [4] * 7
     assert drawn.equals(draw_series(panel, 7, seed=1))

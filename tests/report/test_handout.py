@@ -49,6 +49,7 @@ def test_the_checks_pass_right_answers_and_no_others(handout, spoil, mark):
 
 
 def test_starter_code_keeps_the_set_up_and_hides_the_rest():
-    solution = "shop = load()\nmean = (  # answer\n    shop.mean()\n)\nshow.text(\n    mean\n)"
+    solution = "shop = load()\nmean = (  # answer\n    shop.mean()\n)\n"
+    solution += "gap = mean - 1\nshow.text(\n    mean\n)"
     assert starter(solution, "x-1") == 'shop = load()\nmean = ...  # your code\ncheck("x-1", mean)'
     assert starter("show.text('no mark')", "x-2") == "# Your answer"

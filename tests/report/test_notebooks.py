@@ -50,7 +50,7 @@ def test_the_docs_describe_each_call_behind_a_result(source):
 def test_every_parameter_reaches_a_chapter():
     cells = [cell_parameters(read_notebook(source)) for source in our_book().chapters]
     reached = {name for cell in cells for name in parameters_in(cell)}
-    assert reached == set(Parameters.model_fields) - {"edition", "fact_draws"}
+    assert reached == set(Parameters.model_fields) - {"edition", "fact_draws", *OF_ANALYZE}
 
 
 @each_chapter

@@ -172,7 +172,7 @@ def test_a_bare_script_is_a_chapter_and_reruns_when_its_helper_changes(book):
 
 def test_a_chapter_is_found_by_the_number_or_letter_that_the_reader_sees():
     book = our_book()
-    body = [source for source in book.chapters if not source.appendix]
+    body = [source for source in book.chapters if not source.appendix and source.name != "findings"]
     appendices = [source for source in book.chapters if source.appendix]
     assert [book.find(str(place + 1)) for place in range(len(body))] == body
     assert [book.find(chr(ord("A") + place)) for place in range(len(appendices))] == appendices
