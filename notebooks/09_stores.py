@@ -27,9 +27,9 @@ quick = False
 # %% tags=["slow"]
 panel, truth, _ = shoppers.panel(trips, trip_reading, anonymise, held_out, seed, quick)
 sampling = shoppers.shortened(fitting, quick)
-flexible = st.choice.fit(panel, seed, progress=False, **sampling)
+mixture = st.choice.fit(panel, seed, progress=False, **sampling)
 normal = st.choice.fit(panel, seed, progress=False, tastes="normal", **sampling)
-fits = {"Flexible": flexible, "Normal": normal}
+fits = {"Flexible": mixture, "Normal": normal}
 
 # %% [markdown] tags=["lesson"]
 # ## One household, by hand
@@ -133,7 +133,7 @@ show.text(
 # %%
 show.text(tastes.planted(truth))
 show.table("trip-stores", tastes.stores(panel))
-show.text(f"- *Flexible model.* {flexible.status}\n- *Normal model.* {normal.status}")
+show.text(f"- *Flexible model.* {mixture.status}\n- *Normal model.* {normal.status}")
 
 # %% [markdown]
 # ## Tastes
@@ -143,11 +143,11 @@ show.text(f"- *Flexible model.* {flexible.status}\n- *Normal model.* {normal.sta
 
 # %%
 show.figure("tastes", st.choice.densities(fits | truth))
-show.answer(tastes.found(flexible, truth), tastes.headlines(flexible))
+show.answer(tastes.found(mixture, truth), tastes.headlines(mixture))
 
 # %%
 means = st.choice.summary(fits, "beta_mean")
-test = st.choice.hausman(flexible, normal)
+test = st.choice.hausman(mixture, normal)
 show.text(
     f"The mean price coefficient is {stated(means.pick('Flexible', 'price'), '.2f')} with flexible "
     f"tastes and {stated(means.pick('Normal', 'price'), '.2f')} with normal ones. A joint test "
@@ -158,9 +158,9 @@ show.text(
 )
 
 # %%
-sizes = flexible.summary("class_sizes")["mean"]
+sizes = mixture.summary("class_sizes")["mean"]
 show.text(
-    f"There are {number(flexible.summary('classes').pick(), '.1f')} classes on average, and "
+    f"There are {number(mixture.summary('classes').pick(), '.1f')} classes on average, and "
     f"{(sizes > sizes.sum() / 20).sum()} with over 5% of the households."
 )
 

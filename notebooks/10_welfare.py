@@ -30,9 +30,9 @@ panel, truth, raiser = shoppers.panel(
     trips, trip_reading, anonymise, held_out, seed, quick, rise_store
 )
 sampling = shoppers.shortened(fitting, quick)
-flexible = st.choice.fit(panel, seed, progress=False, **sampling)
+mixture = st.choice.fit(panel, seed, progress=False, **sampling)
 normal = st.choice.fit(panel, seed, progress=False, tastes="normal", **sampling)
-fits = {"Flexible": flexible, "Normal": normal}
+fits = {"Flexible": mixture, "Normal": normal}
 
 # %% [markdown]
 # ## Three measures

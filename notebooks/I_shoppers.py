@@ -29,9 +29,9 @@ panel, truth, raiser = shoppers.panel(
     trips, trip_reading, anonymise, held_out, seed, quick, rise_store
 )
 sampling = shoppers.shortened(fitting, quick)
-flexible = st.choice.fit(panel, seed, progress=False, **sampling)
+mixture = st.choice.fit(panel, seed, progress=False, **sampling)
 normal = st.choice.fit(panel, seed, progress=False, tastes="normal", **sampling)
-fits = {"Flexible": flexible, "Normal": normal}
+fits = {"Flexible": mixture, "Normal": normal}
 
 # %% [markdown] tags=["lesson"]
 # ## A proof of the finite form {#sec-proof}
@@ -140,7 +140,7 @@ with show.if_possible("These trips cannot show what traits do."):
 # time.
 
 # %%
-show.table("store-effects", tastes.store_effects({"Flexible": flexible} | truth))
+show.table("store-effects", tastes.store_effects({"Flexible": mixture} | truth))
 
 # %% [markdown]
 # ## The cost of a rise, by group {#sec-groups}

@@ -154,6 +154,8 @@ def _when(time: pd.Timestamp | int, unit: str) -> str:
 def outlasts(table: Result) -> str:
     """Whether taking out sales lengthens the life of a price under every method."""
     posted, unit = table.about.details["posted"], table.about.unit
+    if posted.estimate == np.inf:
+        return "No posted price changes either."
     if table.loc["duration", "low"].min() > posted.high:
         lasts = f"which lasts {number(posted)} {unit}s"
         return f"Under every method a regular price clearly outlasts a posted price, {lasts}."

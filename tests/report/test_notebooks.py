@@ -101,7 +101,7 @@ def test_the_student_edition_runs_and_holds_no_solution(tmp_path, capsys):
     subprocess.run([sys.executable, "-m", "ruff", "check", "--select=F821", tmp_path], check=True)
 
     primer = tmp_path / "G_primer.ipynb"
-    papermill.execute_notebook(primer, primer, progress_bar=False)
+    papermill.execute_notebook(primer, primer, progress_bar=False, cwd=tmp_path)
     worked = primer.read_bytes()
     assert main(["student", "--out", str(tmp_path)]) == 2
     assert "has been edited" in capsys.readouterr().err and primer.read_bytes() == worked
