@@ -5,7 +5,7 @@ import os
 import sys
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -32,7 +32,8 @@ def workspace(
             "autoinstall_known_extensions": False,
         }
         with duckdb.connect(config=settings) as db:
-            db.execute(f"SET enable_progress_bar = {sys.stdout.isatty()}")
+            with suppress(duckdb.InvalidInputException):  # a notebook without ipywidgets has no bar
+                db.execute(f"SET enable_progress_bar = {sys.stdout.isatty()}")
             try:
                 yield db, folder
             except duckdb.OutOfMemoryException:
