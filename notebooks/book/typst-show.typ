@@ -1,15 +1,13 @@
 // One continuous paper in place of Quarto's default book, which adds blank pages.
 #let accent = rgb("#01558a")
-#let new-part = state("new-part", false)  // a chapter starts a page, unless its part just has
 #let part(title) = {
-  pagebreak(weak: true)
   counter("part").step()
-  new-part.update(true)
   context heading(level: 1, numbering: none, supplement: [Part])[
     Part #counter("part").display("I"). #title
   ]
 }
 #let appendices(title, hide-parent: false, body) = {
+  pagebreak(weak: true)
   counter(heading).update(0)
   state("appendix-state", none).update(title)
   set heading(numbering: "A.1", supplement: [Appendix])
@@ -30,7 +28,7 @@
 #show heading: set block(above: 1.5em, below: 0.9em)
 #show heading.where(level: 1): it => {
   if it.supplement == [Part] {
-    block(below: 0pt, sticky: true, text(11pt, smallcaps(it.body)))
+    block(above: 3em, below: 0pt, sticky: true, text(11pt, smallcaps(it.body)))
   } else {
     if it.numbering != none {
       counter(math.equation).update(0)
@@ -38,9 +36,7 @@
         counter(figure.where(kind: kind)).update(0)
       }
     }
-    context if it.numbering != none and not new-part.get() { pagebreak(weak: true) }
-    new-part.update(false)
-    block(above: 2.2em, sticky: true, text(17pt, it))
+    block(above: 1.8em, sticky: true, text(17pt, it))
   }
 }
 // Only a long table may break across pages.

@@ -16,7 +16,7 @@ from stickiness.report.contents import Book, Source
 from stickiness.report.inputs import Inputs
 from stickiness.report.notebook import Executed, exhibit_label, facts
 from stickiness.report.prose import count, listing, literal, number, stated
-from stickiness.report.render import references
+from stickiness.report.render import glossary, references
 from stickiness.report.render.pages import page
 from stickiness.results import Estimate
 
@@ -62,6 +62,7 @@ class Paper:
         pages = {source.page: text for source, text in texts.items() if text.strip()}
         mend = references.Mender(pages, self.book.available)
         pages = {name: mend(name, text) for name, text in pages.items()}
+        pages = glossary.linked(pages, [x.page for x in self.book.pages if x.is_ours])
         if web:
             # On an unnumbered page, Quarto would spell out a chapter's title in mid-sentence.
             body = [x.page for x in self.book.pages if x.page in pages and not x.appendix]

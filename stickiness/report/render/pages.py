@@ -4,13 +4,19 @@ import re
 
 from nbformat import NotebookNode
 
+from stickiness.report.edition import TEACHING
 from stickiness.report.notebook import Executed, exhibit_label, facts, tagged
 from stickiness.report.prose import listing
 
 
 def page(chapter: Executed, warning: str, web: bool) -> str:
-    """The page for the web, with code and solutions folded, or for print, without them."""
+    """The page for the web, with code and solutions folded, or for print, without them.
+
+    In print, our own main text also does without its lessons and exercises.
+    """
     first, *cells = chapter.notebook.cells
+    if not web and chapter.source.is_ours and not chapter.source.appendix:
+        cells = [cell for cell in cells if not any(tagged(cell, tag) for tag in TEACHING)]
     blocks = [first.source, callout("warning", "Out of date", warning)]
     blocks.append(callout("note", "Answer", chapter.opening["answer"]))
     for step in _steps([cell for cell in cells if not tagged(cell, "parameters")]):
