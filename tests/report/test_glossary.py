@@ -18,8 +18,9 @@ def test_only_the_first_use_of_a_term_is_linked():
 
 def test_markup_is_left_alone():
     page = (
-        "# Hazard {#sec-hazard}\n\nSee @fig-hazard, `hazard`, $\\text{hazard}$ and the *hazard*.\n\n"
+        "# Hazard {#sec-hazard}\n\n@fig-hazard, `hazard`, $\\text{hazard}$, the *hazard*.\n\n"
         '![A hazard](figures/hazard.png){#fig-hazard fig-alt="A hazard"}\n\n| Hazard |\n\n'
-        "```{.python}\nx = 1\nhazard()\n```\n\n$$a\nhazard$$\n\n[A\nhazard](hazard.html), hazardous."
+        "```{.python}\nx = 1\nhazard()\n```\n\n$$a\nhazard$$\n\n"
+        "[A\nhazard](hazard.html), hazardous."
     )
     assert through(page) == page
