@@ -19,11 +19,11 @@ DESIGNS = {
 
 def covered(seed, design):
     lags = st.costs.pass_through(market(seed, **design))
-    lasting = st.costs.long_run_pass_through(market(seed, **design, promoted=0.08, delay=13))
+    lasting = st.costs.lasting_pass_through(market(seed, **design, promoted=0.08, delay=13))
     return {
         "At once": holds(lags.pick("effect", 0), 0.6),
         "After 6 weeks": holds(lags.pick("total", 6), 0.9),
-        "Long run, among promotions": holds(lasting.pick(), 0.9),
+        "Long run, among promotions": holds(lasting.pick("posted", "long_run"), 0.9),
     }
 
 

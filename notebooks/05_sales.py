@@ -60,7 +60,7 @@ with show.if_possible():
 
 # %%
 with show.if_possible():
-    show.figure("paid", st.sales.sales_over_time(regular, every=every))
+    show.figure("paid", st.sales.sale_facts(regular, every=every or "auto", intervals=True))
 
 # %% [markdown] tags=["exercise"]
 # **1.** Simulate a shop where quantity has an elasticity of −3 to the price on sale. What `share`

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 import stickiness as st
-from stickiness.paper import costs
 from stickiness.plots.costs import ridge_design
 from stickiness.report import count, number, show, stated
 
@@ -132,13 +131,23 @@ with show.if_possible():
         variance_share=variance_share,
     )
     show.figure("ridge-errors", errors, thesis="5.14")
-    show.text(costs.against_the_thesis(errors))
+    best = errors.sort_values("test").groupby("target").first()
+    price, cost = best.loc["price"], best.loc["cost"]
+    show.text(
+        "The thesis finds that more lags lower the error, and that costs predict prices better "
+        f"than prices predict costs. Here the least test error is {price.test:.2f} for prices, "
+        f"with {count(price.lags, 'lag')}, and {cost.test:.2f} for costs, with {cost.lags}."
+    )
     show.text(
         "The ridge is not told a price's own past, which is all that its rivals know, so the "
         "comparison does not show that costs add nothing. And picking the best ridge after seeing "
         "the test span flatters it."
     )
-    show.answer(*costs.against_rivals(errors))
+    show.answer(
+        "Out of sample, all costs together predict a price with a mean squared error of "
+        f"{price.test:.2f}, against {price.own_lag:.2f} from its own last value.",
+        {"Ridge error over no-change error": price.test / price.no_change},
+    )
 
 # %% [markdown] tags=["exercise"]
 # **2.** The thesis fixes $\rho$ at 1. How does the test error for prices change with the penalty?

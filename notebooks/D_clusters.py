@@ -10,7 +10,7 @@ import pandas as pd
 import stickiness as st
 from stickiness.paper import examples, groups
 from stickiness.plots.basic import lines
-from stickiness.report import number, show
+from stickiness.report import count, number, show
 
 show.setup()
 
@@ -56,18 +56,22 @@ show.text(f"Two components hold {shares[:2].sum():.0%} of the variance, and find
 #
 # Groups made from the correlations are bound to look tight on the same data. So we also form them
 # on the first half of the calendar and measure them on the second, where they have no such
-# advantage over the data's own categories and products.
+# advantage over the data's own categories and products. The thesis finds that components group
+# prices better than categories do. The better grouping has the wider margin of correlation within
+# its groups over that between them.
 
 # %%
 with show.if_possible():
     table = groups.groupings(drawn, variance_share)
     caption = "Correlations between series, sorted by each grouping. Squares mark its groups."
     show.figure("groups", table, caption, thesis="5.15, 5.16" if "cost" in drawn else "5.15")
-    show.text(" ".join(groups.components_needed(table)))
     show.table("groups-later", table)
-    show.text(groups.out_of_sample(table))
-    needed = st.clusters.comovement(drawn, "price", variance_share).n_components
-    show.answer(groups.components_needed(table)[0], {"Principal components of prices": needed})
+    prices = st.clusters.comovement(drawn, "price", variance_share)
+    show.answer(
+        f"It takes {count(prices.n_components, 'principal component')} to hold "
+        f"{variance_share:.0%} of the variance in the prices of {len(prices.groups):,} series.",
+        {"Principal components of prices": prices.n_components},
+    )
 
 # %% [markdown] tags=["exercise"]
 # **1.** How many components would it take if the series had nothing in common? Try 200 series of

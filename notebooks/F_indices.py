@@ -37,6 +37,12 @@ panel = st.read_prices(data, pool_stores=pool_stores, **reading)
 # *chained* index multiplies the comparisons of neighbouring times, which lets products come and go.
 # But sales can mislead it, so that it ends far from 1 when every price is back where it began.
 
+# %%
+with show.if_possible():
+    formulas = ["laspeyres", "paasche", "fisher"] if "quantity" in panel else ["jevons"]
+    direct = st.indices.index_table(panel, *formulas)
+    show.figure("direct", direct, "Direct indices of all series.", thesis="3.3, 3.4")
+
 # %% [markdown] tags=["lesson"]
 # Take two goods that both cost 2. Good *a* goes on sale in week 2. Shoppers stock up, and buy less
 # of it in week 3.
@@ -88,10 +94,9 @@ show.text(f"It ends at {laspeyres:.2f}: the cut has an ordinary weight, and the 
 
 # %%
 with show.if_possible("These data cannot say."):
-    compared = indices.side_by_side(panel)
-    show.figure("indices", compared, thesis="3.3, 3.4, 3.5")
-    ends = indices.ends(compared)
-    chain, free = ends
+    compared = indices.linked(panel)
+    show.figure("indices", compared, thesis="3.5")
+    chain, *_, free = compared.iloc[-1]
     drift = abs(chain / free - 1)
     show.text(
         f"By GEKS, prices end {abs(free - 1):.1%} {'above' if free > 1 else 'below'} where they "
@@ -102,7 +107,5 @@ with show.if_possible("These data cannot say."):
         f"Starting from 1, an index that chains each {compared.about.unit} to the last ends at "
         f"{number(chain, '#.3g')}, and GEKS, which is built not to drift, at "
         f"{number(free, '#.3g')}.",
-        {f"{ends.index[0]} index over GEKS": chain / free},
+        {f"{compared.columns[0]} index over GEKS": chain / free},
     )
-    with show.if_possible():
-        show.text(f"@hua2017 sees prices dip each January. {indices.january(compared)}")

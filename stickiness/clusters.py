@@ -1,6 +1,6 @@
 """Which series move together, and which are alike in how sticky they are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -14,9 +14,7 @@ from stickiness.facts.components import fill_gaps, principal_components, z_score
 from stickiness.panel.series import index_series, require
 from stickiness.results import Labels, Result, described
 
-LABELS: Labels = {
-    "grouping": "Grouped by",
-    "groups": "Groups",
+MEANS: Labels = {
     "within": ("Within", ".2f"),
     "between": ("Between", ".2f"),
     "within_later": ("Within, second half", ".2f"),
@@ -31,17 +29,11 @@ BLOCK = 200  # series at a time, so that the work on their pairs stays in the ca
 class Comovement:
     """Correlations among the series that vary, and the groups that might explain them."""
 
-    correlation: np.ndarray
-    groups: pd.DataFrame  # one row a series: category and product where useful, and component
-    variance_shares: np.ndarray
+    correlation: np.ndarray = field(repr=False)
+    groups: pd.DataFrame = field(repr=False)  # each series' category, product and component
+    variance_shares: np.ndarray = field(repr=False)
     n_components: int
     cohesion: Result  # one row a grouping: mean correlation within and between its groups
-
-    def __repr__(self) -> str:
-        return (
-            f"Correlations of {len(self.groups):,} series, with {self.n_components} principal "
-            f"components.\n{self.cohesion.round(2)}"
-        )
 
     @property
     def pairs(self) -> np.ndarray:
@@ -64,13 +56,9 @@ def comovement(
     if column == "markup":
         require(panel, "cost")
         panel = panel.assign(markup=panel["price"] / panel["cost"].where(panel["cost"] > 0))
-    require(panel, column)
     index = index_series(panel)
     if len(index) > MOST_SERIES:
-        raise InputError(
-            f"{len(index):,} series have too many pairs, and the limit is {MOST_SERIES:,} series. "
-            "Take some with st.facts.draw_series."
-        )
+        raise InputError(f"The limit is {MOST_SERIES:,} series. Use st.facts.draw_series.")
     wide = index.matrix(column)
     varies = np.isfinite(z_scores(wide)).sum(axis=1) >= FEWEST_SHARED
     wide, correlation = wide[varies], correlations(wide[varies])
@@ -85,13 +73,11 @@ def comovement(
     half = wide.shape[1] // 2
     early = groups.assign(component=nearest_component(wide[:, :half], variance_share)[0])
     late = correlations(wide[:, half:])
-    cohesion = pd.DataFrame(
-        [(*_cohesion(correlation, groups[name]), *_cohesion(late, early[name])) for name in groups],
-        index=pd.Index(groups.columns, name="grouping"),
-        columns=["within", "between", "within_later", "between_later"],
-    )
-    cohesion.insert(0, "groups", groups.nunique().to_numpy())
-    table = described(cohesion, panel, "Mean correlation within and between groups.", LABELS)
+    means = {x: _cohesion(correlation, groups[x]) + _cohesion(late, early[x]) for x in groups}
+    cohesion = pd.DataFrame(means, list(MEANS)).T.rename_axis("grouping")
+    cohesion.insert(0, "groups", groups.nunique())
+    labels = {**MEANS, "grouping": "Grouped by", "groups": "Groups"}
+    table = described(cohesion, panel, "Mean correlation within and between groups.", labels)
     return Comovement(correlation, groups, shares, n_components, table)
 
 
@@ -156,9 +142,8 @@ def typical_members(clustered: pd.DataFrame) -> pd.DataFrame:
         clustered = stickiness_clusters(clustered)
     norms = clustered.groupby("cluster")["entropy_norm"]
     distance = (clustered["entropy_norm"] - norms.transform("median")).abs()
-    return clustered.loc[distance.groupby(clustered["cluster"]).idxmin()].sort_values(
-        "entropy_norm"
-    )
+    nearest = distance.groupby(clustered["cluster"]).idxmin()
+    return clustered.loc[nearest].sort_values("entropy_norm")
 
 
 def _cohesion(correlation: np.ndarray, group: pd.Series) -> tuple[float, float]:

@@ -1,7 +1,6 @@
 """Price indices of matched series."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -11,7 +10,6 @@ from scipy.sparse import csr_array, issparse
 
 from stickiness.checks import checked
 from stickiness.errors import InputError, NotEnoughData, notice
-from stickiness.panel.calendars import Calendar
 from stickiness.panel.sample import select_series
 from stickiness.panel.series import SeriesIndex, index_series, require
 from stickiness.results import Labels, Result, described
@@ -23,6 +21,8 @@ NAMES |= {"geks": "GEKS", "ccdi": "CCDI", "geks_jevons": "GEKS-Jevons"}
 Formula = Literal[
     "laspeyres", "paasche", "fisher", "tornqvist", "jevons", "geks", "ccdi", "geks_jevons"
 ]
+# "GEKS-Jevons" and "Törnqvist" are read too.
+AnySpelling = BeforeValidator(lambda x: str(x).lower().replace("ö", "o").replace("-", "_"))
 Window = Annotated[int, Field(ge=2)] | None
 Splice = Literal["mean", "movement", "window", "half"]
 LABELS: Labels = {"time": "Time", "index": ("Index", ".3f"), "matched": "Series compared"}
@@ -33,14 +33,10 @@ MOST_CELLS = 3  # for each price, in a dense matrix. A panel with more is held s
 Cross = Callable[[Any, Any], np.ndarray]
 
 
-def _plain_name(formula: Any) -> str:
-    return str(formula).lower().replace("ö", "o").replace("-", "_")
-
-
 @checked
 def price_index(
     panel: pd.DataFrame,
-    formula: Annotated[Formula, BeforeValidator(_plain_name)] = "fisher",
+    formula: Annotated[Formula, AnySpelling] = "fisher",
     chained: bool = False,
     base: Any = None,
     pool_stores: bool = False,
@@ -78,9 +74,29 @@ def price_index(
         panel = select_series(panel, pool_stores=True, min_coverage=0, min_prices=1)
     index = index_series(panel)
     sold = _sold(index, formula, column)
-    compute = partial(_index, index, formula, chained, base, window, splice)
     if window and window > index.open.sum():
         notice(f"The window is longer than the {index.open.sum()} times, so values may be revised.")
+
+    def compute(sold: pd.DataFrame) -> pd.DataFrame:
+        compare = _Comparison(sold, index.times, MULTILATERAL.get(formula, formula))
+        origin = 0 if base is None else _position(base, compare.times, index)
+
+        def cross(x: Any, y: Any) -> np.ndarray:
+            if window or (chained and formula in BILATERAL):
+                return np.append(_products(x[:1], y[:1]), _row_by_row(x[:-1], y[1:]))
+            return _products(x[[origin]], y)[0]
+
+        if formula in BILATERAL:
+            level = compare.bilateral(cross).cumsum() if chained else compare.bilateral(cross)
+        elif window and window < len(compare.times):
+            level = compare.rolling_geks(window, splice)
+        else:
+            level = compare.geks()
+        if np.isnan(level).any():
+            raise _unmatched(compare, formula)
+        table = pd.DataFrame({"time": compare.times, "index": np.exp(level - level[origin])})
+        return table.assign(matched=cross(compare.present, compare.present).astype(int))
+
     names = [by] if isinstance(by, str) else by
     table = _by_group(compute, index, sold, names) if names else compute(sold)
     title = f"The {NAMES[formula]} index of {column}{', chained' if chained else ''}."
@@ -100,22 +116,15 @@ def index_table(
     column: str = "price",
 ) -> Result:
     """Several of `price_index` side by side, against time, each under its printed name."""
-    formulas = formulas or ("jevons",)
-    indices = {
-        NAMES[name]: price_index(
-            panel, name, chained, base, pool_stores, window=window, splice=splice, column=column
-        )
-        for name in formulas
-    }
-    table = pd.DataFrame({name: each.set_index("time")["index"] for name, each in indices.items()})
-    return described(
-        table,
-        next(iter(indices.values())),
-        f"{'Chained indices' if chained else 'Indices'} of {column}.",
-        LABELS,
-        draw="costs.indices",
-        alt=f"Lines over time of indices: {', '.join(table)}.",
-    )
+    options: Any = {"window": window, "splice": splice, "column": column}
+    indices = {}
+    for name in formulas or ["jevons"]:
+        found = price_index(panel, name, chained, base, pool_stores, **options)
+        indices[NAMES[name]] = found.set_index("time")["index"]
+    title = f"{'Chained indices' if chained else 'Indices'} of {column}."
+    alt = f"Lines over time of indices: {', '.join(indices)}."
+    result = described(pd.DataFrame(indices), found, title, LABELS, details={"axis": "index"})
+    return result.but(draw="basic.lines", alt=alt)
 
 
 def _sold(index: SeriesIndex, formula: str, column: str) -> pd.DataFrame:
@@ -135,7 +144,7 @@ def _sold(index: SeriesIndex, formula: str, column: str) -> pd.DataFrame:
     return sold
 
 
-class Comparison:
+class _Comparison:
     """Log indices from s to t with the weights of s. Reversed, they have the weights of t.
 
     Its matrices are times × series. What is not sold is zero, and so drops out of every sum.
@@ -169,6 +178,30 @@ class Comparison:
     def block(self, starts: slice, ends: slice) -> np.ndarray:
         return self.forward(lambda x, y: _products(x[starts], y[ends]))
 
+    def geks(self) -> np.ndarray:
+        """The mean over s of the log index from s to t, which is half of forward less backward."""
+        level, rows = np.zeros(len(self.times)), max(1, BLOCK // len(self.times))
+        for start in range(0, len(level), rows):
+            forward = self.block(starts := slice(start, start + rows), slice(None))
+            level += forward.sum(axis=0)
+            level[starts] -= forward.sum(axis=1)
+        return level / (2 * len(level))
+
+    def rolling_geks(self, window: int, splice: Splice) -> np.ndarray:
+        """Each step is the new window's change since a shared time, less the old window's."""
+        levels, together = [], max(window, 32)  # neighbouring windows share their comparisons
+        for first in range(0, len(self.times) - window + 1, together):
+            span = slice(first, first + together + window - 1)
+            forward = self.block(span, span)
+            for start in range(len(forward) - window + 1):
+                own = forward[start : start + window, start : start + window]
+                levels.append((own - own.T).mean(axis=0) / 2)
+        new, old = np.array(levels[1:]), np.array(levels[:-1])
+        steps = (new[:, -1:] - new[:, :-1]) - (old[:, -1:] - old[:, 1:])
+        shared = {"movement": -1, "window": 0, "half": steps.shape[1] // 2}
+        step = steps.mean(axis=1) if splice == "mean" else steps[:, shared[splice]]
+        return np.append(levels[0], levels[0][-1] + step.cumsum())
+
 
 def _matrix(values: np.ndarray, cells: np.ndarray, shape: tuple[int, int]) -> Any:
     """Dense where that takes little more room than the values, else sparse. Cells go by column."""
@@ -188,91 +221,23 @@ def _row_by_row(x: Any, y: Any) -> np.ndarray:
     return (x * y).sum(axis=1) if issparse(x) else np.einsum("ti,ti->t", x, y)
 
 
-def _index(
-    index: SeriesIndex,
-    formula: str,
-    chained: bool,
-    base: Any,
-    window: int | None,
-    splice: Splice,
-    sold: pd.DataFrame,
-) -> pd.DataFrame:
-    compare = Comparison(sold, index.times, MULTILATERAL.get(formula, formula))
-    origin, count = _position(base, compare.times, index.calendar), len(compare.times)
-    linked = bool(window) or (chained and formula in BILATERAL)
-
-    def cross(x: Any, y: Any) -> np.ndarray:
-        if not linked:
-            return _products(x[[origin]], y)[0]
-        return np.append(_products(x[:1], y[:1]), _row_by_row(x[:-1], y[1:]))
-
-    if formula in BILATERAL:
-        level = compare.bilateral(cross).cumsum() if chained else compare.bilateral(cross)
-    elif window and window < count:
-        level = _spliced(_rolling_geks(compare, count, window), splice)
-    else:
-        level = _geks(compare, count)
-    if np.isnan(level).any():
-        raise _unmatched(compare, formula)
-    matched = cross(compare.present, compare.present).astype(int)
-    values = np.exp(level - level[origin])
-    return pd.DataFrame({"time": compare.times, "index": values, "matched": matched})
-
-
-def _geks(compare: Comparison, count: int) -> np.ndarray:
-    """The mean over s of the log index from s to t, which is half of forward less backward."""
-    level, rows = np.zeros(count), max(1, BLOCK // count)
-    for start in range(0, count, rows):
-        forward = compare.block(starts := slice(start, start + rows), slice(None))
-        level += forward.sum(axis=0)
-        level[starts] -= forward.sum(axis=1)
-    return level / (2 * count)
-
-
-def _rolling_geks(compare: Comparison, count: int, window: int) -> np.ndarray:
-    """Windows × times within them: each window's log GEKS. Neighbours share their comparisons."""
-    levels, together = [], max(window, 32)
-    for first in range(0, count - window + 1, together):
-        span = slice(first, first + together + window - 1)
-        forward = compare.block(span, span)
-        links = (forward - forward.T) / 2
-        for start in range(len(links) - window + 1):
-            own = slice(start, start + window)
-            levels.append(links[own, own].mean(axis=0))
-    return np.array(levels)
-
-
-def _spliced(windows: np.ndarray, splice: Splice) -> np.ndarray:
-    """Each step is the new window's change since a shared time, less the old window's."""
-    new, old = windows[1:], windows[:-1]
-    steps = (new[:, -1:] - new[:, :-1]) - (old[:, -1:] - old[:, 1:])
-    shared = {"movement": -1, "window": 0, "half": steps.shape[1] // 2}
-    step = steps.mean(axis=1) if splice == "mean" else steps[:, shared[splice]]
-    return np.append(windows[0], windows[0, -1] + step.cumsum())
-
-
-def _by_group(
-    compute: Callable[..., pd.DataFrame], index: SeriesIndex, sold: pd.DataFrame, by: list[str]
-) -> pd.DataFrame:
+def _by_group(compute: Any, index: SeriesIndex, sold: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """An index for each group that has one. A series belongs to the group of its first row."""
-    found, faults = [], []
     require(index.rows, *by)
-    groups = index.rows[by].take(index.offsets[sold["series"]]).set_axis(sold.index)
-    for values, members in sold.groupby([groups[name] for name in by], dropna=False):
+    found, faults, groups = {}, [], index.rows[by].take(index.offsets[sold["series"]])
+    for values, members in sold.groupby([groups[name].array for name in by], dropna=False):
         try:
-            table = compute(members)
+            found[values] = compute(members)
         except InputError as error:
             faults.append(f"{', '.join(map(str, values))}: {error}")
-        else:
-            found.append(table.assign(**dict(zip(by, values, strict=True)))[[*by, *table]])
     if not found:
         raise NotEnoughData(f"No group has an index. {faults[0]}")
     if faults:
         notice(f"No index for {len(faults)} of {len(faults) + len(found)} groups. {faults[0]}")
-    return pd.concat(found, ignore_index=True)
+    return pd.concat(found, names=by).reset_index(by).reset_index(drop=True)
 
 
-def _unmatched(compare: Comparison, formula: str) -> NotEnoughData:
+def _unmatched(compare: _Comparison, formula: str) -> NotEnoughData:
     """The error that names the nearest two times with nothing in common, and what would work."""
     present, times = compare.present, compare.times
     for apart in range(1, len(times)):
@@ -289,11 +254,9 @@ def _unmatched(compare: Comparison, formula: str) -> NotEnoughData:
     return NotEnoughData(f"No product is sold at both {first} and {second}. {remedy}")
 
 
-def _position(base: Any, times: pd.Index, calendar: Calendar) -> int:
+def _position(base: Any, times: pd.Index, index: SeriesIndex) -> int:
     """Which of the times is the one that holds `base`."""
-    if base is None:
-        return 0
-    dated = isinstance(times, pd.DatetimeIndex)
+    dated, calendar = isinstance(times, pd.DatetimeIndex), index.calendar
     length = pd.DateOffset(days=calendar.days, months=calendar.months) if dated else 1
     try:
         moment = pd.Timestamp(str(base)) if dated else int(base)

@@ -48,14 +48,15 @@ class About:
     anonymised: bool = False
     single_series: bool = False  # if so, an anonymised report withholds it
     across: str | None = None  # the level of the index that runs across a table
-    draw: "str | Callable[[Result], Figure] | None" = None  # "facts.hazard" lies in plots/
+    draw: "str | Callable[[Result], Figure] | None" = None  # "facts.curves" lies in plots/
     alt: str = ""  # the figure in words
     details: Mapping[str, Any] = field(default_factory=dict)  # what its sentences need besides
 
     def label(self, name: Any) -> Any:
         """What a reader sees in place of `name`."""
-        entry = self.labels.get(name, name)
-        return self._filled(entry[0] if isinstance(entry, tuple) else entry, name in self.labels)
+        if (entry := self.labels.get(name)) is None:
+            return name
+        return self._filled(entry[0] if isinstance(entry, tuple) else entry)
 
     def spec(self, *names: Any) -> str | None:
         """The format of the first of these names that has one."""
@@ -72,9 +73,7 @@ class About:
     def caption(self) -> str:
         return self._filled(" ".join([self.title, *self.notes]).strip())
 
-    def _filled(self, text: Any, is_ours: bool = True) -> Any:
-        if not is_ours:
-            return text
+    def _filled(self, text: Any) -> str:
         return text.replace("{unit}", self.unit).replace("{Unit}", self.unit.capitalize())
 
 
@@ -116,7 +115,8 @@ class Result(pd.DataFrame):
             raise KeyError(f"{names} names {found.sum()} rows.")
         row = self[found].reindex(columns=[columns[0], *self.ends(columns[0])])
         if row.iloc[:, 0].isna().all():
-            raise NotEnoughData(f"These data cannot give {self._spelt(names)}.")
+            spelt = ": ".join(repr(str(self.about.label(name))) for name in names)
+            raise NotEnoughData(f"These data cannot give {spelt}.")
         estimate, low, high = row.iloc[0]
         names = (*columns, *row.index.to_frame().iloc[0])
         return Estimate(estimate, low, high, self.about.spec(*names), self.about.unit_of(*names))
@@ -130,6 +130,14 @@ class Result(pd.DataFrame):
             return pkgutil.resolve_name(f"stickiness.plots.{draw}")(self)
         return draw(self)
 
+    def with_curves(self, panels: Mapping[str, list[str]], against: Any = None) -> "Result":
+        """The same, drawn as lines: each panel's measures, against a column or the last level."""
+        against = against or self.index.names[-1]
+        shown = [self.about.label(x) for names in panels.values() for x in names if x in self]
+        alt = f"Lines of: {'; '.join(shown)}. Along the bottom: {self.about.label(against)}."
+        details = {**self.about.details, "curves": panels, "against": against}
+        return self.but(draw="facts.curves", alt=alt, details=details)
+
     def but(self, **changes: Any) -> "Result":
         """The same numbers, with these fields of `about` changed."""
         result = self.copy(deep=False)
@@ -140,9 +148,6 @@ class Result(pd.DataFrame):
         """Which rows have `name` at some level of the index."""
         levels = (self.index.get_level_values(i) for i in range(self.index.nlevels))
         return np.any([level == name for level in levels], axis=0)
-
-    def _spelt(self, names: tuple[Any, ...]) -> str:
-        return ": ".join(repr(str(self.about.label(name))) for name in names)
 
     def __repr__(self) -> str:
         return f"{self.about.caption}\n{super().__repr__()}".removeprefix("\n")
@@ -181,6 +186,5 @@ def described(
 
 def ends(name: Hashable) -> tuple[str, str]:
     """The columns that hold the interval of a measure."""
-    return (
-        ("low", "high") if name in ("estimate", "difference") else (f"{name}_low", f"{name}_high")
-    )
+    prefix = "" if name in ("estimate", "difference") else f"{name}_"
+    return f"{prefix}low", f"{prefix}high"

@@ -14,7 +14,7 @@ from stickiness.parameters import Parameters
 from stickiness.regular.facts.frequency import fact_intervals
 from stickiness.regular.methods import regular_prices
 from stickiness.regular.names import LABELS
-from stickiness.results import Result, described
+from stickiness.results import Result
 
 
 @checked
@@ -39,7 +39,10 @@ def compare(
     counting = Parameters.among(locals()).taken_by(fact_intervals)
     if not panels:
         raise InputError('Name the data to compare, as in {"US": panel, "Canada": other}.')
-    read = {name: x if _is_panel(x) else read_prices(x) for name, x in panels.items()}
+    read = {
+        name: x if isinstance(x, pd.DataFrame) and "calendar" in x else read_prices(x)
+        for name, x in panels.items()
+    }
     calendars = {name: calendar_of(panel) for name, panel in read.items()}
     coarsest = min(calendars, key=lambda name: calendars[name].per_year)
     common = calendars[coarsest] if frequency == "auto" else Calendar.named(frequency)
@@ -58,17 +61,12 @@ def compare(
             raise type(error)(f"{name}: {error}") from None
         methods.append(f"{LABELS[regular.attrs['regular_method']]} for {name}")
     about = facts[coarsest].about
-    return described(
-        pd.concat(facts, names=["data"]),
-        facts[coarsest],
-        "Price changes in each data set.",
-        {**about.labels, "data": "Data"},
+    return Result(pd.concat(facts, names=["data"])).but(
+        title="Price changes in each data set.",
         notes=(f"Regular prices: {'; '.join(methods)}.", *about.notes[1:]),
+        labels={**about.labels, "data": "Data"},
+        unit=about.unit,
         source="; ".join(dict.fromkeys(each.about.source for each in facts.values())),
         anonymised=any(each.about.anonymised for each in facts.values()),
         across="data",
     )
-
-
-def _is_panel(source: Any) -> bool:
-    return isinstance(source, pd.DataFrame) and "calendar" in source

@@ -1,16 +1,15 @@
 """Each headline finding under every way of removing sales."""
 
-from collections.abc import Iterator
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated
 
 import pandas as pd
 from pydantic import Field
 
-from stickiness import costs
 from stickiness import parameters as p
 from stickiness.cache import cached
 from stickiness.checks import checked
+from stickiness.costs.lasting import lasting_regressions
 from stickiness.errors import NotEnoughData
 from stickiness.parameters import Parameters
 from stickiness.regular.facts.frequency import fact_intervals
@@ -21,16 +20,12 @@ from stickiness.results import Result, described
 from stickiness.threads import in_chunks
 
 # Each finding, and its value where there is no effect, if it is a claim about a direction.
-FINDINGS = {
-    "duration": None,
-    "kurtosis": None,
-    "money": None,
-    "trend": 1,
-    "hazard_slope": 1,
-    "state_dependence": 1,
-    "pass_through": 0,
-}
-INFLUENCE = {
+FINDINGS: dict[str, float | None] = dict.fromkeys(["duration", "kurtosis", "money"])
+FINDINGS |= {"trend": 1, "hazard_slope": 1, "state_dependence": 1, "pass_through": 0}
+HEADINGS = {
+    "finding": "Finding",
+    "method": "Method",
+    "pass_through": ("Pass-through of lasting changes in cost", ".2f"),
     "product": "Most influential product",
     "without_product": "Without it",
     "start": "Most influential span, from",
@@ -53,8 +48,8 @@ def robustness(
 ) -> Result:
     """A row for each `finding` and `method`, with its `estimate`, `low` and `high`.
 
-    The findings are the `key_facts` of regular prices, and the `long_run_pass_through` of costs to
-    them. One that the data cannot give has no row. The first method is the lead. The last,
+    The findings are the `key_facts` of regular prices, and the long run of `lasting_pass_through`
+    to them. One that the data cannot give has no row. The first method is the lead. The last,
     "least_change", is the lead without its changes under `small`, which pass-through has no need
     of. If the panel is a result of `regular_prices`, that is the lead, and the other methods take
     its options. `about.details["posted"]` is the duration with sales left in.
@@ -65,53 +60,35 @@ def robustness(
     counting = Parameters.among(locals()).taken_by(key_facts)
     is_found = "regular_method" in panel.attrs and "regular_price" in panel
     lead = panel if is_found else regular_prices(panel)
-    method = lead.attrs["regular_method"]
-    found = {method: lead, **dict(_other_methods(lead))}
+    method, options = lead.attrs["regular_method"], lead.attrs.get("regular_options", {})
+    # The data's labels count only if the lead uses them.
+    labelled = [] if method in METHODS else [x for x in LABEL_COLUMNS if LABEL_COLUMNS[x] in lead]
+    found = {method: lead}
+    for name in [x for x in [*labelled, *METHODS] if x != method]:
+        with suppress(NotEnoughData):  # the joint model refuses a very short span
+            found[name] = regular_prices(lead, name, **options_for(name, **options))  # type: ignore[arg-type]
     ways = {name: (regular, counting) for name, regular in found.items()}
     if least_change < small:
         ways["least_change"] = lead, counting | {"least_change": small}
 
     def measure(number: int, _: int) -> Result:
-        regular, options = list(ways.values())[number]
-        return key_facts(regular, "regular_price", **options)
+        regular, keywords = list(ways.values())[number]
+        return key_facts(regular, "regular_price", influence=True, **keywords)
 
     facts = dict(zip(ways, in_chunks(measure, len(ways), chunk=1), strict=True))
-    table = pd.concat({name: _with_influence(x) for name, x in facts.items()}).swaplevel()
+    table, first = pd.concat(facts).swaplevel(), facts[method]
     with suppress(NotEnoughData):
         prices = lead.assign(**{f"by {name}": x["regular_price"] for name, x in found.items()})
-        passed = costs.long_run_pass_through(prices, [f"by {name}" for name in found])
-        rows = [("pass_through", name) for name in found]
-        table = pd.concat([table, _with_influence(passed).set_axis(pd.Index(rows))])
+        passed = lasting_regressions(prices, {name: f"by {name}" for name in found})
+        table = pd.concat([table, passed.rename({"long_run": "pass_through"}).swaplevel()])
     wanted = [name for name in FINDINGS if (name, method) in table.index]
-    table, first = table.loc[wanted].rename_axis(["finding", "method"]), facts[method]
+    table = table.loc[wanted].rename_axis(["finding", "method"])
 
     posted = fact_intervals(lead, **counting).pick("duration")
-    labels = dict(first.about.labels)
-    labels |= {"finding": "Finding", "method": "Method", **LABELS, **INFLUENCE}
+    details = {**first.about.details, "lead": method, "nulls": FINDINGS, "posted": posted}
+    labels = {**first.about.labels, **LABELS, **HEADINGS}
     labels["least_change"] = f"The lead, from {100 * small:g}%"
-    labels["pass_through"] = "Pass-through of lasting changes in cost", ".2f"
-    return described(
-        table,
-        first,
-        "Each finding on regular prices, under each way of removing sales. We lead with the first.",
-        labels,
-        notes=first.about.notes[1:],
-        details={**first.about.details, "lead": method, "nulls": FINDINGS, "posted": posted},
-        draw="findings.survival",
-        alt="A panel for each finding, with an estimate and an interval for each method.",
-    )
-
-
-def _other_methods(lead: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Regular prices by each method in turn. The data's labels count only if the lead uses them."""
-    method, options = lead.attrs["regular_method"], lead.attrs.get("regular_options", {})
-    labels = [] if method in METHODS else [x for x in LABEL_COLUMNS if LABEL_COLUMNS[x] in lead]
-    name: Any
-    for name in [*labels, *METHODS]:
-        if name != method:
-            with suppress(NotEnoughData):  # the joint model refuses a very short span
-                yield name, regular_prices(lead, name, **options_for(name, **options))
-
-
-def _with_influence(result: Result) -> pd.DataFrame:
-    return pd.DataFrame(result).join(result.about.details["influence"])
+    title = "Each finding on regular prices, by each way of removing sales. We lead with the first."
+    alt = "A panel for each finding, with an estimate and an interval for each method."
+    result = described(table, first, title, labels, notes=first.about.notes[1:], details=details)
+    return result.but(draw="findings.survival", alt=alt)

@@ -1,5 +1,4 @@
 from .lags import pass_through as pass_through
 from .lags import split_pass_through as split_pass_through
 from .lasting import lasting_pass_through as lasting_pass_through
-from .lasting import long_run_pass_through as long_run_pass_through
 from .ridge import lagged_ridge as lagged_ridge

@@ -11,9 +11,10 @@ from stickiness.checks import checked
 from stickiness.errors import NotEnoughData
 from stickiness.panel.series import index_series, require
 from stickiness.regular.facts.pairs import Changes, logs, numbers, run_lengths
-from stickiness.regular.names import method_note
-from stickiness.results import Labels, Result, described, ends
-from stickiness.sums.regression import LeastSquares
+from stickiness.regular.facts.study import price_note
+from stickiness.results import Labels, Result, described
+from stickiness.sums.jackknife import overall
+from stickiness.sums.regression import least_squares
 
 PARTS = {"posted": "price", "regular": "regular_price", "sales": "ratio"}
 LABELS: Labels = {
@@ -51,36 +52,25 @@ def pass_through(
     index, lags = index_series(panel), np.arange(max_lag + 1)
     cost, price = (Changes(index, logs(numbers(index, name))) for name in ("cost", column))
     rows = np.flatnonzero(price.paired & (run_lengths(cost.paired) >= len(lags)))
-    x = np.column_stack([*(cost.size[rows - lag] for lag in lags), np.ones(len(rows))])
-    if len(rows) <= x.shape[1] or np.linalg.matrix_rank(x.T @ x) < x.shape[1]:
-        raise NotEnoughData(f"Costs change too seldom to estimate {lags[-1]} lags. Lower max_lag.")
-    at_lag, up_to_lag = np.eye(len(lags), x.shape[1]), np.tri(len(lags), x.shape[1])
-    sums = pd.DataFrame(np.vstack([at_lag, up_to_lag])).rename(str)
-    fit = LeastSquares(index, rows, x).fit(price.size[rows], sums, level)
-    found = fit[["estimate", "low", "high"]].to_numpy()
+    x = np.array([*(cost.size[rows - lag] for lag in lags), np.ones(len(rows))])
+    if len(rows) <= len(x) or np.linalg.matrix_rank(x @ x.T) < len(x):
+        raise NotEnoughData(f"Costs change too seldom to estimate {max_lag} lags. Lower max_lag.")
+    tally, solve = least_squares(index, rows, dict(enumerate(x)), {"price": price.size[rows]})
+    effect = overall([tally], lambda sums: solve(sums)["price"][lags], level=level)
+    total = overall([tally], lambda sums: solve(sums)["price"][lags].cumsum(axis=1), level=level)
     table = pd.DataFrame({"lag": lags})
-    table[["effect", *ends("effect")]] = found[: len(lags)]
-    table[["total", *ends("total")]] = found[len(lags) :]
-    products = index.keys["product"].take(pd.unique(index.series[rows])).nunique()
-    return described(
-        table.assign(changes=len(rows), products=products),
-        panel,
-        f"Pass-through, with its {level:.0%} interval, from {len(rows):,} pairs of prices.",
-        LABELS,
-        notes=(price_note(panel, column),),
-        draw="facts.curves",
-        alt="Total pass-through against the lag, with its interval.",
-        details={"against": "lag", "curves": {"total": ["total"]}},
-    )
+    table[["effect", "effect_low", "effect_high"]] = effect
+    table[["total", "total_low", "total_high"]] = total
+    table["changes"] = len(rows)
+    table["products"] = len(pd.unique(index.product[index.series[rows]]))
+    title = f"Pass-through, with its {level:.0%} interval, from {len(rows):,} pairs of prices."
+    result = described(table, panel, title, LABELS, notes=(price_note(panel, column),))
+    return result.with_curves({"total": ["total"]}, "lag")
 
 
 @checked
 def split_pass_through(
-    regular: pd.DataFrame,
-    *,
-    seed: p.Seed = 0,
-    max_lag: p.MaxLag = 6,
-    fact_draws: p.FactDraws = 500,
+    regular: pd.DataFrame, *, seed: p.Seed = 0, max_lag: p.MaxLag = 6, fact_draws: p.FactDraws = 500
 ) -> Result:
     """`pass_through` to the `posted` price, and its two parts: `regular` prices and `sales`.
 
@@ -90,17 +80,10 @@ def split_pass_through(
     rows = with_ratio(regular)
     fits = {part: pass_through(rows, name, max_lag=max_lag) for part, name in PARTS.items()}
     table = pd.concat({part: fit.set_index("lag") for part, fit in fits.items()}, names=["part"])
-    table.about = fits["regular"].about
-    return table.but(title="Pass-through to the posted price and its parts, with 95% intervals.")
+    title = "Pass-through to the posted price and its parts, with 95% intervals."
+    return described(table, fits["regular"], title, LABELS).with_curves({"total": ["total"]})
 
 
 def with_ratio(regular: pd.DataFrame) -> pd.DataFrame:
     require(regular, "price", "regular_price")
     return regular.assign(ratio=regular["price"] / regular["regular_price"])
-
-
-def price_note(panel: pd.DataFrame, column: str) -> str:
-    """A caption's sentence on which price was measured."""
-    if column == "regular_price":
-        return method_note(panel, averaged=False)
-    return "Posted prices." if column == "price" else f"Prices: the column {column}."

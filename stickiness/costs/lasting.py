@@ -6,14 +6,16 @@ import numpy as np
 import pandas as pd
 
 from stickiness.checks import checked
-from stickiness.costs.lags import LABELS, PARTS, price_note, with_ratio
+from stickiness.costs.lags import LABELS, PARTS, with_ratio
 from stickiness.errors import NotEnoughData
 from stickiness.panel.series import SeriesIndex, index_series, key_columns, require
 from stickiness.regular.facts.pairs import logs, numbers
+from stickiness.regular.facts.study import price_note
 from stickiness.regular.methods import regular_prices
 from stickiness.results import Result, described
-from stickiness.sums.cells import split_influence
-from stickiness.sums.regression import LeastSquares
+from stickiness.sums.cells import PRODUCT
+from stickiness.sums.jackknife import most_influential, overall
+from stickiness.sums.regression import least_squares
 
 AGES = 4, 13, 26, 52  # weeks: where each group of changes in cost ends
 LEAST_SHARE = 0.25  # of the prices must have one to compare with, or the horizon is shortened
@@ -34,81 +36,44 @@ def lasting_pass_through(regular: pd.DataFrame) -> Result:
 
     The parts `regular` and `sales` add up to `posted`. `regular` comes from `regular_prices`.
     """
-    rows = with_ratio(regular)
-    costs = _CostChanges(rows, list(PARTS.values()))
-    fits = {part: costs.fit(column, list(costs.labels)) for part, column in PARTS.items()}
-    table, influence = split_influence(pd.concat(fits, names=["part", "cost"]), costs.index)
-    return described(
-        table,
-        regular,
-        "Pass-through of a product's own changes in cost, with 95% intervals.",
-        {**LABELS, **costs.labels, "cost": "Change in cost"},
-        notes=(price_note(regular, "regular_price"),),
-        across="part",
-        details={"age": costs.oldest, "influence": influence},
-    )
+    table = lasting_regressions(with_ratio(regular), PARTS)
+    note = price_note(regular, "regular_price")
+    return table[["estimate", "low", "high"]].but(notes=(note,), across="part")
 
 
-@checked
-def long_run_pass_through(panel: pd.DataFrame, column: str | list[str] = "price") -> Result:
-    """The row `long_run` of `lasting_pass_through`, for the price in `column`, or for several.
+def lasting_regressions(panel: pd.DataFrame, parts: dict[str, str]) -> Result:
+    """Those rows for each `part`, which names a column of prices, and what moves each most."""
+    require(panel, "time", "cost", *parts.values())
+    keys = [*key_columns(panel), "time", "calendar"]
+    kept = panel.filter(dict.fromkeys([*keys, "name", "price", "cost", *parts.values()]))
+    index = index_series(kept[kept["cost"] > 0].dropna(subset=list(parts.values())))
+    closed = regular_prices(index.rows.filter(keys).assign(price=index.rows["cost"]), "closing")
+    lasting, earlier = np.log(closed["regular_price"].to_numpy()), _earlier_rows(index)
+    time, horizon = pd.factorize(index.step[earlier[0]])[0], max(earlier)
 
-    `details["influence"]` has the product and the span of time whose removal moves each most.
-    """
-    names = [column] if isinstance(column, str) else column or ["price"]
-    costs = _CostChanges(panel, names)
-    fits = pd.concat(costs.fit(name, ["long_run"]) for name in names)
-    table, influence = split_influence(fits.set_axis(pd.Index(names, name="column")), costs.index)
-    return described(
-        table,
-        panel,
-        f"Pass-through of a lasting change in cost after {costs.oldest}, with 95% intervals.",
-        LABELS,
-        notes=tuple(price_note(panel, name) for name in names),
-        details={"age": costs.oldest, "influence": influence},
-    )
+    def change(values: np.ndarray, young: int = 0, old: int = horizon) -> np.ndarray:
+        """The change between two ages, less its mean at each time."""
+        values = values[earlier[young]] - values[earlier[old]]
+        return values - (np.bincount(time, values) / np.bincount(time))[time]
 
+    x, labels = {}, {**LABELS, "cost": "Change in cost", "temporary": "Temporary, while it lasts"}
+    for young, old in pairwise(earlier):
+        name = "long_run" if old == horizon else f"within_{old}"
+        x[name] = change(lasting, young, old)
+        labels[name] = f"Lasting, after {young} to {old} {{unit}}s"
+    if (temporary := change(np.log(index.values("cost")) - lasting)).std() > 1e-6:
+        x["temporary"] = temporary
+    gram = [[a @ b / len(time) for a in x.values()] for b in x.values()]
+    if np.linalg.eigvalsh(gram).min() < 1e-12:
+        raise NotEnoughData("Lasting costs change too seldom, or too alike, for pass-through.")
 
-class _CostChanges:
-    """The regressors, which any number of prices share."""
-
-    def __init__(self, panel: pd.DataFrame, prices: list[str]) -> None:
-        require(panel, "time", "cost", *prices)
-        keys = [*key_columns(panel), "time", "calendar"]
-        kept = panel.filter(dict.fromkeys([*keys, "name", "price", "cost", *prices]))
-        self.index = index = index_series(
-            kept[(kept["cost"] > 0) & kept[prices].notna().all(axis=1)]
-        )
-        closed = regular_prices(index.rows.filter(keys).assign(price=index.rows["cost"]), "closing")
-        lasting = np.log(closed["regular_price"].to_numpy())
-        temporary = np.log(index.values("cost")) - lasting
-
-        earlier = _earlier_rows(index)
-        self.rows, self.start = earlier[0], earlier[max(earlier)]
-        self.time = pd.factorize(index.step[self.rows])[0]
-        self.labels, terms = {}, []
-        for young, old in pairwise(earlier):
-            self.oldest = f"{young} to {old} {index.calendar.noun}s"
-            name = "long_run" if old == max(earlier) else f"within_{old}"
-            self.labels[name] = f"Lasting, after {self.oldest}"
-            terms.append(self._less_time_means(lasting[earlier[young]] - lasting[earlier[old]]))
-        passing = self._less_time_means(temporary[self.rows] - temporary[self.start])
-        if passing.std() > 1e-6:
-            self.labels["temporary"] = "Temporary, while it lasts"
-            terms.append(passing)
-        x = np.array(terms).T
-        if np.linalg.eigvalsh(x.T @ x / len(x)).min() < 1e-12:
-            raise NotEnoughData("Lasting costs change too seldom, or too alike, for pass-through.")
-        self.regression = LeastSquares(index, self.rows, x)
-
-    def fit(self, column: str, terms: list[str]) -> pd.DataFrame:
-        price = logs(numbers(self.index, column))
-        change = self._less_time_means(price[self.rows] - price[self.start])
-        each = pd.DataFrame(np.eye(len(self.labels)), list(self.labels))
-        return self.regression.fit(change, each.loc[terms], overlapping=True)
-
-    def _less_time_means(self, values: np.ndarray) -> np.ndarray:
-        return values - (np.bincount(self.time, values) / np.bincount(self.time))[self.time]
+    y = {part: change(logs(numbers(index, column))) for part, column in parts.items()}
+    tally, solve = least_squares(index, earlier[0], x, y)
+    # Changes that overlap tie all spans of time together, so the intervals go by product alone.
+    table = overall([tally.groupby(["series", PRODUCT]).sum()], solve)
+    table = table.join(most_influential([tally], solve, index)).rename_axis(["part", "cost"])
+    title = "Pass-through of a product's own changes in cost, with 95% intervals."
+    return described(table, index.rows, title, labels)
 
 
 def _earlier_rows(index: SeriesIndex) -> dict[int, np.ndarray]:

@@ -12,7 +12,6 @@ from stickiness.checks import checked
 from stickiness.errors import NotEnoughData
 from stickiness.facts.components import fill_gaps, principal_components, z_scores
 from stickiness.panel.series import index_series
-from stickiness.parameters import Parameters
 from stickiness.results import Labels, Result, described
 
 LABELS: Labels = {
@@ -42,8 +41,8 @@ def lagged_ridge(
     mean squares, in z-scores, over the values that were seen. Two rivals use the target's own past
     alone: `no_change` repeats its last value, and `own_lag` shrinks that by one fitted factor.
     """
-    settings, index = Parameters.among(locals()), index_series(panel)
-    train = int(settings.train_share * index.open.sum())
+    index = index_series(panel)
+    train = int(train_share * index.open.sum())
     scores = {name: z_scores(index.matrix(name), train) for name in ("price", "cost")}
     usable = np.isfinite(scores["price"]).any(axis=1) & np.isfinite(scores["cost"]).any(axis=1)
     if not all(np.isfinite(z[usable, train:]).any() for z in scores.values()):
@@ -51,30 +50,25 @@ def lagged_ridge(
     full = {name: fill_gaps(z[usable]) for name, z in scores.items()}
     reduced = {}
     for name, matrix in full.items():
-        loadings = principal_components(matrix[:, :train], settings.variance_share)[0]
+        loadings = principal_components(matrix[:, :train], variance_share)[0]
         reduced[name] = loadings @ (loadings.T @ matrix)  # the components, in the series' own axes
 
-    rows, lags = [], min(settings.max_lag, train - 1) + 1
+    rows, lags = [], min(max_lag, train - 1) + 1
     bases = {"principal components": reduced, "all series": full}
     for (target, source), basis in product([("price", "cost"), ("cost", "price")], bases):
         seen = scores[target][usable]
         rivals = _own_past_errors(seen, full[target], train)
         x, y = bases[basis][source], bases[basis][target][:, :train]
         fits = _primal_fits if len(x) * lags < train else _dual_fits
-        for lag, fitted in enumerate(fits(x, y, lags, settings.ridge_penalty)):
+        for lag, fitted in enumerate(fits(x, y, lags, ridge_penalty)):
             squares = (fitted - seen) ** 2
             errors = np.nanmean(squares[:, :train]), np.nanmean(squares[:, train:])
             rows.append((target, basis, lag, *errors, *rivals))
-    columns = ["target", "basis", "lags", "train", "test", "no_change", "own_lag"]
-    return described(
-        pd.DataFrame(rows, columns=columns),
-        panel,
-        f"Errors of the ridge regressions of {usable.sum():,} series against the number of lags.",
-        LABELS,
-        notes=("Predicting each series' training mean would score 1 in training.",),
-        draw="costs.ridge_errors",
-        alt="Four panels of training, test and rivals' errors against the number of lags.",
-    )
+    table = pd.DataFrame(rows, columns=list(LABELS))
+    title = f"Errors of the ridge regressions of {usable.sum():,} series, by the number of lags."
+    note = "Predicting each series' training mean would score 1 in training."
+    result = described(table, panel, title, LABELS, notes=(note,))
+    return result.but(draw="costs.ridge_errors", alt="Four panels of errors against the lags.")
 
 
 def _primal_fits(x: np.ndarray, y: np.ndarray, lags: int, penalty: float) -> Iterator[np.ndarray]:

@@ -60,10 +60,3 @@ def series_summary(panel: pd.DataFrame) -> Result:
         table["markup"] = mean(np.where(np.isnan(cost), np.nan, price)) / table["mean_cost"] - 1
     title = "Each series. Prices and costs are in the data's own currency."
     return described(table, panel, title, LABELS, single_series=True)
-
-
-def new_years(times: pd.Index) -> list[pd.Timestamp]:
-    """Each 1 January within a calendar. Week numbers have none."""
-    if not isinstance(times, pd.DatetimeIndex):
-        return []
-    return list(pd.date_range(times[0], times[-1], freq="YS"))

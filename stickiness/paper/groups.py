@@ -7,7 +7,7 @@ import pandas as pd
 from stickiness.clusters import Comovement, comovement, stickiness_clusters
 from stickiness.errors import NotEnoughData
 from stickiness.periods import RULES, Analysis
-from stickiness.report.prose import compare, count, number
+from stickiness.report.prose import number
 from stickiness.results import Labels, Result, described
 from stickiness.sums.bins import histograms
 
@@ -45,35 +45,7 @@ def groupings(panel: pd.DataFrame, variance_share: float) -> Result:
     table = Result(pd.concat(tables, names=["Of"]))
     table.about = next(iter(tables.values())).about
     alt = "Heat maps of the matrices of correlations, one for each grouping."
-    details = {"comovements": found, "variance_share": variance_share}
-    return table.but(draw="clusters.groupings", alt=alt, details=details)
-
-
-def components_needed(table: Result) -> list[str]:
-    """A sentence for each column of `groupings`."""
-    return [
-        f"It takes {count(found.n_components, 'principal component')} to hold "
-        f"{table.about.details['variance_share']:.0%} of the variance in the {column}s of "
-        f"{len(found.groups):,} series. The largest group by component has "
-        f"{found.groups['component'].value_counts(normalize=True).max():.0%} of the series."
-        for column, found in table.about.details["comovements"].items()
-    ]
-
-
-def out_of_sample(table: Result) -> str:
-    """Whether components beat the data's own groups, in the second half of `groupings`."""
-    column = table.index[0][0]
-    margins = table.loc[column].eval("within_later - between_later").dropna()
-    if len(margins) < 2 or "component" not in margins:
-        return ""
-    ours, theirs = margins["component"], margins.iloc[0]
-    outcome = compare(ours, theirs, "better than", "worse than", "as well as")
-    return (
-        "The thesis finds that components group prices better than categories do. In the second "
-        f"half here, components group {column.lower()}s {outcome} the {margins.index[0]} does: "
-        f"correlation within groups exceeds that between them by {number(ours, '.2f')}, against "
-        f"{number(theirs, '.2f')}."
-    )
+    return table.but(draw="clusters.groupings", alt=alt, details={"comovements": found})
 
 
 def by_stickiness(default: Analysis, thesis: Analysis) -> Result:

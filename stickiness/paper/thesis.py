@@ -17,8 +17,7 @@ from stickiness.periods.statistics import ROUNDING
 from stickiness.results import Labels, Result, described
 from stickiness.sums.bins import histograms
 from stickiness.sums.cells import Cells, row_labels
-from stickiness.sums.jackknife import summarise
-from stickiness.sums.scales import signed
+from stickiness.sums.jackknife import signed, summarise
 
 PASSING = 0.112  # the share of the thesis's own periods that pass its gate
 # Each parameter's symbol, the values to try, and the outcome that it bears on most.

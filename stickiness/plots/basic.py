@@ -29,7 +29,7 @@ def grid(count: int, across: int, height: float, **shared: Any) -> tuple[Figure,
 
 def date_axis(ax: Axes) -> None:
     """A few dates along the bottom, each with its year. They need no label."""
-    ticks = AutoDateLocator(minticks=3, maxticks=6)
+    ticks = AutoDateLocator(minticks=2, maxticks=6)
     formats = ["%Y", "%b\n%Y", *["%d %b\n%Y"] * 4]
     ax.xaxis.set_major_locator(ticks)
     ax.xaxis.set_major_formatter(

@@ -1,9 +1,10 @@
 from .economies import Economy as Economy
-from .facts.contrasts import compare_facts as compare_facts
 from .facts.durations import durations as durations
+from .facts.frequency import compare_facts as compare_facts
 from .facts.frequency import fact_intervals as fact_intervals
 from .facts.frequency import price_facts as price_facts
 from .facts.habits import price_endings as price_endings
+from .facts.habits import seasonal_products as seasonal_products
 from .facts.habits import synchronisation as synchronisation
 from .facts.habits import uniform_pricing as uniform_pricing
 from .facts.hazards import gap_hazard as gap_hazard
@@ -11,7 +12,6 @@ from .facts.hazards import hazard as hazard
 from .facts.key import key_facts as key_facts
 from .facts.margins import inflation_margins as inflation_margins
 from .facts.margins import margin_shares as margin_shares
-from .facts.seasons import seasonal_products as seasonal_products
 from .joint.learning import TRAINING_ROWS as TRAINING_ROWS
 from .joint.learning import learn_rates as learn_rates
 from .joint.model import draw_paths as draw_paths

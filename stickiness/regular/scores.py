@@ -19,8 +19,7 @@ from stickiness.regular.methods import regular_prices
 from stickiness.regular.names import LABELS, METHODS, options_for
 from stickiness.results import Labels, Result, described
 from stickiness.sums.cells import PRODUCT
-from stickiness.sums.jackknife import summarise
-from stickiness.sums.scales import signed
+from stickiness.sums.jackknife import signed, summarise
 
 Found = Annotated[Mapping[Any, pd.DataFrame], Field(min_length=1)]  # results by name
 WRONG = 0.02  # a regular price is wrong if it is off by more than this share

@@ -3,16 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from stickiness import parameters as p
 from stickiness.checks import checked
-from stickiness.errors import NotEnoughData
-from stickiness.panel.calendars import Calendar, place
+from stickiness.panel.calendars import Calendar
 from stickiness.panel.series import index_series, require
 from stickiness.regular.names import method_note
 from stickiness.results import Labels, Result, described
 from stickiness.sums.cells import By, Cells, row_labels, usual_period
-from stickiness.sums.jackknife import summarise
-from stickiness.sums.scales import share, signed
+from stickiness.sums.jackknife import share, signed, summarise
 
 LABELS: Labels = {
     "time": "Time",
@@ -63,31 +60,14 @@ def sale_facts(
             ratios["units_on_sale"] = sale * units, units
             ratios["revenue_on_sale"] = sale * price * units, price * units
         ratios["paid_discount"] = np.nan_to_num(usual - index.paid()) * units, usual * units
+    if every == "auto":
+        every = usual_period(index.calendar, len(index.times))
     cells = Cells(row_labels(index, by, every))
     sides = [cells.tally({name: pair[side] for name, pair in ratios.items()}) for side in (0, 1)]
     tally = pd.concat(sides, axis=1, keys=["above", "below"])
     scales = {name: signed if name.endswith("discount") else share for name in ratios}
     table = summarise([tally], lambda x: x["above"] / x["below"], scales if intervals else None)
     when = f" in each {Calendar.named(every).noun}" if every else ""
-    return described(
-        table,
-        regular,
-        f"Sales{when}{', with 95% intervals' if intervals else ''}.",
-        LABELS,
-        notes=(method_note(regular, averaged=False),),
-        across=None if by or every else "series",
-        draw="facts.curves" if every else None,
-        alt="Lines over time of the share on sale and of the mean discount.",
-        details={"curves": CURVES},
-    )
-
-
-@checked
-def sales_over_time(regular: pd.DataFrame, *, every: p.Every = None) -> Result:
-    """`sale_facts` in each period, with intervals."""
-    require(regular, "time", "regular_price")
-    calendar, times, _ = place(regular)
-    facts = sale_facts(regular, every=every or usual_period(calendar, len(times)), intervals=True)
-    if len(facts) < 2 or not facts["times_on_sale"].any():
-        raise NotEnoughData("There is no sale, or only one period, to follow over time.")
-    return facts
+    title = f"Sales{when}{', with 95% intervals' if intervals else ''}."
+    result = described(table, regular, title, LABELS, notes=(method_note(regular, averaged=False),))
+    return result.with_curves(CURVES) if every else result.but(across=None if by else "series")

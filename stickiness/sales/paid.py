@@ -10,8 +10,7 @@ from stickiness.panel.calendars import Calendar
 from stickiness.panel.series import require
 from stickiness.results import Labels, Result, described
 from stickiness.sums.cells import MOST_CLUSTERS, PRODUCT, SPAN, By, Cells, period_starts
-from stickiness.sums.jackknife import summarise
-from stickiness.sums.scales import signed
+from stickiness.sums.jackknife import signed, summarise
 
 NEEDED = ["household", "date", "store", "product", "quantity", "amount"]
 DAILY = Calendar.named("day")
@@ -72,19 +71,12 @@ def paid_and_posted(
     clusters = {PRODUCT: rows["household"].to_numpy() % MOST_CLUSTERS, SPAN: span}
     cells = Cells((groups or {"series": np.full(len(rows), "all")}) | clusters)
     tally = cells.tally({name: value * part for name, part in parts.items()} | {"value": value})
-    table = summarise(
-        [tally], lambda x: x[list(parts)].div(x["value"], axis=0), dict.fromkeys(parts, signed)
-    )
+    table = summarise([tally], lambda sums: sums[list(parts)].div(sums["value"], axis=0), signed)
     share = bought["amount"][rows.index].sum() / bought["amount"].sum()
-    return described(
-        table,
-        lines,
-        "Prices paid against the quarter's mean posted price, with 95% intervals.",
-        LABELS,
-        notes=(f"{rows['product'].nunique():,} products, with {share:.0%} of all spending.",),
-        draw="facts.curves" if every else None,
-        alt="Lines over time of the gap between prices paid and posted, and of its parts.",
-    )
+    title = "Prices paid against the quarter's mean posted price, with 95% intervals."
+    note = f"{rows['product'].nunique():,} products, with {share:.0%} of all spending."
+    result = described(table, lines, title, LABELS, notes=(note,))
+    return result.with_curves({name: [name] for name in parts}) if every else result
 
 
 def _coded(bought: pd.DataFrame) -> pd.DataFrame:
@@ -116,9 +108,7 @@ def _with_posted_prices(rows: pd.DataFrame, min_coverage: float) -> pd.DataFrame
     coverage = in_quarter.transform("size") / since.groupby(quarter).transform("nunique")
     seen = weekly.assign(quarter=quarter)[coverage >= min_coverage].set_index(["product", "week"])
     if seen.empty:
-        raise NotEnoughData(
-            f"No product is bought in {min_coverage:.0%} of weeks. Lower min_coverage."
-        )
+        raise NotEnoughData(f"No product sells in {min_coverage:.0%} of weeks. Lower min_coverage.")
     return rows.join(seen, on=["product", "week"], how="inner")
 
 

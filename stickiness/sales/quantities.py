@@ -11,8 +11,8 @@ from stickiness.panel.series import SeriesIndex, require
 from stickiness.regular.facts.pairs import find_changes, logs, run_lengths
 from stickiness.regular.names import method_note
 from stickiness.results import Labels, Result, described
-from stickiness.sums.cells import split_influence
-from stickiness.sums.regression import LeastSquares, less_effects, poisson
+from stickiness.sums.jackknife import overall
+from stickiness.sums.regression import least_squares, less_effects, poisson
 
 SLOW = 0.05  # the share of its times at which a slow seller sells a single unit
 LABELS: Labels = {
@@ -48,10 +48,8 @@ def demand(
     require(regular, "regular_price", "on_sale", "quantity")
     found = find_changes(regular)
     index, units = found.index, found.index.values("quantity")
-    usual, since_sale = (
-        logs(index.values("regular_price")),
-        run_lengths(index.values("on_sale") == 0),
-    )
+    usual = logs(index.values("regular_price"))
+    since_sale = run_lengths(index.values("on_sale") == 0)
     terms = {"regular_price": usual, "discount": logs(index.paid()) - usual}
     terms |= {f"after_{k}": since_sale == k for k in range(1, after + 1)}
 
@@ -70,22 +68,19 @@ def demand(
     x, names = x[:, varies], pd.Index(terms)[varies]
     if not varies.any() or np.linalg.matrix_rank(x.T @ x) < len(names):
         raise NotEnoughData("Prices vary too little, within series and times, to estimate demand.")
-    each = pd.DataFrame(np.eye(len(names)), names)
     x, y = poisson(series, time, x, units[rows])
-    table, influence = split_influence(LeastSquares(index, rows, x).fit(y, each), index)
+    tally, solve = least_squares(index, rows, dict(zip(names, x.T, strict=True)), {"units": y})
+    table = overall([tally], solve).loc["units"].rename_axis("term")
+    change = np.expm1(table.mul(np.where(names.str.startswith("after"), 1, np.log(0.9)), axis=0))
+    table["change"] = change["estimate"]
+    table[["change_low", "change_high"]] = np.sort(change[["low", "high"]])
 
     notes = [STEP, method_note(regular, averaged=False)]
-    if hidden.any():
-        left_out = hidden[index.offsets[:-1]].sum()
+    if left_out := hidden[index.offsets[:-1]].sum():
         notes.append(f"Left out: {left_out:,} slow series with no row when nothing sold.")
-    return described(
-        _with_change_in_units(table).rename_axis("term"),
-        regular,
-        "How quantities go with prices, with 95% intervals.",
-        {**LABELS, **{f"after_{k}": f"{{Unit}} {k} after a sale, δ" for k in range(1, after + 1)}},
-        notes=tuple(notes),
-        details={"influence": influence},
-    )
+    labels = {f"after_{k}": f"{{Unit}} {k} after a sale, δ" for k in range(1, after + 1)}
+    title = "How quantities go with prices, with 95% intervals."
+    return described(table, regular, title, {**LABELS, **labels}, notes=tuple(notes))
 
 
 def _hide_their_zeros(index: SeriesIndex, units: np.ndarray) -> np.ndarray:
@@ -107,10 +102,3 @@ def _hide_their_zeros(index: SeriesIndex, units: np.ndarray) -> np.ndarray:
             "pool_stores=true."
         )
     return hidden
-
-
-def _with_change_in_units(table: pd.DataFrame) -> pd.DataFrame:
-    shift = np.where(table.index.str.startswith("after"), 1, np.log(0.9))
-    change = np.expm1(table.mul(shift, axis=0))
-    low, high = np.sort(change[["low", "high"]]).T
-    return table.assign(change=change["estimate"], change_low=low, change_high=high)

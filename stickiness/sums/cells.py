@@ -13,24 +13,22 @@ import pandas as pd
 from stickiness.errors import NotEnoughData, unknown
 from stickiness.panel.calendars import Calendar
 from stickiness.panel.sample import fingerprints
-from stickiness.panel.series import SeriesIndex, require, series_name
+from stickiness.panel.series import SeriesIndex, require
 from stickiness.threads import kernel
 
 PRODUCT, SPAN = "product_cluster", "time_span"
 MOST_CLUSTERS = 1000
 FEWEST_SPANS, MOST_SPANS = 6, 16
-MOST_PERIODS = 16  # in a span, when we choose the period
 SEASONS = ["quarter", "month", "year"]
 MONDAY = 4  # the first one, in days from 1970
 
 By = str | Sequence[str] | None
-Labels = dict[str, Any]  # a name for each level, and its value in every row
 
 
 class Cells:
-    """The distinct combinations of some labels, and the cell of each row."""
+    """The distinct combinations of some labels, which each have a value for every row."""
 
-    def __init__(self, labels: Labels) -> None:
+    def __init__(self, labels: dict[str, Any]) -> None:
         codes, levels = zip(*map(_coded, labels.values()), strict=True)
         shape = [max(len(level), 1) for level in levels]
         self.of_row, used = _coded(np.ravel_multi_index(codes, shape))
@@ -43,8 +41,7 @@ class Cells:
         cell, sums = self.of_row[rows], {name: np.zeros(len(self.keys)) for name in terms}
         for name, term in terms.items():
             values = np.ones(len(cell), bool) if term is None else np.ascontiguousarray(term)
-            if len(values) != len(cell):
-                raise ValueError(f"{name} has {len(values)} values for {len(cell)} rows.")
+            assert len(values) == len(cell), name  # the kernel checks no bounds
             _add_up(cell, values, weight, sums[name])
         return pd.DataFrame(sums, self.keys, dtype=float)
 
@@ -54,9 +51,9 @@ def add(tallies: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return stacked.groupby(level=stacked.index.names, dropna=False).sum()
 
 
-def as_one_group(by_cluster: pd.DataFrame) -> pd.DataFrame:
-    """Sums with one row a cluster and span, as a tally."""
-    return pd.concat({"all": by_cluster}, names=["series"])
+def side_by_side(tally: pd.DataFrame, level: str) -> pd.DataFrame:
+    """A tally by one level as a tally of one group, whose sums have a column for each value."""
+    return pd.concat({"all": tally.unstack(level, fill_value=0)}, names=["series"])
 
 
 def row_labels(
@@ -67,13 +64,13 @@ def row_labels(
     cluster: np.ndarray | None = None,
     span: np.ndarray | int | None = None,
     **further: Any,
-) -> Labels:
+) -> dict[str, Any]:
     """The groups, cluster and span of each of `rows`. `further` labels hold those rows only.
 
     Each series is in one of the `clusters`, and each time in one of the `spans`, unless they are
     given. A fact about one period is about that period, so it has one span, as `span=0` asks.
     """
-    labels: Labels = {}
+    labels: dict[str, Any] = {}
     for name in [by] if isinstance(by, str) else by or []:
         labels |= _grouping(index, name)
     if every:
@@ -116,22 +113,6 @@ def spans(steps: int, calendar: Calendar) -> np.ndarray:
     return np.arange(steps) * count // steps
 
 
-def split_influence(table: pd.DataFrame, index: SeriesIndex) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A table from `overall` or `contrast` without its influence, and that in words and times."""
-    first_rows = index.rows.take(index.offsets[:-1]).filter(["product", "name"])
-    products = first_rows.set_axis(clusters(index)).drop_duplicates("product")
-    times = index.times.to_series().groupby(spans(len(index.times), index.calendar))
-    found = []
-    for row in table.to_dict("records"):
-        own = products[products.index == row[PRODUCT]]
-        name = series_name(own.iloc[0]) if len(own) == 1 else f"a group of {len(own)} products"
-        start, end = times.get_group(row[SPAN]).iloc[[0, -1]]
-        when = {"start": start, "end": end, "without_span": row["without_span"]}
-        found.append({"product": name, "without_product": row["without_product"]} | when)
-    rest = table.drop(columns=[PRODUCT, "without_product", SPAN, "without_span"])
-    return rest, pd.DataFrame(found, table.index)
-
-
 def period_starts(times: pd.Index, calendar: Calendar, every: str) -> pd.Index:
     """The start of the period that holds each time. Numbered times form whole blocks from 1."""
     period = Calendar.named(every)
@@ -149,7 +130,7 @@ def period_starts(times: pd.Index, calendar: Calendar, every: str) -> pd.Index:
     return pd.DatetimeIndex(days.astype("M8[D]")).as_unit(times.unit)
 
 
-def usual_period(calendar: Calendar, steps: int, most: int = MOST_PERIODS) -> str:
+def usual_period(calendar: Calendar, steps: int, most: int = 16) -> str:
     """The shortest everyday period that cuts so many steps into at most `most`."""
     for unit in calendar.unit, "week", "month", "quarter":
         per_year = Calendar.named(unit).per_year
@@ -180,7 +161,7 @@ def _coded(values: Any) -> tuple[np.ndarray, Any]:
     return pd.factorize(values, sort=True, use_na_sentinel=False)
 
 
-def _grouping(index: SeriesIndex, name: str) -> Labels:
+def _grouping(index: SeriesIndex, name: str) -> dict[str, Any]:
     if name in index.rows:
         return {name: pd.Index(index.rows[name])}
     if name == "series":

@@ -1,5 +1,8 @@
 """Regressions. Least squares is a function of sums, XᵀX and Xᵀy, so the jackknife serves it too."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, diags_array
@@ -7,50 +10,32 @@ from scipy.sparse.linalg import aslinearoperator, cg
 
 from stickiness.errors import NotEnoughData
 from stickiness.panel.series import SeriesIndex
-from stickiness.sums.cells import PRODUCT, Cells, row_labels
-from stickiness.sums.jackknife import Jackknife, overall
-from stickiness.sums.scales import signed
+from stickiness.sums.cells import Cells, row_labels
+from stickiness.sums.jackknife import Statistic
 
 MOST_STEPS = 50  # of Newton's method
 
 
-class LeastSquares:
-    """Regressions on `x`, which holds these `rows` of the index."""
+def least_squares(
+    index: SeriesIndex, rows: np.ndarray, x: Mapping[Any, np.ndarray], y: Mapping[Any, np.ndarray]
+) -> tuple[pd.DataFrame, Statistic]:
+    """The tally of regressing each `y` on all the `x`, which hold these `rows` of the index.
 
-    def __init__(self, index: SeriesIndex, rows: np.ndarray, x: np.ndarray) -> None:
-        self.columns = np.ascontiguousarray(x.T)
-        self.cells = Cells(row_labels(index, rows=rows))
-        self.gram = np.hstack([self._moments(column) for column in self.columns])
+    The statistic that comes with it gives the coefficients, in columns named (y, x).
+    """
+    cells, width = Cells(row_labels(index, rows=rows)), len(x)
+    products = (a * b for a in [*x.values(), *y.values()] for b in x.values())
+    tally = pd.DataFrame(np.array([np.bincount(cells.of_row, ab) for ab in products]).T, cells.keys)
+    # Leaving a part out may leave a regressor with no variation. This keeps that solvable.
+    least = 1e-12 * np.diag([term @ term for term in x.values()])
 
-    def fit(
-        self, y: np.ndarray, sums: pd.DataFrame, level: float = 0.95, overlapping: bool = False
-    ) -> pd.DataFrame:
-        """Sums of the coefficients with their intervals and influence, as `overall` gives them.
+    def coefficients(sums: pd.DataFrame) -> pd.DataFrame:
+        moments = sums.to_numpy().reshape(len(sums), -1, width)
+        solved = np.linalg.solve(moments[:, :width] + least, moments[:, width:].mT).mT
+        names = pd.MultiIndex.from_product([list(y), list(x)])
+        return pd.DataFrame(solved.reshape(len(sums), -1), sums.index, names)
 
-        `sums` has a row of weights for each. Changes that are `overlapping` tie all spans of time
-        together, so their intervals go by product alone.
-        """
-        width = len(self.columns)
-        tally = pd.DataFrame(np.hstack([self.gram, self._moments(y)]), self.cells.keys)
-        # Leaving a part out may leave a regressor with no variation. This keeps that solvable.
-        least = 1e-12 * np.diag(self.gram.sum(axis=0)[:: width + 1])
-
-        def solved(tallies: pd.DataFrame) -> pd.DataFrame:
-            both = tallies.to_numpy().reshape(-1, width + 1, width)
-            coefficients = np.linalg.solve(both[:, :-1] + least, both[:, -1, :, None])[..., 0]
-            return pd.DataFrame(coefficients @ sums.to_numpy().T, tallies.index, sums.index)
-
-        names = list(sums.index)
-        if not overlapping:
-            return overall([tally], solved, dict.fromkeys(names, signed), level)
-        by_product = Jackknife([tally.groupby(level=["series", PRODUCT]).sum()], solved)
-        estimate, reach = by_product.table.iloc[0], by_product.reach(names, level).iloc[0]
-        table = {"estimate": estimate, "low": estimate - reach, "high": estimate + reach}
-        return pd.DataFrame(table).join(Jackknife([tally], solved).influence(names))
-
-    def _moments(self, y: np.ndarray) -> np.ndarray:
-        """Xᵀy in each cell."""
-        return np.column_stack([np.bincount(self.cells.of_row, x * y) for x in self.columns])
+    return tally, coefficients
 
 
 def poisson(
@@ -85,9 +70,8 @@ def less_effects(
     cross = csr_array((weight, (series, time)))
     of_series, of_time = cross.sum(axis=1), cross.sum(axis=0)
     means = diags_array(1 / of_series) @ cross
-    system = aslinearoperator(diags_array(of_time)) - aslinearoperator(cross.T) @ aslinearoperator(
-        means
-    )
+    through_series = aslinearoperator(cross.T) @ aslinearoperator(means)
+    system = aslinearoperator(diags_array(of_time)) - through_series
     columns = []
     for column in values.T:
         within = column - (np.bincount(series, weight * column) / of_series)[series]

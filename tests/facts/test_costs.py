@@ -6,7 +6,7 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge
 
 import stickiness as st
-from stickiness.costs import lagged_ridge, lasting_pass_through, long_run_pass_through, pass_through
+from stickiness.costs import lagged_ridge, lasting_pass_through, pass_through
 from stickiness.paper.estimates import stated
 from stickiness.plots import costs as plots
 from stickiness.plots.facts import Curves, band, bands
@@ -110,21 +110,20 @@ def test_lasting_and_promotional_changes_are_told_apart_beyond_six_weeks():
 def test_the_headline_knows_the_product_that_moves_it_most():
     panel = market(1)
     panel.loc[panel["product"] == 7, "price"] **= 6
-    found = long_run_pass_through(panel)
-    assert found.pick()[:3] == pytest.approx(
-        lasting_pass_through(panel).pick("posted", "long_run")[:3]
+    found = st.robustness(st.regular_prices(panel, "closing")).loc[("pass_through", "closing")]
+    whole, without = (
+        lasting_pass_through(st.regular_prices(rows, "closing")).pick("regular", "long_run")
+        for rows in (panel, panel[panel["product"] != 7])
     )
-    assert found.about.details["age"] == "26 to 52 weeks"
-    [influence] = found.about.details["influence"].to_dict("records")
-    without = long_run_pass_through(panel[panel["product"] != 7]).pick().estimate
-    assert influence["product"] == "Product 7"
-    assert influence["without_product"] == pytest.approx(without, abs=0.01)
+    assert found[["estimate", "low", "high"]].tolist() == pytest.approx(whole[:3])
+    assert found["product"] == "Product 7"
+    assert found["without_product"] == pytest.approx(without.estimate, abs=0.01)
 
 
 def test_a_short_panel_gets_a_shorter_horizon():
-    assert long_run_pass_through(market(2, weeks=40)).about.details["age"] == "13 to 26 weeks"
+    assert "13 to 26 weeks" in lasting_pass_through(market(2, weeks=40)).about.label("long_run")
     with pytest.raises(st.NotEnoughData, match="last a month"):
-        long_run_pass_through(market(2, weeks=4))
+        lasting_pass_through(market(2, weeks=4))
 
 
 @pytest.mark.parametrize("change", [{"cost": np.nan}, {"cost": 1.0}])
@@ -135,7 +134,7 @@ def test_missing_or_constant_costs_are_explained(change):
     with pytest.raises(st.NotEnoughData):
         pass_through(panel, max_lag=2)
     with pytest.raises(st.NotEnoughData):
-        long_run_pass_through(panel)
+        lasting_pass_through(panel.assign(regular_price=panel["price"]))
 
 
 def test_the_calls_in_a_copy_of_the_last_releases_chapter_still_run():

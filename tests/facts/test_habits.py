@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 import stickiness as st
-from stickiness.paper.indices import monthly_dips
 from stickiness.regular import (
     price_endings,
     seasonal_products,
@@ -60,9 +59,3 @@ def test_seasonal_products_are_found_and_few_others(dated):
     assert (found <= 10).sum() >= 9 and (found > 10).sum() <= 2
     with pytest.raises(st.NotEnoughData, match="second year"):
         seasonal_products(rows.groupby("product").head(52))
-
-
-def test_a_dip_in_january_shows_through_a_trend():
-    months = pd.date_range("2020-06-01", periods=24, freq="MS")
-    index = pd.Series(np.exp(0.01 * np.arange(24) - 0.05 * (months.month == 1)), months)
-    assert monthly_dips(index)[1].dropna().tolist() == pytest.approx([-0.05] * 2)

@@ -3,11 +3,10 @@ import pandas as pd
 import pytest
 
 import stickiness as st
-from stickiness.regular import fact_intervals, key_facts, price_facts, simulate_prices
+from stickiness.regular import key_facts, price_facts, simulate_prices
 from stickiness.regular.facts.pairs import find_changes
-from stickiness.sums.cells import Cells, as_one_group, row_labels
-from stickiness.sums.jackknife import contrast
-from stickiness.sums.scales import share
+from stickiness.sums.cells import Cells, row_labels
+from stickiness.sums.jackknife import contrast, share
 from tests.facts.panels import shocked
 
 SHOCKS = pytest.mark.parametrize(("shock", "persistence"), [(0, 0), (0.5, 0), (0.5, 0.6)])
@@ -32,7 +31,7 @@ def test_so_is_its_contrast_between_two_years(shock, persistence):
         def frequency(sums):
             return (sums["changes"] / sums["pairs"]).to_frame("f")
 
-        row = contrast([as_one_group(world.droplevel("store"))], frequency, {"f": share}).loc["f"]
+        row = contrast([world], frequency, {"f": share}).loc["f"]
         return row["low"] < 0 < row["high"]
 
     assert 0.9 <= np.mean([covers(world) for _, world in tally.groupby("store")]) <= 0.98
@@ -49,12 +48,11 @@ def test_a_fact_about_one_period_has_no_term_for_time():
     )
 
 
-@pytest.mark.parametrize("facts", [fact_intervals, key_facts])
-def test_influence_names_a_planted_product_and_span(facts):
+def test_influence_names_a_planted_product_and_span():
     rows = simulate_prices(products=12, weeks=102, gaps=0)
     restless = (rows["product"] == "7") | rows["time"].between(36, 50)
     rows["price"] = rows["true_regular"] * np.where(restless, 1 + rows["time"] % 2, 1)
-    found = facts(rows).about.details["influence"].loc["frequency"]
+    found = key_facts(rows, influence=True).loc["frequency"]
     assert found[["product", "start", "end"]].tolist() == ["Product 7", 35, 51]
     others = price_facts(rows[rows["product"] != "7"]).pick("frequency").estimate
     assert found["without_product"] == pytest.approx(others)
@@ -72,6 +70,6 @@ def test_no_interval_moves_with_names(products):
 
 
 def test_no_one_juice_moves_the_effect_of_money_by_a_quarter():
-    facts = key_facts(st.regular_prices(st.read_prices("orange-juice")), "regular_price")
-    without = facts.about.details["influence"].loc["money", "without_product"]
-    assert without == pytest.approx(facts.pick("money").estimate, rel=0.25)
+    regular = st.regular_prices(st.read_prices("orange-juice"))
+    money = key_facts(regular, "regular_price", influence=True).loc["money"]
+    assert money["without_product"] == pytest.approx(money["estimate"], rel=0.25)

@@ -15,7 +15,11 @@ def test_a_result_draws_a_panel_for_each_price_and_a_line_for_each_group():
     index = pd.MultiIndex.from_product([["posted", "regular"], ["a", "b"], [0, 1]], names=names)
     frame = pd.DataFrame({"estimate": range(8), "low": -1, "high": 9}, index)
     labels = {"regular": "Regular", "lag": "Lag", "estimate": ("Share", ".0%")}
-    figure = described(frame, "", "", labels, draw="facts.curves", across="price").figure()
+    figure = (
+        described(frame, "", "", labels, across="price")
+        .with_curves({"Share": ["estimate"]})
+        .figure()
+    )
     right = figure.axes[1]
     assert (right.get_title("left"), right.get_xlabel()) == ("Regular", "Lag")
     assert [list(line.get_ydata()) for line in right.lines] == [[4, 5], [6, 7]]

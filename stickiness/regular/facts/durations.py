@@ -8,13 +8,10 @@ from stickiness.checks import checked
 from stickiness.parameters import Parameters
 from stickiness.regular.facts.frequency import duration
 from stickiness.regular.facts.hazards import risk_terms
-from stickiness.regular.facts.pairs import Changes, need_pairs
-from stickiness.regular.facts.states import ages
 from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Labels, Result
-from stickiness.sums.cells import PRODUCT, Cells, as_one_group, clusters, row_labels
-from stickiness.sums.jackknife import overall, summarise
-from stickiness.sums.scales import positive, signed
+from stickiness.sums.cells import PRODUCT, Cells, clusters, row_labels, side_by_side
+from stickiness.sums.jackknife import overall, positive
 
 MOST_CLUSTERS = 100  # for spells, since each cell has a sum for every age
 LABELS: Labels = {
@@ -50,34 +47,24 @@ def durations(
     `column` and `paths` are as in `price_facts`.
     """
     study = Study(panel, column, paths, Parameters.among(locals()))
-    return study.result(lambda x: _durations(study, x), "How many {unit}s a price lasts.", LABELS)
-
-
-def _durations(study: Study, drawn: Drawn) -> pd.DataFrame:
-    index, settings = study.index, study.settings
+    index, few = study.index, clusters(study.index, MOST_CLUSTERS)
     whole, series = Cells(row_labels(index)), Cells(row_labels(index, span=0, number=index.series))
-    few = clusters(index, MOST_CLUSTERS)
-    pooled, by_series, by_age = [], [], []
-    for found in drawn:
-        pooled.append(_tally_pairs(found, whole))
-        by_series.append(_tally_pairs(found, series))
-        rows = np.flatnonzero(age := ages(found))
-        cells = Cells(row_labels(index, rows=rows, cluster=few, age=age[rows]))
-        by_age.append(cells.tally(risk_terms(found, rows)))
-    need_pairs(pooled[0])
 
-    table = overall(pooled, _implied, {"mean_frequency": positive})[["estimate", "low", "high"]]
-    weighted = settings.weight_by_revenue or settings.weights is not None
-    table.loc["median_series"] = _median(by_series, weighted)
-    scales = dict.fromkeys(["completed_spells", "all_spells"], positive)
-    if wide := [as_one_group(x.unstack("age", fill_value=0)) for x in by_age if len(x)]:
-        table = pd.concat([table, overall(wide, _from_spells, scales)], join="inner")
-    return table.rename_axis("measure")
+    def measure(drawn: Drawn) -> pd.DataFrame:
+        pooled, by_series, by_age = [], [], []
+        for found in drawn:
+            pairs = {"weight": None, "ended": found.changed, "steps": index.elapsed}
+            pooled.append(whole.tally(pairs, weight=found.weight))
+            by_series.append(series.tally(pairs, weight=found.weight))
+            if len(rows := np.flatnonzero(found.age)):
+                cells = Cells(row_labels(index, rows=rows, cluster=few, age=found.age[rows]))
+                by_age.append(side_by_side(cells.tally(risk_terms(found, rows)), "age"))
+        median = _median(by_series, weight_by_revenue or weights is not None)
+        spells = overall(by_age, _from_spells, positive) if by_age else None
+        table = pd.concat([overall(pooled, _implied, positive), median, spells])
+        return table.rename_axis("measure")
 
-
-def _tally_pairs(found: Changes, cells: Cells) -> pd.DataFrame:
-    weight, steps = found.weight, found.index.elapsed
-    return cells.tally({"weight": weight, "ended": weight * found.changed, "steps": weight * steps})
+    return study.result(measure, "How many {unit}s a price lasts.", LABELS)
 
 
 def _implied(sums: pd.DataFrame) -> pd.DataFrame:
@@ -85,7 +72,7 @@ def _implied(sums: pd.DataFrame) -> pd.DataFrame:
     return implied.to_frame("mean_frequency")
 
 
-def _median(by_series: list[pd.DataFrame], weighted: bool) -> np.ndarray:
+def _median(by_series: list[pd.DataFrame], weighted: bool) -> pd.DataFrame:
     """The median, and the quantiles at the ends of an interval for the share of series under it."""
     series = pd.concat(dict(enumerate(by_series)), names=["path"]).query("weight > 0")
     lasts = _implied(series)["mean_frequency"]
@@ -96,12 +83,10 @@ def _median(by_series: list[pd.DataFrame], weighted: bool) -> np.ndarray:
 
     # Series at the median count a half, so that ties do not pull the share from a half.
     under = weight * ((lasts < quantile(0.5)).astype(float) + (lasts <= quantile(0.5))) / 2
-    sums = pd.DataFrame({"under": under, "weight": weight})
-    sums = sums.groupby(["path", PRODUCT]).sum()
-    tallies = [as_one_group(path.droplevel("path")) for _, path in sums.groupby("path")]
-    found = summarise(tallies, lambda x: x.eval("half = under / weight"), {"half": signed}).iloc[0]
-    levels = 0.5 + found[["half", "half_low", "half_high"]] - found["half"]
-    return levels.clip(0, 1).map(quantile, na_action="ignore").to_numpy()
+    sums = pd.DataFrame({"under": under, "weight": weight}).groupby(["path", PRODUCT]).sum()
+    tallies = [path.rename(lambda _: "all", level="path") for _, path in sums.groupby("path")]
+    half = overall(tallies, lambda x: (x["under"] / x["weight"]).to_frame("median_series"))
+    return (0.5 + half - half.iloc[0, 0]).clip(0, 1).map(quantile, na_action="ignore")
 
 
 def _from_spells(sums: pd.DataFrame) -> pd.DataFrame:
@@ -109,8 +94,5 @@ def _from_spells(sums: pd.DataFrame) -> pd.DataFrame:
     ages = ended.columns.to_numpy()
     surviving = (1 - (ended / sums["weight"]).fillna(0)).cumprod(axis=1)
     reaching = surviving.shift(axis=1, fill_value=1)
-    means = {
-        "completed_spells": ended @ ages / ended.sum(axis=1),
-        "all_spells": reaching @ np.diff(ages, prepend=0),
-    }
-    return pd.DataFrame(means)
+    table = pd.DataFrame({"completed_spells": ended @ ages / ended.sum(axis=1)})
+    return table.assign(all_spells=reaching @ np.diff(ages, prepend=0))

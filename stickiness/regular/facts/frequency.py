@@ -1,35 +1,33 @@
 """The standard facts about price changes: for any groups and times, with intervals."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from stickiness import parameters as p
 from stickiness.checks import checked
+from stickiness.errors import InputError, NotEnoughData
 from stickiness.panel.calendars import Calendar
 from stickiness.parameters import Parameters
 from stickiness.regular.facts.kurtosis import category_scales, kurtosis, size_moments, z_powers
-from stickiness.regular.facts.pairs import Changes, need_pairs
+from stickiness.regular.facts.pairs import Changes
 from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Labels, Result
+from stickiness.sums import jackknife
 from stickiness.sums.cells import By, Cells, row_labels, usual_period
-from stickiness.sums.jackknife import overall, summarise
-from stickiness.sums.scales import Numbers, Scale, heavy_tailed, positive, share, signed
 
 SMALL = {"below_1": 0.01, "below_2_5": 0.025, "below_5": 0.05}
-SCALES: dict[str, Scale] = {
-    "frequency": share,
-    "duration": positive,
-    "size": positive,
-    **dict.fromkeys(["rises", *SMALL], share),
-    **dict.fromkeys(["kurtosis", "kurtosis_over_frequency"], heavy_tailed),
-    **dict.fromkeys(["frequency_up", "frequency_down"], share),
-    **dict.fromkeys(["size_up", "size_down"], positive),
-    "inflation": signed,
+SCALES = {
+    **dict.fromkeys(["frequency", "frequency_up", "frequency_down"], jackknife.share),
+    **dict.fromkeys(["rises", *SMALL], jackknife.share),
+    **dict.fromkeys(["duration", "size", "size_up", "size_down"], jackknife.positive),
+    **dict.fromkeys(["kurtosis", "kurtosis_over_frequency"], jackknife.heavy_tailed),
+    "inflation": jackknife.signed,
 }
 COUNTS = ["changes", "pairs", "gap_changes"]
 LABELS: Labels = {
     "frequency": ("Frequency, a {unit}", ".1%"),
-    "duration": ("Implied duration ({unit}s)", ".1f"),
     "size": ("Mean size", ".1%"),
     "rises": ("Share of changes that are rises", ".0%"),
     **{name: (f"Share of changes under {100 * x:g}%", ".0%") for name, x in SMALL.items()},
@@ -43,9 +41,9 @@ LABELS: Labels = {
     "changes": ("Changes", ",.0f"),
     "pairs": ("Pairs of prices", ",.0f"),
     "gap_changes": ("Changes across gaps", ",.0f"),
-    "series": "Series",
-    "all": "All",
-    "time": "Start of the period",
+    "first": "First",
+    "second": "Second",
+    "difference": "Second less first",
 }
 OVER_TIME = {
     "frequency": ["frequency"],
@@ -96,15 +94,13 @@ def price_facts(
     cells = Cells(row_labels(study.index, by, every, span=None if intervals else 0))
 
     def measure(drawn: Drawn) -> pd.DataFrame:
-        return facts_table(_tallies(drawn, cells), intervals)
+        return facts_table([tally_facts(found, cells) for found in drawn], intervals)
 
     if every:
         title = f"Changes in prices in each {Calendar.named(every).noun}."
-        figure = {"draw": "facts.curves", "details": {"curves": OVER_TIME}}
-        alt = "Lines over time of the frequency and size of changes, with rises and cuts apart."
-        return study.result(measure, title, LABELS, alt=alt, **figure)
+        return study.result(measure, title, LABELS).with_curves(OVER_TIME)
     alt = "Estimates and intervals of the frequency of change, one row a group."
-    return study.result(measure, "Changes in prices.", LABELS, draw="facts.groups", alt=alt)
+    return study.result(measure, "Changes in prices.", LABELS).but(draw="facts.groups", alt=alt)
 
 
 @checked
@@ -119,17 +115,57 @@ def fact_intervals(
     across_gaps: p.AcrossGaps = False,
     kurtosis_trim: p.KurtosisTrim = "scaled",
 ) -> Result:
-    """The overall `price_facts`, one a row: its `estimate`, and its interval's `low` and `high`.
-
-    `about.details["influence"]` has the product and the span of time that move each fact most.
-    """
+    """The overall `price_facts`, one a row: its `estimate`, and its interval's `low` and `high`."""
     study = Study(panel, column, paths, Parameters.among(locals()))
     cells = Cells(row_labels(study.index))
 
     def measure(drawn: Drawn) -> pd.DataFrame:
-        return overall(_tallies(drawn, cells), facts_of, SCALES).rename_axis("fact")
+        tallies = [tally_facts(found, cells) for found in drawn]
+        return jackknife.overall(tallies, facts_of, SCALES).rename_axis("fact")
 
     return study.result(measure, "Changes in prices.", LABELS)
+
+
+@checked
+def compare_facts(
+    panel: pd.DataFrame,
+    column: Column = "price",
+    first: pd.Series | None = None,
+    second: pd.Series | None = None,
+    *,
+    paths: pd.DataFrame | None = None,
+    weight_by_revenue: p.WeightByRevenue = False,
+    weights: p.Weights = None,
+    least_change: p.LeastChange = 0.0,
+    across_gaps: p.AcrossGaps = False,
+    kurtosis_trim: p.KurtosisTrim = "scaled",
+) -> Result:
+    """Each fact in the `first` rows and in the `second`, and second less first with its interval.
+
+    Give the rows as conditions, such as `panel["time"] < "2022"` or `panel["category"] == "tea"`.
+    By default `first` is the first half of the calendar, and `second` is all the other rows. A
+    product is left out of both at once, so the interval allows for what the two have in common.
+    """
+    study = Study(panel, column, paths, Parameters.among(locals()))
+    rows, sides = study.index.step < len(study.index.times) / 2, {}
+    for name, condition in ("first", first), ("second", second):
+        if condition is not None:
+            if not pd.api.types.is_bool_dtype(condition):
+                raise InputError(f'{name} must be a condition, such as panel["store"] == "2".')
+            rows = study.in_order(condition, name).to_numpy(bool, na_value=False).ravel()
+        sides[name], rows = rows, ~rows
+    cells = {name: Cells(row_labels(study.index, chosen=1 * rows)) for name, rows in sides.items()}
+
+    def tally(found: Changes) -> pd.DataFrame:
+        if not all((found.paired & rows).any() for rows in sides.values()):
+            raise NotEnoughData("One of the two sets of rows has no neighbouring prices.")
+        both = {name: tally_facts(found, cells[name]).loc[[1]] for name in sides}
+        return pd.concat(both, axis=1).fillna(0)
+
+    def measure(drawn: Drawn) -> pd.DataFrame:
+        return jackknife.contrast(list(map(tally, drawn)), facts_of, SCALES).rename_axis("fact")
+
+    return study.result(measure, "Changes in prices in two sets of rows.", LABELS)
 
 
 def tally_facts(found: Changes, cells: Cells, scales: pd.DataFrame | None = None) -> pd.DataFrame:
@@ -162,13 +198,13 @@ def tally_directions(found: Changes, cells: Cells) -> pd.DataFrame:
 
 def facts_table(tallies: list[pd.DataFrame], intervals: bool) -> pd.DataFrame:
     """The facts of each group. A time with no pair, such as the very first, is left out."""
-    table = summarise(tallies, facts_of, SCALES if intervals else None)
+    table = jackknife.summarise(tallies, facts_of, SCALES if intervals else None)
     if "time" in table.index.names:
         table = table[table["pairs"] + table["gap_changes"] > 0]
     return table.astype(dict.fromkeys(COUNTS, int)) if len(tallies) == 1 else table
 
 
-def duration(frequency: Numbers, steps_apart: Numbers) -> Numbers:
+def duration(frequency: Any, steps_apart: Any) -> Any:
     """The mean time between changes that arrive at a constant rate."""
     with np.errstate(divide="ignore"):
         return steps_apart / np.abs(np.log1p(-np.minimum(frequency, 1)))
@@ -195,9 +231,3 @@ def facts_of(rows: pd.DataFrame) -> pd.DataFrame:
         "inflation": (sums["risen"] - sums["fallen"]) / weight,
     }
     return pd.DataFrame(facts | {name: sums[name] for name in COUNTS}, rows.index)
-
-
-def _tallies(drawn: Drawn, cells: Cells) -> list[pd.DataFrame]:
-    tallies = [tally_facts(found, cells) for found in drawn]
-    need_pairs(tallies[0])
-    return tallies

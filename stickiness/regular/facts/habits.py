@@ -1,29 +1,29 @@
-"""Habits of price setters: changing prices together, charging the same, and ending in 9."""
-
-from typing import Any
+"""Habits of price setters: moving together, charging the same, ending in 9, and seasons."""
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
 from stickiness.checks import checked
 from stickiness.errors import NotEnoughData
-from stickiness.panel.series import SeriesIndex, require
+from stickiness.panel.calendars import Calendar
+from stickiness.panel.series import require
 from stickiness.regular.facts.frequency import duration
 from stickiness.regular.facts.pairs import Changes, logs
 from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Labels, Result
-from stickiness.sums.cells import PRODUCT, SPAN, Cells, as_one_group, row_labels
-from stickiness.sums.jackknife import overall, summarise
-from stickiness.sums.scales import positive, share, signed
+from stickiness.sums.cells import PRODUCT, SPAN, Cells, period_starts, row_labels
+from stickiness.sums.jackknife import overall, positive, share, summarise
 
 SAME = 5  # decimals of log price to which two prices must agree
+FEWEST_REPEATS = 8  # changes that can be set beside those of a year before
+FALSE_DISCOVERIES = 0.05
 LABELS: Labels = {
     "together": "Series that are compared",
     "across_stores": "A product's stores",
     "within_store": "A store's products",
     "estimate": ("Synchronisation", ".2f"),
     "stores": "Stores",
-    "all": "All",
     "within_chains": "Within a chain",
     "between_chains": "Between chains",
     "pairs": ("Pairs", ",.0f"),
@@ -32,7 +32,6 @@ LABELS: Labels = {
     "ending": "Last digit",
     "other": "Any other",
     "share": ("Share of prices", ".0%"),
-    "duration": ("Implied duration ({unit}s)", ".1f"),
 }
 
 
@@ -48,27 +47,36 @@ def synchronisation(
     series of a group in whether they change. Within a store, times take the place of
     products in the jackknife.
     """
-    study, title = Study(panel, column, paths), "How far prices change together, from 0 to 1."
-    return study.result(lambda drawn: _synchronisation(study.index, drawn), title, LABELS)
-
-
-def _synchronisation(index: SeriesIndex, drawn: Drawn) -> pd.DataFrame:
+    study = Study(panel, column, paths)
+    index = study.index
     stores = index.keys.get("store", pd.Series(0, index.keys.index))
-    product, store = index.product[index.series], pd.factorize(stores)[0][index.series]
-    across = row_labels(index, group=product, moment=index.step)
-    within = across | {"group": store, PRODUCT: index.step}
+    across = row_labels(index, group=index.product[index.series], moment=index.step)
+    within = across | {"group": pd.factorize(stores)[0][index.series], PRODUCT: index.step}
     cells = {"across_stores": Cells(across), "within_store": Cells(within)}
-    tallies = [{name: _covariances(found, cells[name]) for name in cells} for found in drawn]
 
-    def correlation(sums: pd.DataFrame) -> pd.DataFrame:
-        return (sums["covariance"] / sums["variance"]).to_frame("squared")
+    def squared(tallies: list[pd.DataFrame], name: str) -> pd.DataFrame:
+        return overall(tallies, lambda x: (x["covariance"] / x["variance"]).to_frame(name))
 
-    scales = {"squared": signed}
-    squares = {name: overall([x[name] for x in tallies], correlation, scales) for name in cells}
-    table = pd.concat(squares, names=["together"]).droplevel(1).dropna(subset="estimate")
-    if table.empty:
-        raise NotEnoughData("No two series of one product or one store have prices that change.")
-    return table[["estimate", "low", "high"]].clip(0, 1) ** 0.5
+    def measure(drawn: Drawn) -> pd.DataFrame:
+        tallies = [{name: _covariances(found, cells[name]) for name in cells} for found in drawn]
+        table = pd.concat(squared([x[name] for x in tallies], name) for name in cells)
+        table = table.dropna(subset="estimate")
+        if table.empty:
+            raise NotEnoughData("No two series of a product or a store have prices that change.")
+        return table.rename_axis("together").clip(0, 1) ** 0.5
+
+    return study.result(measure, "How far prices change together, from 0 to 1.", LABELS)
+
+
+def _covariances(found: Changes, cells: Cells) -> pd.DataFrame:
+    """Σ (yᵢ − f)(yⱼ − f) over pairs of a group's series at one time, and its greatest value."""
+    sums = cells.tally({"series": found.paired, "changed": found.changed})
+    n, k = sums["series"], sums["changed"]
+    pairs = (n * (n - 1)).groupby("group").transform("sum")
+    f = (k * (n - 1)).groupby("group").transform("sum") / pairs
+    covariance = (k - n * f) ** 2 - k * (1 - f) ** 2 - (n - k) * f**2
+    terms = pd.DataFrame({"covariance": covariance, "variance": n * (n - 1) * f * (1 - f)})
+    return terms.assign(series="all").groupby(["series", PRODUCT, SPAN]).sum()
 
 
 @checked
@@ -78,27 +86,22 @@ def uniform_pricing(panel: pd.DataFrame, column: Column = "price") -> Result:
     With a `chain` column, pairs are `within_chains` or `between_chains`.
     """
     title = "Pairs of stores that charge the same for a product at one time."
-    return Study(panel, column, averaged=False).result(lambda x: _uniform(next(x)), title, LABELS)
+    return Study(panel, column, of_levels=True).result(_uniform, title, LABELS)
 
 
-def _uniform(found: Changes) -> pd.DataFrame:
-    index, known = found.index, np.isfinite(found.log_price)
-    rows = pd.DataFrame(
-        {
-            **row_labels(index),
-            "product": index.product[index.series],
-            "time": index.step,
-            "chain": pd.factorize(index.rows["chain"])[0] if "chain" in index.rows else -1,
-            "price": found.log_price.round(SAME),
-        }
-    )[known]
+def _uniform(drawn: Drawn) -> pd.DataFrame:
+    [found] = drawn
+    index, price = found.index, found.log_price.round(SAME)
+    chain = pd.factorize(index.rows["chain"])[0] if "chain" in index.rows else -1
+    market = index.product[index.series] * len(index.times) + index.step
+    rows = pd.DataFrame({"market": market, "chain": chain, "price": price}).dropna()
+    cells = Cells(row_labels(index))
 
     def pairs(rows: pd.DataFrame, *shared: str) -> pd.DataFrame:
-        keys = [PRODUCT, SPAN, "product", "time", *shared]
-        sizes = {"pairs": rows.groupby(keys).size(), "same": rows.groupby([*keys, "price"]).size()}
-        return pd.DataFrame(
-            {x: (n * (n - 1) / 2).groupby([PRODUCT, SPAN]).sum() for x, n in sizes.items()}
-        )
+        """Each row has half of its pairs with the other rows that share these columns."""
+        keys = {"pairs": ["market", *shared], "same": ["market", *shared, "price"]}
+        halves = {name: (rows.groupby(x).transform("size") - 1) / 2 for name, x in keys.items()}
+        return cells.tally(halves, rows.index).droplevel("series")
 
     kinds = {"all": pairs(rows)}
     if len(chained := rows[rows["chain"] >= 0]):
@@ -120,11 +123,11 @@ def price_endings(regular: pd.DataFrame) -> Result:
     """
     require(regular, "regular_price", "on_sale")
     title = "How many prices end in 9, and how long they last."
-    study = Study(regular, "regular_price", averaged=False)
-    return study.result(lambda drawn: _endings(next(drawn)), title, LABELS)
+    return Study(regular, "regular_price", of_levels=True).result(_endings, title, LABELS)
 
 
-def _endings(regular: Changes) -> pd.DataFrame:
+def _endings(drawn: Drawn) -> pd.DataFrame:
+    [regular] = drawn
     index = regular.index
     found = {"regular": regular, "sale": Changes(index, logs(index.values("price")))}
     whole_units = np.mean(index.values("price") % 1 == 0) > 0.9
@@ -150,12 +153,45 @@ def _endings(regular: Changes) -> pd.DataFrame:
     return summarise([tally], facts, {"share": share, "duration": positive})
 
 
-def _covariances(found: Changes, cells: Cells) -> pd.DataFrame:
-    """Σ (yᵢ − f)(yⱼ − f) over pairs of a group's series at one time, and its greatest value."""
-    sums: Any = cells.tally({"series": found.paired, "changed": found.changed})
-    n, k = sums["series"], sums["changed"]
-    pairs = (n * (n - 1)).groupby("group").transform("sum")
-    f = (k * (n - 1)).groupby("group").transform("sum") / pairs
-    covariance = (k - n * f) ** 2 - k * (1 - f) ** 2 - (n - k) * f**2
-    terms = pd.DataFrame({"covariance": covariance, "variance": n * (n - 1) * f * (1 - f)})
-    return as_one_group(terms.groupby([PRODUCT, SPAN]).sum())
+@checked
+def seasonal_products(panel: pd.DataFrame, column: Column = "price") -> Result:
+    """For each product, whether its price moves each month as it did a year before.
+
+    `correlation` is between the monthly changes in its mean log price and the same changes a year
+    earlier, over that many `repeats`. A product is `seasonal` if the correlation is positive
+    beyond chance, at a false discovery rate of 5% (Benjamini and Hochberg).
+
+    `column` may be any price, such as the periods' `reference_price`, or `quantity`. Numbered times
+    go by four weeks, and a step longer than a month by itself.
+    """
+    title = "Whether each product's monthly changes repeat those of the year before."
+    labels = {"repeats": "Repeated months", "correlation": "Correlation", "seasonal": "Seasonal"}
+    return Study(panel, column, of_levels=True).result(_seasonal, title, labels)
+
+
+def _seasonal(drawn: Drawn) -> pd.DataFrame:
+    from scipy.stats import false_discovery_control  # slow to import
+
+    [found] = drawn
+    index = found.index
+    month = Calendar.named("month" if isinstance(index.times, pd.DatetimeIndex) else "four_weeks")
+    period = min(month, index.calendar, key=lambda each: each.per_year)
+    number, starts = pd.factorize(period_starts(index.times, index.calendar, period.unit))
+    year = round(period.per_year)
+
+    values = pd.Series(found.log_price)
+    levels = values.groupby([index.series, number[index.step]]).mean().unstack(0)
+    changes = levels.reindex(range(len(starts))).diff().T.groupby(index.keys["product"]).mean().T
+    before = changes.shift(year)
+    repeats = (changes + before).count()
+    tested = (repeats >= FEWEST_REPEATS) & (year > 1)
+    if not tested.any():
+        raise NotEnoughData("No product is followed far enough into a second year to see seasons.")
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        correlation = changes.loc[:, tested].corrwith(before.loc[:, tested])
+        # Fisher's z. Changes of a price that keeps coming back have 1.5 times its usual variance.
+        z = np.arctanh(correlation) * np.sqrt((repeats[tested] - 3) / 1.5)
+    chance = false_discovery_control(ndtr(-z.fillna(-np.inf)))
+    table = pd.DataFrame({"repeats": repeats[tested], "correlation": correlation})
+    return table.assign(seasonal=chance < FALSE_DISCOVERIES)

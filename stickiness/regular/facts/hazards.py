@@ -1,6 +1,6 @@
 """The hazard, or chance that a price changes: by its age, and by how far out of line it is."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -11,15 +11,15 @@ from stickiness import parameters as p
 from stickiness.checks import checked
 from stickiness.errors import NotEnoughData
 from stickiness.parameters import Parameters
-from stickiness.regular.facts.pairs import Changes
-from stickiness.regular.facts.states import GUIDES, ages, gaps, guide_prices, mean_so_far
+from stickiness.regular.facts.pairs import Changes, guide_prices, mean_so_far
 from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Labels, Result
 from stickiness.sums.cells import By, Cells, row_labels
-from stickiness.sums.jackknife import Statistic, summarise
-from stickiness.sums.scales import Scale, share, signed
+from stickiness.sums.jackknife import share, signed, summarise
 
 Bins = PositiveInt | Sequence[float]  # so many bins with equally many prices, or their cuts
+Cuts = dict[str, np.ndarray]  # those of the first path, which every other path takes
+SCALES = {"hazard": share, "hazard_up": share, "hazard_down": share, "change": signed}
 LABELS: Labels = {
     "age": "Age of the price ({unit}s)",
     "mean_age": ("Mean age of the price ({unit}s)", ".1f"),
@@ -31,10 +31,7 @@ LABELS: Labels = {
     "hazard_down": ("Cuts, a {unit}", ".1%"),
     "change": ("Mean change", ".1%"),
 }
-NO_GAPS = {
-    "rivals": 'No product has two sellers at one time. Try against="cost".',
-    "cost": "No price with a cost is followed by another.",
-}
+GUIDES = {"rivals": "other stores", "cost": "cost"}
 POOLED = " Each point pools about equally many prices, where ties allow."
 
 
@@ -67,24 +64,15 @@ def hazard(
     """
     study = Study(panel, column, paths, Parameters.among(locals()))
 
-    def rates(sums: pd.DataFrame) -> pd.DataFrame:
-        table = sums[["at_risk"]].assign(hazard=sums["ended"] / sums["weight"])
-        return table if bins is None else table.assign(mean_age=sums["age"] / sums["at_risk"])
-
     def measure(drawn: Drawn) -> pd.DataFrame:
-        cuts: dict[str, np.ndarray] = {}  # every path takes those of the first
+        cuts: Cuts = {}
         tallies = [_by_age(found, by, bins, frequency_groups, cuts) for found in drawn]
-        empty = "No price is followed from the change that set it."
-        return _table(tallies, rates, {"hazard": share} if intervals else None, empty)
+        table = _rates(tallies, intervals, "No price is followed from the change that set it.")
+        return table.drop(columns="mean_age") if bins is None else table
 
-    return study.result(
-        measure,
-        "The hazard of a change in a price, by its age." + POOLED * isinstance(bins, int),
-        LABELS,
-        draw="facts.curves",
-        alt="Lines of the hazard against the age of a price.",
-        details={"against": "mean_age" if bins else "age", "curves": {"hazard": ["hazard"]}},
-    )
+    title = "The hazard of a change in a price, by its age." + POOLED * isinstance(bins, int)
+    result = study.result(measure, title, LABELS)
+    return result.with_curves({"hazard": ["hazard"]}, "age" if bins is None else "mean_age")
 
 
 @checked
@@ -118,23 +106,20 @@ def gap_hazard(
     """
     study = Study(panel, column, paths, Parameters.among(locals()))
     guide = guide_prices(study.index, against)
-    scales = {**dict.fromkeys(["hazard", "hazard_up", "hazard_down"], share), "change": signed}
+    lack = 'No product has two sellers at one time. Try against="cost".'
+    if against == "cost":
+        lack = "No price with a cost is followed by another."
 
     def measure(drawn: Drawn) -> pd.DataFrame:
-        cuts: dict[str, np.ndarray] = {}
-        tallies = [_by_gap(found, by, bins, guide(found), cuts) for found in drawn]
-        return _table(tallies, _gap_rates, scales if intervals else None, NO_GAPS[against])
+        cuts: Cuts = {}
+        return _rates([_by_gap(x, by, bins, guide(x), cuts) for x in drawn], intervals, lack)
 
-    title = f"The hazard of a change in a price, by its gap from {GUIDES[against]} one {{unit}} "
+    words = f"from {GUIDES[against]}"
+    title = f"The hazard of a change in a price, by its gap {words} one {{unit}} before."
+    labels = {**LABELS, "gap": (f"Gap {words}", ".1%")}
     curves = {"hazard": ["hazard"], "Rises and cuts apart": ["hazard_up", "hazard_down"]}
-    return study.result(
-        measure,
-        title + "before." + POOLED * isinstance(bins, int),
-        {**LABELS, "gap": (f"Gap from {GUIDES[against]}", ".1%")},
-        draw="facts.curves",
-        alt="Lines of the hazard of any change, of a rise and of a cut, against the gap.",
-        details={"against": "gap", "curves": curves, "guide": GUIDES[against]},
-    )
+    result = study.result(measure, title + POOLED * isinstance(bins, int), labels)
+    return result.with_curves(curves, "gap")
 
 
 def risk_terms(found: Changes, rows: np.ndarray) -> dict[str, Any]:
@@ -142,63 +127,54 @@ def risk_terms(found: Changes, rows: np.ndarray) -> dict[str, Any]:
     return {"at_risk": None, "weight": weight, "ended": weight * found.changed[rows]}
 
 
-def _by_age(
-    found: Changes, by: By, bins: Bins | None, groups: int, cuts: dict[str, np.ndarray]
-) -> pd.DataFrame:
-    rows = np.flatnonzero(age := ages(found))
-    age = age[rows]
-    labels: dict[str, Any] = {"age": age}
-    if bins is not None:
-        starts = np.append(1, np.ceil(cuts.setdefault("age", _cuts(age, bins)))).astype(int)
-        labels["age"] = starts[np.digitize(age, cuts["age"])]
+def _by_age(found: Changes, by: By, bins: Bins | None, groups: int, cuts: Cuts) -> pd.DataFrame:
+    rows, labels = np.flatnonzero(found.age), {}
     if groups != 1:
         began = found.where[np.searchsorted(found.where, rows) - 1]
-        past = mean_so_far(found, np.where(found.paired, found.changed, np.nan))[began]
-        edges = cuts.setdefault("past", _cuts(past, groups))
-        labels = {"frequency_group": 1 + np.searchsorted(edges, past)} | labels
+        changed = np.where(found.paired, found.changed, np.nan)
+        past = mean_so_far(found.index.offsets, changed)[began]
+        labels["frequency_group"] = 1 + np.searchsorted(_cuts(past, groups, cuts, "past"), past)
+    labels["age"] = age = found.age[rows]
+    if bins is not None:
+        edges = _cuts(age, bins, cuts, "age")
+        labels["age"] = np.append(1, np.ceil(edges)).astype(int)[np.digitize(age, edges)]
     cells = Cells(row_labels(found.index, by, rows=rows, **labels))
     return cells.tally(risk_terms(found, rows) | {"age": age})
 
 
-def _by_gap(
-    found: Changes, by: By, bins: Bins, guide: np.ndarray, cuts: dict[str, np.ndarray]
-) -> pd.DataFrame:
-    gap = gaps(found, guide)
+def _by_gap(found: Changes, by: By, bins: Bins, guide: np.ndarray, cuts: Cuts) -> pd.DataFrame:
+    gap = found.gap(guide)
     rows = np.flatnonzero(np.isfinite(gap))
-    gap, terms = gap[rows], risk_terms(found, rows)
-    number = 1 + np.digitize(gap, cuts.setdefault("gap", _cuts(gap, bins)))
-    size, ended = found.size[rows], terms["ended"]
-    terms |= {"gap": gap, "up": ended * (size > 0), "change": ended * size}
+    gap, size, terms = gap[rows], found.size[rows], risk_terms(found, rows)
+    number = 1 + np.digitize(gap, _cuts(gap, bins, cuts, "gap"))
+    terms |= {"gap": gap, "up": terms["ended"] * (size > 0), "change": terms["ended"] * size}
     return Cells(row_labels(found.index, by, rows=rows, bin=number)).tally(terms)
 
 
-def _gap_rates(sums: pd.DataFrame) -> pd.DataFrame:
-    rates = {
-        "gap": sums["gap"] / sums["at_risk"],
-        "at_risk": sums["at_risk"],
-        "hazard": sums["ended"] / sums["weight"],
-        "hazard_up": sums["up"] / sums["weight"],
-        "hazard_down": (sums["ended"] - sums["up"]) / sums["weight"],
-        "change": sums["change"] / sums["ended"],
-    }
-    return pd.DataFrame(rates)
-
-
-def _cuts(values: np.ndarray, bins: Bins) -> np.ndarray:
-    if not isinstance(bins, int | np.integer):
+def _cuts(values: np.ndarray, bins: Bins, known: Cuts, name: str) -> np.ndarray:
+    if not isinstance(bins, int):
         return np.unique(np.asarray(bins, float))
-    if len(values) == 0:
-        return values
-    quantiles = np.quantile(values, np.arange(1, bins) / bins, method="higher")
-    cuts, repeats = np.unique(quantiles.astype(float), return_counts=True)
-    # A value that fills a bin by itself, as a gap of zero does in a chain, is given one.
-    return np.union1d(cuts, np.nextafter(cuts[repeats > 1], np.inf))
+    if name not in known and len(values):
+        quantiles = np.quantile(values, np.arange(1, bins) / bins, method="higher")
+        cuts, repeats = np.unique(quantiles.astype(float), return_counts=True)
+        # A value that fills a bin by itself, as a gap of zero does in a chain, is given one.
+        known[name] = np.union1d(cuts, np.nextafter(cuts[repeats > 1], np.inf))
+    return known.get(name, values)
 
 
-def _table(
-    tallies: list[pd.DataFrame], rates: Statistic, scales: Mapping[str, Scale] | None, empty: str
-) -> pd.DataFrame:
+def _rates(tallies: list[pd.DataFrame], intervals: bool, lack: str) -> pd.DataFrame:
+    """The table of either hazard, from the tallies of `_by_age` or `_by_gap`."""
     if all(tally.empty for tally in tallies):
-        raise NotEnoughData(empty)
-    table = summarise(tallies, rates, scales)
+        raise NotEnoughData(lack)
+
+    def rates(sums: pd.DataFrame) -> pd.DataFrame:
+        table = sums[["at_risk"]].assign(hazard=sums["ended"] / sums["weight"])
+        if "age" in sums:
+            return table.assign(mean_age=sums["age"] / sums["at_risk"])
+        table.insert(0, "gap", sums["gap"] / sums["at_risk"])
+        table["hazard_up"] = sums["up"] / sums["weight"]
+        table["hazard_down"] = (sums["ended"] - sums["up"]) / sums["weight"]
+        return table.assign(change=sums["change"] / sums["ended"])
+
+    table = summarise(tallies, rates, SCALES if intervals else None)
     return table.astype({"at_risk": int}) if len(tallies) == 1 else table  # else a mean over paths

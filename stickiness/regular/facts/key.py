@@ -9,13 +9,12 @@ from stickiness import parameters as p
 from stickiness.checks import checked
 from stickiness.parameters import Parameters
 from stickiness.regular.facts import frequency
-from stickiness.regular.facts.pairs import Changes, need_pairs
-from stickiness.regular.facts.states import GUIDES, ages, gaps, guide_prices
+from stickiness.regular.facts.hazards import GUIDES
+from stickiness.regular.facts.pairs import Changes, guide_prices
 from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Result
 from stickiness.sums.cells import Cells, row_labels
-from stickiness.sums.jackknife import overall
-from stickiness.sums.scales import heavy_tailed, positive
+from stickiness.sums.jackknife import heavy_tailed, most_influential, overall, positive
 
 # Each of these is the chance of a change in one set of pairs, over that in another.
 RATIOS = {
@@ -33,6 +32,7 @@ def key_facts(
     column: Column = "price",
     *,
     against: Literal["rivals", "cost"] | None = None,
+    influence: bool = False,
     weight_by_revenue: p.WeightByRevenue = False,
     weights: p.Weights = None,
     least_change: p.LeastChange = 0.0,
@@ -48,60 +48,44 @@ def key_facts(
         state_dependence   the `gap_hazard` in the widest fifth of gaps, over that at all gaps
 
     The last three are 1 under Calvo pricing. Gaps are `against` cost if there is any, and otherwise
-    against other stores. A fact that the data cannot give has no row. `about.details` holds
-    each one's "influence", as in `fact_intervals`.
+    against other stores. A fact that the data cannot give has no row. `influence` adds the product
+    and the span of time that move each fact most, as in `st.robustness`.
     """
     study = Study(panel, column, None, Parameters.among(locals()))
-    cells = Cells(row_labels(study.index))
+    index = study.index
     against = against or ("cost" if "cost" in panel and panel["cost"].notna().any() else "rivals")
-    guide = guide_prices(study.index, against)
-    step, span = study.index.step, len(study.index.times)
-    steps = max(1, min(round(study.index.calendar.per_year), span // 2))
-    years = {"early": step < steps, "late": step >= span - steps}
+    cells, guide = Cells(row_labels(index)), guide_prices(index, against)
+    steps = max(1, min(round(index.calendar.per_year), len(index.times) // 2))
+    years = {"early": index.step < steps, "late": index.step >= len(index.times) - steps}
+
+    def tally(found: Changes, cuts: dict[str, float]) -> pd.DataFrame:
+        age, gap = found.age, np.abs(found.gap(guide(found)))
+        sets = years | {"aged": age > 0, "gapped": np.isfinite(gap)}
+        for name, among, values, level in ("old", "aged", age, 0.5), ("wide", "gapped", gap, 0.8):
+            if name not in cuts and sets[among].any():
+                cuts[name] = np.quantile(values[sets[among]], level, method="lower")
+            sets[name] = values > cuts.get(name, 0)
+        ended = {f"{name}_ended": rows[found.where] for name, rows in sets.items()}
+        changes = cells.tally(ended, found.where, found.weight[found.where])
+        pairs = cells.tally(sets, weight=found.weight)
+        return pd.concat([frequency.tally_facts(found, cells), pairs, changes], axis=1)
 
     def measure(drawn: Drawn) -> pd.DataFrame:
-        tallies = []
         cuts: dict[str, float] = {}  # every path takes those of the first
-        for found in drawn:
-            sets = years | _by_age_and_gap(found, guide(found), cuts)
-            parts = frequency.tally_facts(found, cells), _chances(found, cells, sets)
-            tallies.append(pd.concat(parts, axis=1))
-        need_pairs(tallies[0])
-        table = overall(tallies, _key_facts, SCALES)
-        return table.dropna(subset="estimate").rename_axis("fact")
+        tallies = [tally(found, cuts) for found in drawn]
+        table = overall(tallies, _key_facts, SCALES).dropna(subset="estimate").rename_axis("fact")
+        return table.join(most_influential(tallies, _key_facts, index)) if influence else table
 
-    end = "year" if steps == round(study.index.calendar.per_year) else "half"
+    end = "year" if steps == round(index.calendar.per_year) else "half"
+    widest = f"Hazard at the widest gaps from {GUIDES[against]}, over the mean"
     labels = {
         "money": ("Effect of money ({unit}s)", ".1f"),
         "trend": (f"Frequency in the last {end}, over the first", ".2f"),
         "hazard_slope": ("Hazard of the older half of prices, over the mean", ".2f"),
-        "state_dependence": (
-            f"Hazard at the widest gaps from {GUIDES[against]}, over the mean",
-            ".2f",
-        ),
+        "state_dependence": (widest, ".2f"),
     }
-    details = {"steps": steps, "guide": GUIDES[against]}
-    return study.result(measure, "The key facts.", {**frequency.LABELS, **labels}, details=details)
-
-
-def _by_age_and_gap(
-    found: Changes, guide: np.ndarray, cuts: dict[str, float]
-) -> dict[str, np.ndarray]:
-    """Whether each row's age is known and is old, and whether its gap is known and is wide."""
-    age, gap = ages(found), np.abs(gaps(found, guide))
-    aged, gapped = age > 0, np.isfinite(gap)
-    for name, values, known, level in ("age", age, aged, 0.5), ("gap", gap, gapped, 0.8):
-        if name not in cuts and known.any():
-            cuts[name] = np.quantile(values[known], level, method="lower", overwrite_input=True)
-    old, wide = age > cuts.get("age", 0), gap > cuts.get("gap", 0)
-    return {"aged": aged, "old": old, "gapped": gapped, "wide": wide}
-
-
-def _chances(found: Changes, cells: Cells, sets: dict[str, np.ndarray]) -> pd.DataFrame:
-    """The weight of the pairs in each set, and of those that changed."""
-    changed, weight = found.where, found.weight
-    ended = {f"{name}_ended": rows[changed] for name, rows in sets.items()}
-    return cells.tally(sets, weight=weight).join(cells.tally(ended, changed, weight[changed]))
+    result = study.result(measure, "The key facts.", {**frequency.LABELS, **labels})
+    return result.but(details={"steps": steps, "guide": GUIDES[against]})
 
 
 def _key_facts(sums: pd.DataFrame) -> pd.DataFrame:
@@ -111,4 +95,4 @@ def _key_facts(sums: pd.DataFrame) -> pd.DataFrame:
     for name, sets in RATIOS.items():
         part, whole = (sums[f"{each}_ended"] / sums[each] for each in sets)
         facts[name] = part / whole.where(whole > 0)
-    return facts
+    return facts[list(SCALES)]

@@ -9,29 +9,18 @@ from stickiness import parameters as p
 from stickiness.checks import checked
 from stickiness.errors import NotEnoughData
 from stickiness.panel.calendars import Calendar
+from stickiness.panel.series import SeriesIndex
 from stickiness.parameters import Parameters
 from stickiness.regular.facts.frequency import tally_directions
-from stickiness.regular.facts.pairs import need_pairs
 from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Labels, Result
-from stickiness.sums.cells import (
-    SPAN,
-    Cells,
-    add,
-    as_one_group,
-    period_starts,
-    row_labels,
-    spans,
-    usual_period,
-)
-from stickiness.sums.jackknife import overall, summarise
-from stickiness.sums.scales import signed
+from stickiness.sums import cells
+from stickiness.sums.jackknife import overall, signed, summarise
 
 MARGINS = ["frequency", "direction", "size", "rises", "cuts"]
 FEWEST_PERIODS, MOST_PERIODS = 4, 60
 LABELS: Labels = {
     "margin": "Margin",
-    "time": "Start of the period",
     "inflation": "Inflation",
     "frequency": "How many prices change",
     "direction": "How many of those rise",
@@ -66,17 +55,17 @@ def inflation_margins(
     `every` is the period, by default one that suits the span. See `price_facts` for the rest.
     """
     study = Study(panel, column, paths, Parameters.among(locals()))
-    noun, cells = _periods(study, every)
-    scales = dict.fromkeys(["inflation", *MARGINS], signed) if intervals else None
+    period = _period(study.index, every)
+    by_period = cells.Cells(cells.row_labels(study.index, every=period.unit))
 
     def measure(drawn: Drawn) -> pd.DataFrame:
-        tallies = _tallies(drawn, cells)
-        totals = add(tallies).sum()
+        tallies = [tally_directions(found, by_period).query("weight > 0") for found in drawn]
+        totals, scales = cells.add(tallies).sum(), signed if intervals else None
         return summarise(tallies, lambda sums: pd.DataFrame(_parts(sums, totals)), scales)
 
-    title = f"Inflation in each {noun} and its margins, in logs a {{unit}}."
+    title = f"Inflation in each {period.noun} and its margins, in logs a {{unit}}."
     curves = {"inflation": ["inflation", "frequency", "direction", "size"]}
-    return study.result(measure, title, LABELS, draw="facts.curves", details={"curves": curves})
+    return study.result(measure, title, LABELS).with_curves(curves)
 
 
 @checked
@@ -99,38 +88,27 @@ def margin_shares(
     basket as large as the panel's. With few, they say little about a whole economy.
     """
     study = Study(panel, column, paths, Parameters.among(locals()))
-    noun, cells = _periods(study, every, spanned=True)
+    index, period = study.index, _period(study.index, every)
+    number, starts = pd.factorize(cells.period_starts(index.times, index.calendar, period.unit))
+    span = cells.spans(len(starts), period)[number]  # each holds whole periods
+    by_period = cells.Cells(cells.row_labels(index, span=span, period=number[index.step]))
 
     def measure(drawn: Drawn) -> pd.DataFrame:
-        wide = [as_one_group(x.unstack("time", fill_value=0)) for x in _tallies(drawn, cells)]
+        tallies = (tally_directions(found, by_period).query("weight > 0") for found in drawn)
+        wide = [cells.side_by_side(tally, "period") for tally in tallies]
         if wide[0]["weight"].shape[1] < FEWEST_PERIODS:
             raise NotEnoughData(f"The variance of inflation needs {FEWEST_PERIODS} periods.")
-        shares = overall(wide, _shares, dict.fromkeys(MARGINS, signed))
-        return shares[["estimate", "low", "high"]].rename_axis("margin")
+        return overall(wide, _shares).rename_axis("margin")
 
-    products = study.index.keys["product"].nunique()
+    products = index.keys["product"].nunique()
     basket = f"a basket of {products:,} products" if products > 1 else "one product"
-    title = f"Shares of the variance of inflation from one {noun} to another, for {basket}."
-    labels = {**LABELS, "estimate": ("Share", ".0%")}
-    return study.result(measure, title, labels, details={"products": products})
+    title = f"Shares of the variance of inflation from one {period.noun} to another, for {basket}."
+    return study.result(measure, title, {**LABELS, "estimate": ("Share", ".0%")})
 
 
-def _periods(study: Study, every: str | None, spanned: bool = False) -> tuple[str, Cells]:
-    """The period's name, and a cell for each period, cluster and span of whole periods."""
-    index = study.index
-    every = every or usual_period(index.calendar, len(index.times), MOST_PERIODS)
-    period = Calendar.named(every)
-    number, starts = pd.factorize(period_starts(index.times, index.calendar, every))
-    labels = row_labels(index, every=every)
-    if spanned:
-        labels[SPAN] = spans(len(starts), period)[number][index.step]
-    return period.noun, Cells(labels)
-
-
-def _tallies(drawn: Drawn, cells: Cells) -> list[pd.DataFrame]:
-    tallies = [tally_directions(found, cells) for found in drawn]
-    need_pairs(tallies[0])
-    return [tally[tally["weight"] > 0] for tally in tallies]
+def _period(index: SeriesIndex, every: str | None) -> Calendar:
+    usual = cells.usual_period(index.calendar, len(index.times), MOST_PERIODS)
+    return Calendar.named(every or usual)
 
 
 def _shares(sums: pd.DataFrame) -> pd.DataFrame:

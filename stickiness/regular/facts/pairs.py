@@ -1,15 +1,17 @@
 """Price changes: differences in log price between neighbouring times of one series."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from stickiness.errors import InputError, NotEnoughData
+from stickiness.errors import InputError
 from stickiness.panel.series import SeriesIndex, index_series
 from stickiness.parameters import Parameters
 from stickiness.periods.statistics import ROUNDING
+from stickiness.threads import kernel
 
 
 @dataclass(frozen=True)
@@ -67,25 +69,38 @@ class Changes:
             weight *= given
         return weight
 
+    @cached_property
+    def age(self) -> np.ndarray:
+        """Steps since the change that set the price before each row, or 0 if that was not seen."""
+        return _ages(self.index.step, self.paired, self.changed)
+
+    def gap(self, guide: np.ndarray) -> np.ndarray:
+        """The distance from a guide one row before, less its mean so far. NaN without a pair."""
+        distance = self.log_price - guide
+        gap = np.roll((distance - mean_so_far(self.index.offsets, distance)).round(9), 1)
+        gap[~self.paired] = np.nan
+        return gap
+
 
 def find_changes(panel: pd.DataFrame, column: str = "price") -> Changes:
     index = index_series(panel)
     return Changes(index, logs(numbers(index, column)))
 
 
-def need_pairs(tally: pd.DataFrame) -> None:
-    if not tally["weight"].any():
-        raise NotEnoughData("No series has prices at two neighbouring times.")
+def guide_prices(index: SeriesIndex, against: str) -> Callable[[Changes], np.ndarray]:
+    """A function that gives each row's log cost, or else the mean log price of other stores."""
+    if against == "cost":
+        cost = logs(numbers(index, "cost"))
+        return lambda _: cost
+    market = pd.factorize(index.product[index.series] * len(index.times) + index.step)[0]
 
+    def other_stores(found: Changes) -> np.ndarray:
+        known = np.isfinite(found.log_price)
+        own = np.where(known, found.log_price, 0)
+        others = np.bincount(market, known)[market] - known
+        return (np.bincount(market, own)[market] - own) / np.where(others > 0, others, np.nan)
 
-def in_order(values: object, panel: pd.DataFrame, index: SeriesIndex, name: str) -> pd.DataFrame:
-    """A frame or series on the panel's index, or on one that it was cut from, in series order."""
-    frame = pd.DataFrame(values) if isinstance(values, pd.DataFrame | pd.Series) else pd.DataFrame()
-    if not frame.index.equals(panel.index) or frame.empty:
-        if frame.empty or not (frame.index.is_unique and panel.index.isin(frame.index).all()):
-            raise InputError(f"{name} must be a frame or series on the panel's index.")
-        frame = frame.loc[panel.index]
-    return frame if index.order is None else frame.take(index.order)
+    return other_stores
 
 
 def numbers(index: SeriesIndex, column: str) -> np.ndarray:
@@ -103,3 +118,26 @@ def run_lengths(flags: np.ndarray) -> np.ndarray:
 def logs(values: np.ndarray) -> np.ndarray:
     """Logarithms, with NaN for anything that is not positive."""
     return np.log(np.where(values > 0, values, np.nan))
+
+
+@kernel
+def mean_so_far(offsets: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Each row's mean of its series' values up to it and including it, where they are known."""
+    means = np.empty(len(values))
+    for series in range(len(offsets) - 1):
+        total, count = 0.0, 0
+        for row in range(offsets[series], offsets[series + 1]):
+            if np.isfinite(values[row]):
+                total += values[row]
+                count += 1
+            means[row] = total / count if count else np.nan
+    return means
+
+
+@kernel
+def _ages(step: np.ndarray, paired: np.ndarray, changed: np.ndarray) -> np.ndarray:
+    age = np.zeros(len(step), np.int64)
+    for row in range(1, len(step)):
+        if paired[row] and (changed[row - 1] or age[row - 1]):
+            age[row] = step[row] - step[row - 1] + (0 if changed[row - 1] else age[row - 1])
+    return age

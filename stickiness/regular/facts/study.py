@@ -1,7 +1,7 @@
 """What every fact shares: which prices it measures, and a result that says so."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,21 +10,19 @@ import pandas as pd
 from stickiness.errors import InputError, NotEnoughData
 from stickiness.panel.series import SeriesIndex, index_series
 from stickiness.parameters import Parameters
-from stickiness.regular.facts.pairs import Changes, in_order, logs, numbers
+from stickiness.regular.facts.pairs import Changes, logs, numbers
 from stickiness.regular.names import method_note
 from stickiness.regular.paths import paths_of
 from stickiness.results import Labels, Result, described
-from stickiness.sums.cells import PRODUCT, split_influence
 
 Column = str | Sequence[str]  # a list gives the result an index level, `price`
 Drawn = Iterator[Changes]  # those of one column, or of each path that stands for it
 KINDS = {"price": "posted", "regular_price": "regular"}
 LABELS: Labels = {
-    "price": "Price",
-    "posted": "Posted",
-    "regular": "Regular",
-    "estimate": "Estimate",
-    "fact": "Fact",
+    **{name: name.capitalize() for name in ("price", *KINDS.values(), "estimate", "fact", "all")},
+    "series": "Series",
+    "time": "Start of the period",
+    "duration": ("Implied duration ({unit}s)", ".1f"),
 }
 
 
@@ -35,66 +33,57 @@ class Study:
     panel: pd.DataFrame
     column: Column
     paths: pd.DataFrame | None = None
-    settings: Parameters = field(default_factory=Parameters)
-    averaged: bool = True  # over the paths that stand for a column, or else that column itself
+    settings: Parameters = Parameters()
+    of_levels: bool = False  # if so, it measures the column itself, and needs no pairs or paths
 
     @cached_property
     def index(self) -> SeriesIndex:
         return index_series(self.panel)
 
-    @property
-    def columns(self) -> list[str]:
-        names = [self.column] if isinstance(self.column, str) else list(self.column)
-        if not names or (len(names) > 1 and self.paths is not None):
+    def result(self, measure: Callable[[Drawn], Any], title: str, labels: Labels) -> Result:
+        """The table that `measure` makes of each column's changes."""
+        columns = [self.column] if isinstance(self.column, str) else list(self.column)
+        if not columns or (len(columns) > 1 and self.paths is not None):
             raise InputError("Name a column of prices or several, but only one with paths.")
-        return names
-
-    def drawn(self, column: str) -> Drawn:
-        """The changes in `column`, or else in each of its paths in turn."""
-        paths = self.paths
-        if paths is None and self.averaged:
-            paths = paths_of(self.panel, column)
-        if paths is None:
-            prices = iter([numbers(self.index, column)])
-        else:
-            paths = in_order(paths, self.panel, self.index, "paths")
-            prices = (path.to_numpy(float) for _, path in paths.items())
-        return (Changes(self.index, logs(price), self.settings) for price in prices)
-
-    def result(
-        self, measure: Callable[[Drawn], pd.DataFrame], title: str, labels: Labels, **more: Any
-    ) -> Result:
-        """The table that `measure` makes of each column's changes. `more` are fields of `About`."""
-        tables = {KINDS.get(name, name): measure(self.drawn(name)) for name in self.columns}
-        table = pd.concat(tables, names=["price"])
-        if isinstance(self.column, str):
-            [table] = tables.values()
-        else:
-            more["across"] = "price"
-        if PRODUCT in table:
-            table, influence = split_influence(table, self.index)
-            more["details"] = more.get("details", {}) | {"influence": influence}
+        tables = {KINDS.get(name, name): measure(self._drawn(name)) for name in columns}
+        across = None if isinstance(self.column, str) else "price"
+        table = pd.concat(tables, names=["price"]) if across else next(iter(tables.values()))
         if table.isna().all(axis=None):
             raise NotEnoughData("These prices change too seldom to say.")
-        notes = [*self._on_prices(), *self._on_counting()]
+        notes = tuple(self._notes(columns))
         if table.filter(regex="(^|_)low$").notna().any(axis=None):
-            notes.append("Intervals are 95%.")
+            notes += ("Intervals are 95%.",)
         marked = self.index.calendar.mark(self.panel.head(1))
-        return described(table, marked, title, {**LABELS, **labels}, notes=tuple(notes), **more)
+        return described(table, marked, title, {**LABELS, **labels}, notes=notes, across=across)
 
-    def _on_prices(self) -> Iterator[str]:
-        for name in self.columns:
-            if self.paths is not None:
-                yield "Prices: the paths that were given."
-            elif name in ("regular_price", "best_path"):
-                yield method_note(self.panel, self.averaged and name == "regular_price")
-            elif name != "price":
-                yield f"Prices: the column {name}."
-            elif len(self.columns) == 1:
-                yield "Posted prices, with sales left in."
+    def in_order(self, values: Any, name: str) -> pd.DataFrame:
+        """A frame or series on the panel's index, or one that it was cut from, in series order."""
+        frame, rows = pd.DataFrame(values), self.panel.index
+        if not frame.index.equals(rows) or frame.empty:
+            if frame.empty or not (frame.index.is_unique and rows.isin(frame.index).all()):
+                raise InputError(f"{name} must be a frame or series on the panel's index.")
+            frame = frame.loc[rows]
+        return frame if self.index.order is None else frame.take(self.index.order)
 
-    def _on_counting(self) -> Iterator[str]:
+    def _drawn(self, column: str) -> Drawn:
+        paths = paths_of(self.panel, column) if self.paths is None else self.paths
+        if paths is None or self.of_levels:
+            prices = iter([logs(numbers(self.index, column))])
+        else:
+            prices = (logs(x.to_numpy(float)) for _, x in self.in_order(paths, "paths").items())
+        for price in prices:
+            found = Changes(self.index, price, self.settings)
+            if not (self.of_levels or found.weight.any()):
+                raise NotEnoughData("No series has prices at two neighbouring times.")
+            yield found
+
+    def _notes(self, columns: list[str]) -> Iterator[str]:
         settings = self.settings
+        if self.paths is not None:
+            yield "Prices: the paths that were given."
+        else:
+            named = [name for name in columns if name != "price"] or columns
+            yield from (price_note(self.panel, name, not self.of_levels) for name in named)
         weights = ["revenue"] * settings.weight_by_revenue + list(filter(None, [settings.weights]))
         weighting = f"weighted by {' and '.join(weights)}" if weights else "unweighted"
         yield f"By the {{unit}}, {weighting}."
@@ -102,3 +91,12 @@ class Study:
             yield f"Changes under {100 * settings.least_change:g}% do not count."
         if settings.across_gaps:
             yield "Prices are compared across gaps."
+
+
+def price_note(panel: pd.DataFrame, column: str, averaged: bool = False) -> str:
+    """A caption's sentence on which price was measured, perhaps `averaged` over its paths."""
+    if column in ("regular_price", "best_path"):
+        return method_note(panel, averaged and column == "regular_price")
+    if column == "price":
+        return "Posted prices, with sales left in."
+    return f"Prices: the column {column}."
