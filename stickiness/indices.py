@@ -118,7 +118,7 @@ def index_table(
     """Several of `price_index` side by side, against time, each under its printed name."""
     options: Any = {"window": window, "splice": splice, "column": column}
     indices = {}
-    for name in formulas or ["jevons"]:
+    for name in formulas or ("jevons",):
         found = price_index(panel, name, chained, base, pool_stores, **options)
         indices[NAMES[name]] = found.set_index("time")["index"]
     title = f"{'Chained indices' if chained else 'Indices'} of {column}."

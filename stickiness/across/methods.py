@@ -9,7 +9,7 @@ from pydantic import Field
 from stickiness import parameters as p
 from stickiness.cache import cached
 from stickiness.checks import checked
-from stickiness.costs.lasting import lasting_regressions
+from stickiness.costs.passing import lasting_regressions
 from stickiness.errors import NotEnoughData
 from stickiness.parameters import Parameters
 from stickiness.regular.facts.frequency import fact_intervals

@@ -37,8 +37,8 @@ def curves(result: Result) -> Figure:
     about, panels = result.about, []
     against = about.details.get("against", result.index.names[-1])
     others = [name for name in result.index.names[:-1] if name != about.across]
-    sides = _parts(result.reset_index(), [about.across] if about.across else [])
-    for ylabel, wanted in about.details["curves"].items():
+    sides = _parts(result.reset_index(), [x for x in result.index.names[:-1] if x not in others])
+    for ylabel, wanted in about.details.get("curves", {x: [x] for x in result.measures}).items():
         measures = [name for name in wanted if name in result]
         for title, side in sides.items():
             lines = {}
@@ -71,7 +71,7 @@ def bands(*panels: Curves, across: int = 2) -> Figure:
 @themed
 def groups(result: Result) -> Figure:
     """The frequency in the largest groups of `price_facts`, with a panel for each price."""
-    sides = [result.about.across] if result.about.across else []
+    sides = [name for name in result.index.names if name == result.about.across]
     panels = {title: rows.droplevel(sides) for title, rows in _parts(result, sides).items()}
     names = [*panels.values()][-1].nlargest(MOST_GROUPS, "pairs").sort_values("frequency").index
     figure, axes = grid(len(panels), len(panels), 0.3 + 0.17 * len(names), sharey=True)

@@ -2,8 +2,10 @@
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from stickiness import parameters as p
+from stickiness.cache import cached
 from stickiness.checks import checked
 from stickiness.errors import InputError, NotEnoughData
 from stickiness.panel.calendars import Calendar
@@ -51,74 +53,76 @@ def paid_and_posted(
     require(lines, *NEEDED, *names)
     if lines["date"].dtype.kind not in "iuM":
         raise InputError("date must hold dates or day numbers. Use st.choice.read_purchases.")
-    bought = lines.dropna(subset=NEEDED).query("quantity > 0 and amount > 0").reset_index(drop=True)
-    rows = _with_posted_prices(_coded(bought), min_coverage)
-    value, own = rows["quantity"] * rows["posted"], _own_basket(rows)
-    parts = {
-        "gap": rows["price"] / rows["posted"] - 1,
-        "timing": own - 1,
-        "brands": rows["relative"] - own,
-        "stores": rows["price"] / rows["posted"] - rows["relative"],
-    }
-    if "category" not in lines:
-        del parts["brands"]
+    rows = _split(lines.filter([*NEEDED, "category"]).reset_index(drop=True), min_coverage)
+    parts = ["gap", "timing", *["brands"] * ("category" in lines), "stores"]
 
-    groups = {name: pd.Index(bought[name])[rows.index] for name in names}
+    groups = {name: pd.Index(lines[name])[rows.index] for name in names}
     span = rows["quarter"].to_numpy()
     if every:
-        groups["time"] = period_starts(pd.Index(bought["date"])[rows.index], DAILY, every)
+        groups["time"] = period_starts(pd.Index(lines["date"])[rows.index], DAILY, every)
         span = np.zeros_like(span)  # a fact about one period is about that period
     clusters = {PRODUCT: rows["household"].to_numpy() % MOST_CLUSTERS, SPAN: span}
     cells = Cells((groups or {"series": np.full(len(rows), "all")}) | clusters)
-    tally = cells.tally({name: value * part for name, part in parts.items()} | {"value": value})
-    table = summarise([tally], lambda sums: sums[list(parts)].div(sums["value"], axis=0), signed)
-    share = bought["amount"][rows.index].sum() / bought["amount"].sum()
+    tally = cells.tally({"value": None, **rows[parts]}, weight=rows["value"].to_numpy())
+    table = summarise([tally], lambda sums: sums[parts].div(sums["value"], axis=0), signed)
     title = "Prices paid against the quarter's mean posted price, with 95% intervals."
-    note = f"{rows['product'].nunique():,} products, with {share:.0%} of all spending."
+    note = (
+        f"{rows['product'].nunique():,} products, with {rows['share'].sum():.0%} of all spending."
+    )
     result = described(table, lines, title, LABELS, notes=(note,))
     return result.with_curves({name: [name] for name in parts}) if every else result
 
 
-def _coded(bought: pd.DataFrame) -> pd.DataFrame:
-    """The lines with numbers for names, and their week: cut on the day when prices change."""
+@cached
+def _split(lines: pd.DataFrame, min_coverage: float) -> pd.DataFrame:
+    """The `value` at posted prices and the parts, for the lines of products seen often enough."""
+    bought = lines.dropna(subset=NEEDED).query("quantity > 0 and amount > 0")
     if bought.empty:
         raise NotEnoughData("No line has a quantity and an amount above zero.")
-    rows = pd.DataFrame({x: bought[x].factorize()[0] for x in ("household", "store", "product")})
+    rows = bought[["quantity", "amount"]].astype(float).eval("price = amount / quantity")
+    rows = rows.assign(**{x: bought[x].factorize()[0] for x in ("household", "store", "product")})
     category = bought["category"].factorize()[0] if "category" in bought else -1
     rows["category"] = np.where(category < 0, -1 - rows["product"], category)  # or one of its own
-    rows["quantity"] = bought["quantity"].astype(float)
-    rows["price"] = bought["amount"].astype(float) / rows["quantity"]
-    day, log = DAILY.ordinal(pd.Index(bought["date"])), np.log(rows["price"])
-
-    def misfit(shift: int) -> float:
-        return (log - log.groupby([rows["product"], (day + shift) // 7]).transform("mean")).var()
-
-    return rows.assign(week=(day + min(range(7), key=misfit)) // 7)
+    rows["week"] = _weeks(rows, DAILY.ordinal(pd.Index(bought["date"])))
+    rows = rows.join(_posted_prices(rows, min_coverage), on=["product", "week"], how="inner")
+    rows["value"], paid = rows["quantity"] * rows["posted"], rows["price"] / rows["posted"]
+    own, relative = _own_basket(rows), rows["relative"]
+    rows = rows.assign(gap=paid - 1, timing=own - 1, brands=relative - own, stores=paid - relative)
+    return rows.assign(share=rows["amount"] / bought["amount"].sum())
 
 
-def _with_posted_prices(rows: pd.DataFrame, min_coverage: float) -> pd.DataFrame:
-    """The lines of products that are seen often enough, with P as `posted`, r as `relative`."""
-    at_store = rows.groupby(["product", "week", "store"])["price"].mean()
+def _weeks(rows: pd.DataFrame, day: np.ndarray) -> np.ndarray:
+    """Weeks from 0, cut on the day when prices change: that whose weekly means explain most."""
+    log, product, day = np.log(rows["price"]), rows["product"].to_numpy(), day - day.min()
+
+    def explained(week: np.ndarray) -> float:
+        cell = pd.factorize(product * (week.max() + 1) + week)[0]
+        return (np.bincount(cell, log) ** 2 / np.bincount(cell)).sum()
+
+    return max(((day + shift) // 7 for shift in range(7)), key=explained)
+
+
+def _posted_prices(rows: pd.DataFrame, min_coverage: float) -> pd.DataFrame:
+    """By product and week, if it is seen often enough: P as `posted`, and r as `relative`."""
+    at_store = rows.groupby(["product", "week", "store"], sort=False)["price"].mean()
     weekly = at_store.groupby(["product", "week"]).mean().reset_index()
-    since = weekly["week"] - weekly["week"].min()
-    quarter = since * max(1, round((since.max() + 1) / 13)) // (since.max() + 1)
-    in_quarter = weekly.groupby(["product", quarter])["price"]
+    week, weeks = weekly["week"], weekly["week"].max() + 1
+    weekly["quarter"] = week * max(1, round(weeks / 13)) // weeks
+    in_quarter = weekly.groupby(["product", "quarter"])["price"]
     weekly["posted"] = in_quarter.transform("mean")
     weekly["relative"] = weekly.pop("price") / weekly["posted"]
-    coverage = in_quarter.transform("size") / since.groupby(quarter).transform("nunique")
-    seen = weekly.assign(quarter=quarter)[coverage >= min_coverage].set_index(["product", "week"])
-    if seen.empty:
+    coverage = in_quarter.transform("size") / week.groupby(weekly["quarter"]).transform("nunique")
+    if coverage.max() < min_coverage:
         raise NotEnoughData(f"No product sells in {min_coverage:.0%} of weeks. Lower min_coverage.")
-    return rows.join(seen, on=["product", "week"], how="inner")
+    return weekly[coverage >= min_coverage].set_index(["product", "week"])
 
 
-def _own_basket(rows: pd.DataFrame) -> pd.Series:
+def _own_basket(rows: pd.DataFrame) -> np.ndarray:
     """R for each line, over those of the household's products that have a price that week."""
-    shopper, occasion = ["household", "category"], ["household", "category", "week"]
-    valued = rows.assign(weight=rows["quantity"] * rows["posted"])
-    habits = valued.groupby([*shopper, "product"], as_index=False)["weight"].sum()
-    prices = rows[["product", "week", "relative"]].drop_duplicates(["product", "week"])
-    offers = rows[occasion].drop_duplicates().merge(habits).merge(prices)
-    offers["weighted"] = offers["weight"] * offers["relative"]
-    sums = offers.groupby(occasion)[["weighted", "weight"]].sum()
-    return rows.join((sums["weighted"] / sums["weight"]).rename("own"), on=occasion)["own"]
+    shopper = rows.groupby(["household", "category"]).ngroup().to_numpy()
+    product, week = pd.factorize(rows["product"])[0], rows["week"].to_numpy()
+    relative = np.zeros((product.max() + 1, week.max() + 1))
+    relative[product, week] = rows["relative"]
+    habits = csr_array((rows["value"], (shopper, product)))[shopper].tocoo()  # lines × products
+    line, offered = habits.row, relative[habits.col, week[habits.row]]
+    return np.bincount(line, habits.data * offered) / np.bincount(line, habits.data * (offered > 0))

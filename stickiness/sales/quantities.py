@@ -62,14 +62,13 @@ def demand(
     if len(rows) <= len(sellers) + len(times) + len(terms):
         raise NotEnoughData("Too few series are sold at the same times to estimate demand.")
 
-    x = np.column_stack([term[rows] for term in terms.values()])
-    x = less_effects(x, series, time, np.ones(len(rows)))
-    varies = x.std(axis=0) > 1e-6
-    x, names = x[:, varies], pd.Index(terms)[varies]
-    if not varies.any() or np.linalg.matrix_rank(x.T @ x) < len(names):
+    x = less_effects([term[rows] for term in terms.values()], series, time, np.ones(len(rows)))
+    varies = x.std(axis=1) > 1e-6
+    x, names = x[varies], pd.Index(terms)[varies]
+    if not varies.any() or np.linalg.matrix_rank(x @ x.T) < len(names):
         raise NotEnoughData("Prices vary too little, within series and times, to estimate demand.")
     x, y = poisson(series, time, x, units[rows])
-    tally, solve = least_squares(index, rows, dict(zip(names, x.T, strict=True)), {"units": y})
+    tally, solve = least_squares(index, rows, dict(zip(names, x, strict=True)), {"units": y})
     table = overall([tally], solve).loc["units"].rename_axis("term")
     change = np.expm1(table.mul(np.where(names.str.startswith("after"), 1, np.log(0.9)), axis=0))
     table["change"] = change["estimate"]

@@ -43,27 +43,24 @@ def poisson(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Fit E y = exp(aᵢ + bₜ + xβ) by Poisson pseudo-likelihood, which needs only that mean.
 
-    Each step of Newton's method is a weighted regression. This gives the x and y of the last, less
-    their effects and weighted, so that least squares on them gives β. Every series and time must
-    have some y above zero.
+    `x` has a row for each term. Each step of Newton's method is a weighted regression. This gives
+    the x and y of the last, less their effects and weighted, so that least squares on them gives β.
+    Every series and time must have some y above zero.
     """
     mean = (y + (np.bincount(series, y) / np.bincount(series))[series]) / 2
     for _ in range(MOST_STEPS):
         working = np.log(mean) + y / mean - 1
-        within = less_effects(np.column_stack([x, working]), series, time, mean)
-        x, gram = within[:, :-1], (within.T * mean) @ within
-        residual = within[:, -1] - x @ np.linalg.lstsq(gram[:-1, :-1], gram[:-1, -1])[0]
+        within = less_effects([*x, working], series, time, mean)
+        x, gram = within[:-1], (within * mean) @ within.T
+        residual = within[-1] - np.linalg.lstsq(gram[:-1, :-1], gram[:-1, -1])[0] @ x
         last, mean = mean, np.exp(working - residual)
         if np.abs(np.log(mean / last)).max() < 1e-4:  # the step's own error is about its square
-            weighted = within * np.sqrt(last)[:, None]
-            return weighted[:, :-1], weighted[:, -1]
+            return x * np.sqrt(last), within[-1] * np.sqrt(last)
     raise NotEnoughData("Too few units are sold for the regression to settle.")
 
 
-def less_effects(
-    values: np.ndarray, series: np.ndarray, time: np.ndarray, weight: np.ndarray
-) -> np.ndarray:
-    """Each column less its weighted fit by an effect for each series and one for each time.
+def less_effects(terms: Any, series: np.ndarray, time: np.ndarray, weight: np.ndarray) -> Any:
+    """Each term less its weighted fit by an effect for each series and one for each time.
 
     The series' effects are means, given the times'. Those are found by conjugate gradients.
     """
@@ -72,11 +69,11 @@ def less_effects(
     means = diags_array(1 / of_series) @ cross
     through_series = aslinearoperator(cross.T) @ aslinearoperator(means)
     system = aslinearoperator(diags_array(of_time)) - through_series
-    columns = []
-    for column in values.T:
-        within = column - (np.bincount(series, weight * column) / of_series)[series]
-        small = 1e-10 * np.linalg.norm(np.bincount(time, weight * np.abs(column)))
-        totals = np.bincount(time, weight * within)
+    found = np.array(terms, float)
+    for term in found:
+        small = 1e-10 * np.linalg.norm(np.bincount(time, weight * np.abs(term)))
+        term -= (np.bincount(series, weight * term) / of_series)[series]
+        totals = np.bincount(time, weight * term)
         effect, _ = cg(system, totals, rtol=0, atol=small, M=diags_array(1 / of_time))
-        columns.append(within - effect[time] + (means @ effect)[series])
-    return np.column_stack(columns)
+        term -= effect[time] - (means @ effect)[series]
+    return found
