@@ -23,6 +23,10 @@ book:
         - 08_counts.qmd
         - 09_stores.qmd
         - 10_welfare.qmd
+    - part: A whole supermarket
+      chapters:
+        - 11_categories.qmd
+        - 12_paid.qmd
     - conclusion.qmd
     - references.qmd
   appendices:

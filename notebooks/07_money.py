@@ -134,8 +134,7 @@ with show.if_possible():
     outputs = st.facts.money.calibrated(facts, money_shock, seed, effort=0.1 if quick else 1)
     show.figure("money", outputs)
     effects, unit = outputs.sum(), outputs.about.unit
-    show.keep(least_theory_effect=effects.min(), most_theory_effect=effects.max())
-    show.answer(
+    show.text(
         f"At the data's frequency, it would be {effects['calvo']:.1f} {unit}s under Calvo pricing, "
         f"{effects['taylor']:.1f} under Taylor's and {effects['menu_cost']:.1f} with a menu cost."
     )

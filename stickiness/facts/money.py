@@ -6,15 +6,23 @@ price level. The *effect* is its sum over time, over δ, and so is measured in s
 
 import numpy as np
 import pandas as pd
-from pydantic import PositiveFloat
+from pydantic import PositiveFloat, PositiveInt
 
 from stickiness import parameters as p
 from stickiness.checks import checked
 from stickiness.errors import NotEnoughData
 from stickiness.regular.economies import KURTOSIS, NAMES, RAREST, Economy
+from stickiness.regular.facts.frequency import price_facts
 from stickiness.results import Result, described
+from stickiness.sums.cells import PRODUCT, SPAN, side_by_side
+from stickiness.sums.jackknife import overall, positive
 
 FIRM_STEPS = 6_000_000  # the work of one simulation, shared between firms and steps
+SECTORS = {
+    "one": ("One sector ({unit}s)", ".1f"),
+    "many": ("Several sectors ({unit}s)", ".1f"),
+    "ratio": ("Ratio", ".2f"),
+}
 
 
 def sufficient_statistic(kurtosis: float, frequency: float) -> float:
@@ -78,3 +86,49 @@ def calibrated(
 ) -> Result:
     """`responses` at the frequency and size in one price's `key_facts`, on its calendar."""
     return responses(*calibrate(facts), shock, seed, effort).but(unit=facts.about.unit)
+
+
+@checked
+def sectors(
+    panel: pd.DataFrame, column: str = "price", by: str = "category", count: PositiveInt = 5
+) -> Result:
+    """The effect with `one` Calvo sector and with `many`, their `ratio`, and 95% intervals.
+
+    With a share wₖ of prices in sector k, the effect is Σ wₖ (1 − fₖ) / fₖ (Carvalho 2006, with no
+    links between sectors). One sector has the same overall frequency. Noise in each group's own f
+    would inflate that sum. So in each quarter the groups of `by` are sorted into `count` sectors of
+    like size, by their frequency in the *other* quarters. That understates the ratio, if anything.
+
+    The intervals leave out each group and each quarter. `about.details` has the ratio "without"
+    each of those, and the sectors' "frequencies" and "shares".
+    """
+    facts = price_facts(panel, column, by=by, every="quarter").query("pairs > 0")
+    cells = pd.DataFrame(facts[["pairs", "changes"]]).rename_axis([PRODUCT, SPAN])
+    others = cells.groupby(PRODUCT).transform("sum") - cells
+    ranked = (others["changes"] / others["pairs"]).dropna().sort_values(kind="stable")
+    if min(map(len, ranked.index.remove_unused_levels().levels)) < 2:  # type: ignore[attr-defined]
+        raise NotEnoughData(f"Sectors need several values of {by}, each in several quarters.")
+    cells = cells.loc[ranked.index]
+    pairs = cells["pairs"].groupby(SPAN)
+    middle = (pairs.cumsum() - cells["pairs"] / 2) / pairs.transform("sum")
+    cells["sector"] = (count * middle).astype(int)
+    tally = side_by_side(cells.set_index("sector", append=True), "sector")
+
+    def effects(sums: pd.DataFrame) -> pd.DataFrame:
+        seen, changed = sums["pairs"], sums["changes"]
+        one = seen.sum(axis=1) / changed.sum(axis=1) - 1
+        many = (seen * (seen / changed - 1)).sum(axis=1) / seen.sum(axis=1)
+        return pd.DataFrame({"one": one, "many": many, "ratio": many / one})
+
+    total = tally.sum()
+    if not total["changes"].all():
+        raise NotEnoughData("A sector has no change of price, so its effect has no end in sight.")
+    left_out = pd.concat(tally.groupby(level).sum() for level in (PRODUCT, SPAN))
+    details = {
+        "without": effects(total - left_out)["ratio"],
+        "frequencies": total["changes"] / total["pairs"],
+        "shares": total["pairs"] / total["pairs"].sum(),
+    }
+    table = overall([tally], effects, positive).rename_axis("effect")
+    title = "The effect of money under Calvo pricing, with one sector and with several."
+    return described(table, facts, title, SECTORS, details=details)

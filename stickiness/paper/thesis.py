@@ -20,6 +20,7 @@ from stickiness.sums.cells import Cells, row_labels
 from stickiness.sums.jackknife import signed, summarise
 
 PASSING = 0.112  # the share of the thesis's own periods that pass its gate
+FOR_SHORT_SERIES = [2.0, 4.0]  # further values of γ, since a year holds few periods of 27 weeks
 # Each parameter's symbol, the values to try, and the outcome that it bears on most.
 GRID = {
     "period_penalty": ("γ", [0.05, 0.15, 0.5, 1.0], "duration"),
@@ -167,7 +168,7 @@ def signal(fit: Analysis) -> Result:
 @cached
 def _cuts(panel: pd.DataFrame, max_periods: int, penalty: float) -> dict[float, Segmentation]:
     """The thesis's periods at this γ and at each in `GRID`."""
-    penalties = sorted({*GRID["period_penalty"][1], penalty})
+    penalties = sorted({*GRID["period_penalty"][1], *FOR_SHORT_SERIES, penalty})
     cuts = thesis_cuts(index_series(panel), max_periods, penalties)
     return dict(zip(penalties, cuts, strict=True))
 

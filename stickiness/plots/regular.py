@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from stickiness.plots.basic import grid, shared_legend
 from stickiness.plots.periods import PRICE, draw_path
-from stickiness.plots.theme import BLUE, INK, PURPLE, canvas, themed
+from stickiness.plots.theme import BLUE, INK, ORANGE, PURPLE, canvas, themed
 from stickiness.results import Result
 
 
@@ -14,19 +14,20 @@ def draw_regular(ax: Axes, rows: pd.DataFrame, unit: str) -> None:
     """One series' rows from `regular_prices`."""
     draw_path(ax, rows, unit, label="Posted price")
     draw_path(ax, rows, unit, "regular_price", color=BLUE, linewidth=1.3, label="Regular price")
+    if "stated_regular" in rows:
+        draw_path(ax, rows, unit, "stated_regular", color=ORANGE, linewidth=1, label="Stated")
     sales = rows[rows["on_sale"]]
     ax.plot(sales["time"], sales["price"], "D", color=PURPLE, ms=2.5, mew=0, label="Sale")
 
 
 @themed
 def methods(result: Result) -> Figure:
-    """One series under each method."""
-    names = result.index.unique("panel")
-    figure, axes = grid(len(names), 3, 1.5, sharex=True, sharey=True)
+    """One series under each method, or several series under one."""
+    names, is_one = result.index.unique("panel"), result["product"].nunique() == 1
+    figure, axes = grid(len(names), 3, 1.3, sharex=True, sharey=is_one)
     for ax, name in zip(axes, names, strict=True):
         draw_regular(ax, result.loc[name], result.about.unit)
         ax.set(title=name, ylabel="")
-        ax.label_outer()
     figure.supylabel(PRICE, fontsize="medium")
     shared_legend(figure)
     return figure

@@ -20,6 +20,7 @@ Drawn = Iterator[Changes]  # those of one column, or of each path that stands fo
 KINDS = {"price": "posted", "regular_price": "regular"}
 LABELS: Labels = {
     **{name: name.capitalize() for name in ("price", *KINDS.values(), "estimate", "fact", "all")},
+    "stated_regular": "Stated",
     "series": "Series",
     "time": "Start of the period",
     "duration": ("Implied duration ({unit}s)", ".1f"),
@@ -99,4 +100,6 @@ def price_note(panel: pd.DataFrame, column: str, averaged: bool = False) -> str:
         return method_note(panel, averaged and column == "regular_price")
     if column == "price":
         return "Posted prices, with sales left in."
+    if column == "stated_regular":
+        return "Regular prices as the seller states them."
     return f"Prices: the column {column}."
