@@ -12,6 +12,7 @@ from stickiness.checks import checked
 from stickiness.errors import InputError, NotEnoughData, notice
 from stickiness.panel.sample import select_series
 from stickiness.panel.series import SeriesIndex, index_series, require
+from stickiness.regular.facts.pairs import numbers
 from stickiness.results import Labels, Result, described
 
 BILATERAL = ["laspeyres", "paasche", "fisher", "tornqvist", "jevons"]
@@ -129,7 +130,7 @@ def index_table(
 
 def _sold(index: SeriesIndex, formula: str, column: str) -> pd.DataFrame:
     """The series, step, price and quantity of each row in which something was sold."""
-    price = index.paid() if column == "price" else index.values(column)
+    price = index.paid() if column == "price" else numbers(index, column)
     quantity = np.ones(len(price))
     if not formula.endswith("jevons"):
         try:

@@ -1,10 +1,8 @@
 """Each headline finding under every way of removing sales."""
 
 from contextlib import suppress
-from typing import Annotated
 
 import pandas as pd
-from pydantic import Field
 
 from stickiness import parameters as p
 from stickiness.cache import cached
@@ -19,6 +17,7 @@ from stickiness.regular.names import LABEL_COLUMNS, LABELS, METHODS, options_for
 from stickiness.results import Result, described
 from stickiness.threads import in_chunks
 
+SMALL = 0.025
 # Each finding, and its value where there is no effect, if it is a claim about a direction.
 FINDINGS: dict[str, float | None] = dict.fromkeys(["duration", "kurtosis", "money"])
 FINDINGS |= {"trend": 1, "hazard_slope": 1, "state_dependence": 1, "pass_through": 0}
@@ -39,7 +38,6 @@ HEADINGS = {
 def robustness(
     panel: pd.DataFrame,
     *,
-    small: Annotated[float, Field(gt=0, le=1)] = 0.025,
     weight_by_revenue: p.WeightByRevenue = False,
     weights: p.Weights = None,
     least_change: p.LeastChange = 0.0,
@@ -50,7 +48,7 @@ def robustness(
 
     The findings are the `key_facts` of regular prices, and the long run of `lasting_pass_through`
     to them. One that the data cannot give has no row. The first method is the lead. The last,
-    "least_change", is the lead without its changes under `small`, which pass-through has no need
+    "least_change", is the lead without its changes under 2.5%, which pass-through has no need
     of. If the panel is a result of `regular_prices`, that is the lead, and the other methods take
     its options. `about.details["posted"]` is the duration with sales left in.
 
@@ -68,8 +66,8 @@ def robustness(
         with suppress(NotEnoughData):  # the joint model refuses a very short span
             found[name] = regular_prices(lead, name, **options_for(name, **options))  # type: ignore[arg-type]
     ways = {name: (regular, counting) for name, regular in found.items()}
-    if least_change < small:
-        ways["least_change"] = lead, counting | {"least_change": small}
+    if least_change < SMALL:
+        ways["least_change"] = lead, counting | {"least_change": SMALL}
 
     def measure(number: int, _: int) -> Result:
         regular, keywords = list(ways.values())[number]
@@ -87,7 +85,7 @@ def robustness(
     posted = fact_intervals(lead, **counting).pick("duration")
     details = {**first.about.details, "lead": method, "nulls": FINDINGS, "posted": posted}
     labels = {**first.about.labels, **LABELS, **HEADINGS}
-    labels["least_change"] = f"The lead, from {100 * small:g}%"
+    labels["least_change"] = f"The lead, from {100 * SMALL:g}%"
     title = "Each finding on regular prices, by each way of removing sales. We lead with the first."
     alt = "A panel for each finding, with an estimate and an interval for each method."
     result = described(table, first, title, labels, notes=first.about.notes[1:], details=details)

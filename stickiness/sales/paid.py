@@ -15,6 +15,7 @@ from stickiness.sums.cells import MOST_CLUSTERS, PRODUCT, SPAN, By, Cells, perio
 from stickiness.sums.jackknife import signed, summarise
 
 NEEDED = ["household", "date", "store", "product", "quantity", "amount"]
+PARTS = ["gap", "timing", "brands", "stores"]
 DAILY = Calendar.named("day")
 LABELS: Labels = {
     "time": "Time",
@@ -54,7 +55,7 @@ def paid_and_posted(
     if lines["date"].dtype.kind not in "iuM":
         raise InputError("date must hold dates or day numbers. Use st.choice.read_purchases.")
     rows = _split(lines.filter([*NEEDED, "category"]).reset_index(drop=True), min_coverage)
-    parts = ["gap", "timing", *["brands"] * ("category" in lines), "stores"]
+    parts = [name for name in PARTS if name != "brands" or "category" in lines]
 
     groups = {name: pd.Index(lines[name])[rows.index] for name in names}
     span = rows["quarter"].to_numpy()
@@ -66,16 +67,14 @@ def paid_and_posted(
     tally = cells.tally({"value": None, **rows[parts]}, weight=rows["value"].to_numpy())
     table = summarise([tally], lambda sums: sums[parts].div(sums["value"], axis=0), signed)
     title = "Prices paid against the quarter's mean posted price, with 95% intervals."
-    note = (
-        f"{rows['product'].nunique():,} products, with {rows['share'].sum():.0%} of all spending."
-    )
+    note = f"{rows['product'].nunique():,} products, with {rows['share'].sum():.0%} of spending."
     result = described(table, lines, title, LABELS, notes=(note,))
     return result.with_curves({name: [name] for name in parts}) if every else result
 
 
 @cached
 def _split(lines: pd.DataFrame, min_coverage: float) -> pd.DataFrame:
-    """The `value` at posted prices and the parts, for the lines of products seen often enough."""
+    """Each counted line's parts, its `value` at posted prices and its `share` of all spending."""
     bought = lines.dropna(subset=NEEDED).query("quantity > 0 and amount > 0")
     if bought.empty:
         raise NotEnoughData("No line has a quantity and an amount above zero.")
@@ -88,7 +87,8 @@ def _split(lines: pd.DataFrame, min_coverage: float) -> pd.DataFrame:
     rows["value"], paid = rows["quantity"] * rows["posted"], rows["price"] / rows["posted"]
     own, relative = _own_basket(rows), rows["relative"]
     rows = rows.assign(gap=paid - 1, timing=own - 1, brands=relative - own, stores=paid - relative)
-    return rows.assign(share=rows["amount"] / bought["amount"].sum())
+    rows["share"] = rows["amount"] / bought["amount"].sum()
+    return rows[["household", "product", "quarter", "value", "share", *PARTS]]
 
 
 def _weeks(rows: pd.DataFrame, day: np.ndarray) -> np.ndarray:

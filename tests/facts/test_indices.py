@@ -131,6 +131,8 @@ def test_bad_requests_get_the_remedy():
     panel = random_panel(0)
     with pytest.raises(st.InputError, match="Did you mean 'fisher'"):
         st.price_index(panel, "fischer")
+    with pytest.raises(st.InputError, match="must hold numbers"):
+        st.price_index(panel, column="product")
     with pytest.raises(st.InputError, match="from 1 to 6"):
         st.price_index(panel, base=9)
     with pytest.raises(st.NotEnoughData, match="quantity"):

@@ -9,9 +9,9 @@ from stickiness.errors import NotEnoughData
 from stickiness.panel.calendars import Calendar
 from stickiness.panel.series import require
 from stickiness.regular.facts.frequency import duration
-from stickiness.regular.facts.pairs import Changes, logs
-from stickiness.regular.facts.study import Column, Drawn, Study
-from stickiness.results import Labels, Result
+from stickiness.regular.facts.pairs import Changes, find_changes, logs
+from stickiness.regular.facts.study import SHARED_LABELS, Column, Drawn, Study, price_note
+from stickiness.results import Labels, Result, described
 from stickiness.sums.cells import PRODUCT, SPAN, Cells, period_starts, row_labels
 from stickiness.sums.jackknife import overall, positive, share, summarise
 
@@ -19,6 +19,7 @@ SAME = 5  # decimals of log price to which two prices must agree
 FEWEST_REPEATS = 8  # changes that can be set beside those of a year before
 FALSE_DISCOVERIES = 0.05
 LABELS: Labels = {
+    **SHARED_LABELS,
     "together": "Series that are compared",
     "across_stores": "A product's stores",
     "within_store": "A store's products",
@@ -32,6 +33,9 @@ LABELS: Labels = {
     "ending": "Last digit",
     "other": "Any other",
     "share": ("Share of prices", ".0%"),
+    "repeats": "Repeated months",
+    "correlation": "Correlation",
+    "seasonal": "Seasonal",
 }
 
 
@@ -80,17 +84,12 @@ def _covariances(found: Changes, cells: Cells) -> pd.DataFrame:
 
 
 @checked
-def uniform_pricing(panel: pd.DataFrame, column: Column = "price") -> Result:
+def uniform_pricing(panel: pd.DataFrame, column: str = "price") -> Result:
     """The share of `pairs` of stores that charge the `same` for a product at one time.
 
     With a `chain` column, pairs are `within_chains` or `between_chains`.
     """
-    title = "Pairs of stores that charge the same for a product at one time."
-    return Study(panel, column, of_levels=True).result(_uniform, title, LABELS)
-
-
-def _uniform(drawn: Drawn) -> pd.DataFrame:
-    [found] = drawn
+    found = find_changes(panel, column)
     index, price = found.index, found.log_price.round(SAME)
     chain = pd.factorize(index.rows["chain"])[0] if "chain" in index.rows else -1
     market = index.product[index.series] * len(index.times) + index.step
@@ -111,7 +110,9 @@ def _uniform(drawn: Drawn) -> pd.DataFrame:
     if tally.empty:
         raise NotEnoughData("No product has two sellers at one time.")
     table = summarise([tally], lambda x: x.assign(same=x["same"] / x["pairs"]), {"same": share})
-    return table.astype({"pairs": int})
+    title = "Pairs of stores that charge the same for a product at one time, with 95% intervals."
+    note = price_note(panel, column)
+    return described(table.astype({"pairs": int}), index.rows, title, LABELS, notes=(note,))
 
 
 @checked
@@ -122,14 +123,9 @@ def price_endings(regular: pd.DataFrame) -> Result:
     if most prices are whole. A price between two cents is an average, and is left out.
     """
     require(regular, "regular_price", "on_sale")
-    title = "How many prices end in 9, and how long they last."
-    return Study(regular, "regular_price", of_levels=True).result(_endings, title, LABELS)
-
-
-def _endings(drawn: Drawn) -> pd.DataFrame:
-    [regular] = drawn
-    index = regular.index
-    found = {"regular": regular, "sale": Changes(index, logs(index.values("price")))}
+    usual = find_changes(regular, "regular_price")
+    index = usual.index
+    found = {"regular": usual, "sale": Changes(index, logs(index.values("price")))}
     whole_units = np.mean(index.values("price") % 1 == 0) > 0.9
     counted = {"regular": True, "sale": index.rows["on_sale"].to_numpy(bool)}
     tallies = {}
@@ -150,11 +146,14 @@ def _endings(drawn: Drawn) -> pd.DataFrame:
         lasts = duration(sums["ended"] / sums["pairs"], sums["steps"] / sums["pairs"])
         return pd.DataFrame({"share": sums["own"] / sums["all"], "duration": lasts})
 
-    return summarise([tally], facts, {"share": share, "duration": positive})
+    table = summarise([tally], facts, {"share": share, "duration": positive})
+    title = "How many prices end in 9, and how long they last, with 95% intervals."
+    note = price_note(regular, "regular_price")
+    return described(table, index.rows, title, LABELS, notes=(note,))
 
 
 @checked
-def seasonal_products(panel: pd.DataFrame, column: Column = "price") -> Result:
+def seasonal_products(panel: pd.DataFrame, column: str = "price") -> Result:
     """For each product, whether its price moves each month as it did a year before.
 
     `correlation` is between the monthly changes in its mean log price and the same changes a year
@@ -164,15 +163,9 @@ def seasonal_products(panel: pd.DataFrame, column: Column = "price") -> Result:
     `column` may be any price, such as the periods' `reference_price`, or `quantity`. Numbered times
     go by four weeks, and a step longer than a month by itself.
     """
-    title = "Whether each product's monthly changes repeat those of the year before."
-    labels = {"repeats": "Repeated months", "correlation": "Correlation", "seasonal": "Seasonal"}
-    return Study(panel, column, of_levels=True).result(_seasonal, title, labels)
-
-
-def _seasonal(drawn: Drawn) -> pd.DataFrame:
     from scipy.stats import false_discovery_control  # slow to import
 
-    [found] = drawn
+    found = find_changes(panel, column)
     index = found.index
     month = Calendar.named("month" if isinstance(index.times, pd.DatetimeIndex) else "four_weeks")
     period = min(month, index.calendar, key=lambda each: each.per_year)
@@ -194,4 +187,6 @@ def _seasonal(drawn: Drawn) -> pd.DataFrame:
         z = np.arctanh(correlation) * np.sqrt((repeats[tested] - 3) / 1.5)
     chance = false_discovery_control(ndtr(-z.fillna(-np.inf)))
     table = pd.DataFrame({"repeats": repeats[tested], "correlation": correlation})
-    return table.assign(seasonal=chance < FALSE_DISCOVERIES)
+    table["seasonal"] = chance < FALSE_DISCOVERIES
+    title = "Whether each product's monthly changes repeat those of the year before."
+    return described(table, index.rows, title, LABELS, notes=(price_note(panel, column),))

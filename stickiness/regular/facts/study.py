@@ -18,7 +18,7 @@ from stickiness.results import Labels, Result, described
 Column = str | Sequence[str]  # a list gives the result an index level, `price`
 Drawn = Iterator[Changes]  # those of one column, or of each path that stands for it
 KINDS = {"price": "posted", "regular_price": "regular"}
-LABELS: Labels = {
+SHARED_LABELS: Labels = {
     **{name: name.capitalize() for name in ("price", *KINDS.values(), "estimate", "fact", "all")},
     "stated_regular": "Stated",
     "series": "Series",
@@ -35,7 +35,6 @@ class Study:
     column: Column
     paths: pd.DataFrame | None = None
     settings: Parameters = Parameters()
-    of_levels: bool = False  # if so, it measures the column itself, and needs no pairs or paths
 
     @cached_property
     def index(self) -> SeriesIndex:
@@ -54,8 +53,8 @@ class Study:
         notes = tuple(self._notes(columns))
         if table.filter(regex="(^|_)low$").notna().any(axis=None):
             notes += ("Intervals are 95%.",)
-        marked = self.index.calendar.mark(self.panel.head(1))
-        return described(table, marked, title, {**LABELS, **labels}, notes=notes, across=across)
+        labels = {**SHARED_LABELS, **labels}
+        return described(table, self.index.rows, title, labels, notes=notes, across=across)
 
     def in_order(self, values: Any, name: str) -> pd.DataFrame:
         """A frame or series on the panel's index, or one that it was cut from, in series order."""
@@ -68,13 +67,13 @@ class Study:
 
     def _drawn(self, column: str) -> Drawn:
         paths = paths_of(self.panel, column) if self.paths is None else self.paths
-        if paths is None or self.of_levels:
+        if paths is None:
             prices = iter([logs(numbers(self.index, column))])
         else:
             prices = (logs(x.to_numpy(float)) for _, x in self.in_order(paths, "paths").items())
         for price in prices:
             found = Changes(self.index, price, self.settings)
-            if not (self.of_levels or found.weight.any()):
+            if not found.weight.any():
                 raise NotEnoughData("No series has prices at two neighbouring times.")
             yield found
 
@@ -84,7 +83,7 @@ class Study:
             yield "Prices: the paths that were given."
         else:
             named = [name for name in columns if name != "price"] or columns
-            yield from (price_note(self.panel, name, not self.of_levels) for name in named)
+            yield from (price_note(self.panel, name, averaged=True) for name in named)
         weights = ["revenue"] * settings.weight_by_revenue + list(filter(None, [settings.weights]))
         weighting = f"weighted by {' and '.join(weights)}" if weights else "unweighted"
         yield f"By the {{unit}}, {weighting}."
