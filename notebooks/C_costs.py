@@ -136,7 +136,8 @@ with show.if_possible():
     show.text(
         "The thesis finds that more lags lower the error, and that costs predict prices better "
         f"than prices predict costs. Here the least test error is {price.test:.2f} for prices, "
-        f"with {count(price.lags, 'lag')}, and {cost.test:.2f} for costs, with {cost.lags}."
+        f"with {count(price.lags, 'lag')}, and {cost.test:.2f} for costs, with "
+        f"{count(cost.lags, 'lag')}."
     )
     show.text(
         "The ridge is not told a price's own past, which is all that its rivals know, so the "

@@ -102,7 +102,7 @@ def price_index(
     table = _by_group(compute, index, sold, names) if names else compute(sold)
     title = f"The {NAMES[formula]} index of {column}{', chained' if chained else ''}."
     notes = (f"Windows of {window} {{unit}}s, joined by the {splice} splice.",) if window else ()
-    return described(table, panel, title, LABELS, notes=notes)
+    return described(table, panel, title, LABELS, notes=notes, single_series=len(index) == 1)
 
 
 @checked
@@ -125,7 +125,7 @@ def index_table(
     title = f"{'Chained indices' if chained else 'Indices'} of {column}."
     alt = f"Lines over time of indices: {', '.join(indices)}."
     result = described(pd.DataFrame(indices), found, title, LABELS, details={"axis": "index"})
-    return result.but(draw="basic.lines", alt=alt)
+    return result.but(draw="basic.lines", alt=alt, single_series=found.about.single_series)
 
 
 def _sold(index: SeriesIndex, formula: str, column: str) -> pd.DataFrame:

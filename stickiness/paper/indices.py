@@ -6,21 +6,21 @@ import pandas as pd
 
 from stickiness.errors import NotEnoughData
 from stickiness.indices import Formula, index_table
-from stickiness.panel.series import index_series
+from stickiness.panel import calendar_of
 from stickiness.results import Result
 
 
 def linked(panel: pd.DataFrame) -> Result:
     """The chained index, and as many of rolling and whole GEKS as the panel allows."""
-    index, weighted = index_series(panel), "quantity" in panel
+    weighted = "quantity" in panel
     link: Formula = "fisher" if weighted else "jevons"
     geks: Formula = "geks" if weighted else "geks_jevons"
-    window = min(index.calendar.steps(56), panel["time"].nunique() // 3)
+    window = min(calendar_of(panel).steps(56), panel["time"].nunique() // 3)
     table = index_table(panel, link, chained=True).add_prefix("Chained ")
     with suppress(NotEnoughData):
         if window > 1:
             table["Rolling GEKS"] = index_table(panel, geks, window=window)
         table["GEKS"] = index_table(panel, geks)
-    if table.shape[1] < 2 or len(index) < 2:
+    if table.shape[1] < 2 or table.about.single_series:
         raise NotEnoughData("These data have too few series, or too few times in common, to say.")
     return table.but(title="Price indices of all series.", alt="A line over time for each index.")

@@ -158,3 +158,8 @@ def test_an_index_takes_the_unit_value_where_there_is_one():
     panel = random_panel(5)
     coarse = panel.assign(unit_value=panel["price"], price=1.0)
     assert st.price_index(coarse, "geks").equals(st.price_index(panel, "geks"))
+
+
+def test_the_index_of_one_series_says_so_that_an_anonymised_report_can_withhold_it():
+    assert st.indices.index_table(random_panel(0, products=1)).about.single_series
+    assert not st.indices.index_table(random_panel(0)).about.single_series
