@@ -2,10 +2,13 @@
 
 import io
 import os
+from collections.abc import Sequence
+from pathlib import Path
 from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 from pyarrow import csv
 
 _FORMULA = r"\s*[=+\-@]|[\t\r]"
@@ -27,6 +30,20 @@ def csv_text(frame: pd.DataFrame) -> str:
     """What `write_csv` writes."""
     write_csv(frame, file := io.BytesIO())
     return file.getvalue().decode()
+
+
+def join(parts: Sequence[Path], table: Path) -> None:
+    """Write Parquet parts, one at a time, into one CSV or Parquet file, and delete them."""
+    if table.suffix == ".csv":
+        with table.open("wb") as file:
+            for part in parts:
+                write_csv(pq.read_table(part).to_pandas(), file, header=part == parts[0])
+                part.unlink()
+        return
+    with pq.ParquetWriter(table, pq.read_schema(parts[0]).remove_metadata()) as writer:
+        for part in parts:
+            writer.write_table(pq.read_table(part))
+            part.unlink()
 
 
 def _cells(column: pd.Series) -> pa.Array:

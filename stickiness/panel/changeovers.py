@@ -1,5 +1,6 @@
 """Times at which all prices jump by one factor, as with a new currency or a file in cents."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,7 +47,7 @@ def find_changeovers(pairs: pd.DataFrame, calendar: Calendar) -> list[Changeover
     return found
 
 
-def converted(panel: pd.DataFrame, changeovers: list[Changeover]) -> pd.DataFrame:
+def converted(panel: pd.DataFrame, changeovers: Sequence[Changeover]) -> pd.DataFrame:
     """The panel, which is in order of series and time, with earlier prices in the later money.
 
     A series that jumps by the factor but for rounding gets its own, so that it shows no change.

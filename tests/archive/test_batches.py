@@ -112,7 +112,7 @@ def test_a_failure_leaves_old_results_whole(archive, tmp_path, monkeypatch):
         if "modal_order" in frame:
             raise OSError("No space left on device")
 
-    monkeypatch.setattr("stickiness.files.archive.join.write_csv", fill_the_disk)
+    monkeypatch.setattr("stickiness.files.export.write_csv", fill_the_disk)
     with pytest.raises(OSError, match="No space"):
         analyze_files(archive, tmp_path)
     assert contents(tmp_path) == before

@@ -6,7 +6,7 @@ import pytest
 
 import stickiness as st
 from stickiness import InputError, read_prices
-from stickiness.files.prices.calendar import weeks
+from stickiness.files.prices import weeks
 from tests.files.shops import entry, frequency, mondays, series, shelf
 
 STEPS = {

@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 
 from stickiness import InputError, read_prices
-from stickiness.files.prices import read
-from stickiness.files.prices.series import tally
+from stickiness.files.prices import read, tally
 
 TOP = "product,date,price\na,2024-01-15,1.50\n"
 FAULTS = {

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pandas as pd
 
-from stickiness.files.prices.calendar.steps import Dates, own_step
+from stickiness.files.prices.steps import Dates
 from stickiness.files.tables.cycles import BadTime
 from stickiness.files.tables.dates import read_times
 from stickiness.panel.calendars import Calendar, stated_unit
@@ -12,28 +12,18 @@ from stickiness.panel.calendars import Calendar, stated_unit
 
 def with_dates(trips: pd.DataFrame) -> pd.DataFrame:
     """A panel whose times, such as Jan 2004 or month 1 of a `year`, are dates. Labels stay so."""
-    time = trips["time"]
-    if trips.columns.has_duplicates or time.dtype.kind == "M":
+    time, in_years = trips["time"], "year" in trips
+    if trips.columns.has_duplicates or time.dtype.kind in ("M" if in_years else "Miuf"):
         return trips
-    if time.dtype.kind in "iuf":
-        return _with_years(trips) if "year" in trips else trips
+    stamps, clock = time.astype("str"), ""
     if isinstance(time.dtype, pd.PeriodDtype):
         return trips.assign(time=time.dt.start_time)
-    text = time.astype("str")
+    if time.dtype.kind in "iuf":  # if their length is unclear, such periods become 2024001
+        years, clock = pd.to_numeric(trips["year"], errors="coerce"), stated_unit(trips) or ""
+        stamps, time = years.astype("str") + "###" + stamps, 1000 * years + time
     with suppress(BadTime):
-        return trips.assign(time=text.map(read_times(text.dropna().unique(), "", "auto")))
-    return trips
-
-
-def _with_years(trips: pd.DataFrame) -> pd.DataFrame:
-    """Periods numbered within a year become dates, or 2024001 if their length is unclear."""
-    years, numbers = (pd.to_numeric(trips[name], errors="coerce") for name in ("year", "time"))
-    stamps = years.astype("str") + "###" + numbers.astype("str")
-    try:
-        times = stamps.map(read_times(stamps.dropna().unique(), stated_unit(trips) or "", "auto"))
-    except BadTime:
-        times = 1000 * years + numbers
-    return trips.assign(time=times)
+        time = stamps.map(read_times(stamps.dropna().unique(), clock, "auto"))
+    return trips.assign(time=time)
 
 
 def with_unit(trips: pd.DataFrame) -> pd.DataFrame:
@@ -48,7 +38,7 @@ def with_unit(trips: pd.DataFrame) -> pd.DataFrame:
         months = trips.drop_duplicates(["household", "time"])
         days = months["time"].dt.tz_localize(None).dt.normalize()
         seen = pd.DataFrame({"series": months["household"].factorize()[0], "day": days})
-        trips.attrs["unit"] = own_step(Dates(seen.drop_duplicates()), till=False).grid.calendar.unit
+        trips.attrs["unit"] = Dates(seen.drop_duplicates()).own_step().calendar.unit
     elif unit := stated_unit(trips):
         trips.attrs["unit"] = Calendar.named(unit).unit
     return trips

@@ -13,11 +13,10 @@ from stickiness.choice.trips.geography import PLACE, nearest_outlets
 from stickiness.choice.trips.households import one_row_each, with_traits
 from stickiness.choice.trips.purchases import monthly_trips, valued
 from stickiness.errors import InputError, unknown
-from stickiness.files.prices.roles.layouts import SPELLINGS as USUAL
-from stickiness.files.prices.roles.layouts import layout_of
+from stickiness.files.prices.layouts import SPELLINGS as USUAL
+from stickiness.files.prices.layouts import layout_of
 from stickiness.files.sources import Source, items
-from stickiness.files.tables.headers import counted_by, listing, position
-from stickiness.files.tables.looks import notice_twins
+from stickiness.files.tables.headers import counted_by, listing, notice_twins, position
 from stickiness.files.tables.named import read_tables
 from stickiness.files.tables.spellings import TOTAL
 from stickiness.panel.trips import REQUIRED, check_trips, refuse
@@ -141,7 +140,7 @@ def _tables(source: Source, settings: Parameters) -> dict[str, pd.DataFrame]:
         for alike in {"store": ["store", "chain"], "time": ["time", "date"]}.get(name, [name]):
             spellings[alike].insert(0, theirs)
     found, wanted = defaultdict(list), partial(_formulas, spellings, {*settings.trip_columns})
-    tables = [each for item in items(source) for each in read_tables(item, wanted, settings)]
+    tables = read_tables(source, wanted, settings)
     for table, rows in tables:
         kind = _kind(table.header, spellings)
         is_total = rows.select_dtypes("str").apply(lambda x: x.str.fullmatch(f"{TOTAL}:?"))

@@ -1,7 +1,6 @@
 """Cut the summed data into batches that fit in memory, and analyse one."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,8 +10,8 @@ import pandas as pd
 from stickiness.analysis import Parameters, analyze
 from stickiness.errors import InputError
 from stickiness.files.archive.facts import Survey, survey
-from stickiness.files.prices.series.catalogue import Catalogue
-from stickiness.files.prices.series.combine import Recipe, combine
+from stickiness.files.prices.catalogue import Catalogue
+from stickiness.files.prices.combine import Recipe, combine
 from stickiness.files.sql import Database, fresh, parquet, quoted, workspace
 from stickiness.panel.accounts import Entry
 from stickiness.panel.pooling import pool
@@ -68,7 +67,7 @@ def cut(
 
 def _load(folder: Path, series: pd.DataFrame, recipe: Recipe, gigabytes: float) -> pd.DataFrame:
     ledger = [["read", "", int(series["rows"].sum()), len(series)]]
-    recipe = replace(recipe, attrs=recipe.attrs | {"ledger": ledger})
+    recipe = recipe._replace(attrs=recipe.attrs | {"ledger": ledger})
     with workspace(folder.parent, gigabytes) as (db, _):
         return without_slips(combine(db, parquet(folder.iterdir()), series, recipe))
 

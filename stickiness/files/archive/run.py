@@ -12,14 +12,13 @@ from stickiness import parameters as p
 from stickiness.checks import checked
 from stickiness.files.archive.batches import TABLES, Batch, Learned, analyze_batch, cut
 from stickiness.files.archive.facts import gather
-from stickiness.files.archive.join import join
 from stickiness.files.archive.workers import Run, workers
+from stickiness.files.export import join
 from stickiness.files.output.publisher import Privacy, publishing
+from stickiness.files.prices.catalogue import catalogue
 from stickiness.files.prices.checks import announce
 from stickiness.files.prices.read import read_prices
-from stickiness.files.prices.series.catalogue import catalogue
-from stickiness.files.prices.sums.cells import summarise
-from stickiness.files.prices.sums.inputs import Inputs
+from stickiness.files.prices.sums import Inputs
 from stickiness.files.sources import Source, example_name, input_files, items
 from stickiness.files.sql import fresh, workspace
 from stickiness.panel.accounts import balanced, described
@@ -132,7 +131,7 @@ def _read(
         attrs = panel.attrs | {"ledger": panel.attrs["ledger"][:1]}
         return [partial(pd.DataFrame.copy, panel)], attrs
     inputs, memory = Inputs(items(sources), settings, scratch, settings.memory), settings.memory
-    summed = run("Reading", partial(summarise, inputs), range(len(inputs.items)))
+    summed = run("Reading", inputs.summarise, range(len(inputs.items)))
     parts = [part for parts in summed for part in parts]
     with workspace(scratch, memory) as (db, _):
         found = catalogue(db, parts, inputs)

@@ -11,26 +11,43 @@ import numpy as np
 import pandas as pd
 
 from stickiness.errors import InputError, notice
-from stickiness.files.prices.calendar.dated import Dated
-from stickiness.files.prices.roles.headings import FILE
-from stickiness.files.prices.roles.layouts import SIZE
-from stickiness.files.prices.roles.suggest import command, longer_keys, telling_apart
-from stickiness.files.prices.series.combine import CLASHES
-from stickiness.files.prices.sums.cells import REASONS, UNNAMED, UNPRICED, VALID, rows_of
-from stickiness.files.tables.headers import plain, position
+from stickiness.files.prices import sums
+from stickiness.files.prices.combine import CLASHES
+from stickiness.files.prices.dated import Dated
+from stickiness.files.prices.layouts import SIZE
+from stickiness.files.prices.mixtures import remeasured
+from stickiness.files.prices.suggest import command
+from stickiness.files.prices.sums import REASONS, UNNAMED, UNPRICED, UNSOLD, VALID
+from stickiness.files.sql import fetch
+from stickiness.files.tables.headers import plain
+from stickiness.files.tables.spellings import BETWEEN, TOTAL
 from stickiness.panel.accounts import balanced
 from stickiness.panel.changeovers import Changeover, find_changeovers, neighbours
 from stickiness.panel.series import index_series
 
 FEWEST = 5  # rows or pairs of them, below which nothing is concluded
-OTHER_THING = 3  # a price this many times the last may be that of something else
-LOOKED_AT = 20  # products whose rows are read again
 
 
-def check_losses(counts: pd.DataFrame, dated: Dated) -> None:
-    """Refuse if much is lost, or a whole file or seller. `counts` is from `tally.by_source`."""
+def check_losses(dated: Dated) -> None:
+    """Refuse if much is lost, or a whole file or seller. A vendor's own blanks do not count."""
+    counts = fetch(
+        dated.db,
+        f"""SELECT file, store, fault, sum(rows)::BIGINT AS rows FROM (
+        SELECT file, {"store" if "store" in dated.keys else "''"} AS store, rows, CASE
+            WHEN day IS NOT NULL AND product != '' THEN fault WHEN fault != {VALID} THEN {UNSOLD}
+            WHEN product != '' THEN {sums.UNDATED} ELSE {UNNAMED} END AS fault FROM dated)
+        GROUP BY GROUPING SETS ((file, fault), (store, fault))""",
+    )
+    if VALID not in set(counts["fault"]):
+        causes = _causes(counts.dropna(subset="file").groupby("fault")["rows"].sum())
+        raise InputError(
+            f"{dated.label} has no usable rows ({causes or 'nothing follows the header'})."
+        )
     if (max_loss := dated.settings.max_loss) == 1:
         return
+    stores = counts["store"].str.strip().str.replace(chr(31), BETWEEN)
+    counts = counts.assign(store=stores.mask(stores.str.fullmatch(f"{TOTAL}:?|")))
+    counts = counts[~counts["fault"].isin([sums.SUSPECT, UNSOLD])]
     for source, noun in ("file", ""), ("store", "store "):
         rows = counts.pivot_table("rows", source, "fault", "sum", fill_value=0)
         valid, total = rows.get(VALID, 0), rows.sum(axis=1)
@@ -47,37 +64,6 @@ def check_losses(counts: pd.DataFrame, dated: Dated) -> None:
     if blank >= FEWEST and blank > max(0.5, max_loss) * rows.sum():
         cause = f"{dated.label} has no price in {blank / rows.sum():.0%} of its rows"
         raise _loss(cause, rows, dated)
-
-
-def check_series(dated: Dated) -> None:
-    """Refuse series that are really several, if any column or file could part them.
-
-    Only if a series has two prices in a day, or leaps, do we look at its rows for the cause.
-    """
-    seen, sells, settings = dated.seen, dated.sells, dated.settings
-    could_part = len(dated.parts) > 1 or dated.plan.spare.keys() - settings.ignore
-    if not could_part or settings.columns.get("store") == "" or "trip" in dated.plan.formulas:
-        return
-    mixed = seen["low"] < seen["price"] * (1 - 1e-9)
-    doubtful = (mixed & (not sells or mixed.mean() > 0.01)) | _leaps(seen)
-    products = doubtful.groupby(seen["product"]).sum().nlargest(LOOKED_AT)
-    if not products.any():
-        return
-    rows, others = _look(dated, list(products.index[products > 0]))
-    lasting = others.loc[:, [not sells or _recurs(rows, x) for _, x in others.items()]]
-    if names := telling_apart(rows, lasting):
-        cause = "tells apart rows that have different prices at one time"
-        summed = f" To sum such rows instead, set ignore={','.join(names)}." if sells else ""
-        keys = longer_keys(dated.columns, others[names])
-        raise _several(names, cause, keys, dated, summed)
-    leaps, follows = _leaps(rows), rows["series"].diff() == 0
-    shares = leaps[follows].groupby(rows["day"]).agg(["mean", "sum"])
-    together = shares.query("mean > 0.5 & sum > 1")
-    leaps &= ~rows["day"].isin(together.index)  # those are for `check_panel`
-    for name, values in others.drop(columns=FILE, errors="ignore").fillna("").items():
-        changes = follows & (values != values.shift())
-        if (changes & leaps).sum() > max(leaps.sum(), changes.sum()) / 2 and _recurs(rows, values):
-            raise _remeasured([str(name)], dated)
 
 
 def check_panel(panel: pd.DataFrame, dated: Dated) -> list[Changeover]:
@@ -102,7 +88,7 @@ def check_panel(panel: pd.DataFrame, dated: Dated) -> list[Changeover]:
         )
     pairs = pairs[~pairs["time"].isin([each.time for each in jumps])]
     if settings.jumps != "keep" and (pairs["move"][pairs["remeasured"]].abs() > 0.15).mean() > 0.5:
-        raise _remeasured([x for x in dated.ignored if SIZE.search(plain(x))], dated)
+        raise remeasured([x for x in dated.ignored if SIZE.search(plain(x))], dated)
     for role, fault in ("stated_regular", _fault_of_stated), ("sale", _fault_of_flags):
         if role in panel and (cause := fault(index.rows, pairs)):
             name, remedy = dated.columns[role][-1], command({**settings.columns, role: ""})
@@ -121,52 +107,17 @@ def announce(attrs: Mapping[str, Any]) -> None:
         notice(f"{name!r} looks like another price or a sale, and is unused. To use it: {setting}")
 
 
+def _causes(rows: pd.Series) -> str:
+    return "; ".join(
+        f"{REASONS[x]}: {count:,}" for x, count in rows.items() if x != VALID and count
+    )
+
+
 def _loss(cause: str, rows: pd.Series, dated: Dated) -> InputError:
-    lost = rows[(rows.index != VALID) & (rows > 0)]
-    causes = "; ".join(f"{REASONS.get(x, 'stray dates')}: {lost[x]:,}" for x in lost.index)
     remedy = "Fill them in, or name other columns. If the loss is right, set max_loss=1"
-    if lost.idxmax() == UNNAMED and "name" in dated.columns:
+    if rows.drop(VALID, errors="ignore").idxmax() == UNNAMED and "name" in dated.columns:
         remedy = f"Tell products by name, with {command({'product': dated.columns['name']})}"
-    return InputError(f"{cause} ({causes}). {remedy}.")
-
-
-def _look(dated: Dated, products: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Some products' rows in order, as `series`, `day` and `price`; and their spare columns."""
-    rows = rows_of(products, dated.parts, dated.inputs)
-    others = rows.filter(regex="^spare ").rename(columns=lambda x: x.removeprefix("spare "))
-    summed = [name for name in others if position([name], dated.settings.ignore) is not None]
-    series = rows.groupby([*dated.keys, *(others[x] for x in summed)], dropna=False).ngroup()
-    days = rows["stamp"].map(dated.days)
-    if any(part.gathered_from is not None for part in dated.parts):  # their sums have only weeks
-        days = days.fillna(pd.to_datetime(rows["stamp"], format="ISO8601", errors="coerce"))
-    rows = rows[["price"]].assign(series=series, day=days).dropna()
-    rows = rows.sort_values(["series", "day"], kind="stable")
-    return rows, others.drop(columns=summed).loc[rows.index]
-
-
-def _leaps(rows: pd.DataFrame) -> pd.Series:
-    return np.log(rows["price"]).groupby(rows["series"]).diff().abs() >= np.log(OTHER_THING)
-
-
-def _recurs(rows: pd.DataFrame, values: pd.Series) -> bool:
-    """Whether each value stays with a series over time, as a seller does, unlike a customer."""
-    visits = rows.assign(value=values.fillna("")).drop_duplicates(["series", "value", "day"])
-    counts = visits.groupby("series")[["value", "day"]].nunique()
-    is_there = len(visits) / (counts["value"] * counts["day"]).sum()
-    return len(visits) >= 2 * counts["value"].sum() and (values.nunique() <= 50 or is_there > 0.25)
-
-
-def _remeasured(names: list[str], dated: Dated) -> InputError:
-    if not names:
-        return InputError(f"{dated.label} has a series in two currencies. Convert them to one.")
-    keys = {"product": ",".join([*dated.columns["product"], *names])}
-    otherwise = f" If it does not matter, set ignore={','.join(names)}."
-    return _several(names, "changes within a series, and its price with it", keys, dated, otherwise)
-
-
-def _several(names: list[str], cause: str, keys: dict, dated: Dated, otherwise: str) -> InputError:
-    subject = "the file or sheet" if names == [FILE] else " with ".join(map(repr, names))
-    return InputError(f"{dated.label}: {subject} {cause}. Add {command(keys)}.{otherwise}")
+    return InputError(f"{cause} ({_causes(rows)}). {remedy}.")
 
 
 def _fault_of_stated(rows: pd.DataFrame, pairs: pd.DataFrame) -> str | None:

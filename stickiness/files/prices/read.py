@@ -8,12 +8,11 @@ from stickiness import parameters as p
 from stickiness.cache import cached_with
 from stickiness.checks import checked
 from stickiness.errors import InputError
+from stickiness.files.prices.catalogue import catalogue
 from stickiness.files.prices.checks import announce
-from stickiness.files.prices.examples import always_sold, in_whole_weeks, store_prices
-from stickiness.files.prices.series.catalogue import catalogue
-from stickiness.files.prices.series.combine import combine
-from stickiness.files.prices.sums.cells import summarise
-from stickiness.files.prices.sums.inputs import Inputs
+from stickiness.files.prices.combine import combine
+from stickiness.files.prices.examples import always_sold, store_prices
+from stickiness.files.prices.sums import Inputs
 from stickiness.files.sources import EXAMPLES, Item, Source, example_name, input_files, items
 from stickiness.files.sql import workspace
 from stickiness.panel.accounts import entries
@@ -58,16 +57,14 @@ def read_prices(
     settings = Parameters.among(locals())
     example = example_name(source)
     is_panel = isinstance(source, pd.DataFrame) and "ledger" in source.attrs and "time" in source
-    if example == "complete-journey":
-        panel = _complete_journey(settings)
-    elif example == "complete-journey-stores":
-        panel = _read_again(store_prices(), settings)
+    if example in ("complete-journey", "complete-journey-stores"):
+        panel = _complete_journey(example, settings)
     elif is_panel:
         panel = _read_again(source, settings)
     else:
         panel = _read(items(source), settings)
     panel = without_slips(panel)
-    panel.attrs["source"] = _credit(source, panel, data_name)
+    panel.attrs["source"] = EXAMPLES[example] if example else _credit(source, panel, data_name)
     if not example and not is_panel:
         announce(panel.attrs)
     return pool(panel) if settings.pool_stores else panel
@@ -75,8 +72,6 @@ def read_prices(
 
 def _credit(source: Source, panel: pd.DataFrame, data_name: str) -> str:
     """What a caption's source calls the data. An anonymised panel has none of the user's words."""
-    if example := example_name(source):
-        return EXAMPLES[example]
     if panel.attrs["source"] in (*EXAMPLES.values(), "simulated data"):
         return panel.attrs["source"]
     if panel.attrs["anonymised"]:
@@ -88,14 +83,14 @@ def _credit(source: Source, panel: pd.DataFrame, data_name: str) -> str:
 def _read(sources: list[Item], settings: Parameters) -> pd.DataFrame:
     with workspace() as (db, scratch):
         inputs = Inputs(sources, settings, scratch)
-        summed = [cells for i in range(len(sources)) for cells in summarise(inputs, i)]
+        summed = [cells for i in range(len(sources)) for cells in inputs.summarise(i)]
         found = catalogue(db, summed, inputs)
         if (count := found.series["prices"].sum()) > MAX_PRICES:
             raise InputError(
                 f"{found.recipe.label} holds about {count:,} prices, and a panel at most "
                 f"{MAX_PRICES:,}. Use `stickiness analyze`, which works in batches, or fewer files."
             )
-        return combine(db, found.cells, found.series, found.recipe)
+        return combine(db, *found)
 
 
 def _read_again(panel: pd.DataFrame, settings: Parameters) -> pd.DataFrame:
@@ -113,10 +108,13 @@ def _read_again(panel: pd.DataFrame, settings: Parameters) -> pd.DataFrame:
     return calendar.mark(again) if calendar and calendar.unit == new["unit"] else again
 
 
-def _complete_journey(settings: Parameters) -> pd.DataFrame:
-    """Pooled over stores, in its whole weeks, for the products that sell in every one."""
-    transactions, products = input_files("complete-journey")
+def _complete_journey(example: str, settings: Parameters) -> pd.DataFrame:
+    """By store; or else pooled over stores, for the products that sell in every week."""
+    transactions, products = input_files(example)
     own = Parameters(columns={"store": ""}, products=str(products), keep=settings.keep)
-    panel = always_sold(in_whole_weeks(_read([transactions], own)))
+    panel = (
+        store_prices() if example.endswith("stores") else always_sold(_read([transactions], own))
+    )
+    panel.attrs = {"layout": "dunnhumby transactions", "anonymised": False} | panel.attrs
     is_plain = not settings.model_dump(exclude_defaults=True, exclude={"pool_stores"})
     return panel if is_plain else _read_again(panel, settings)

@@ -1,1 +1,1 @@
-"""Any table, in any format, with its numbers and dates as people write them."""
+"""Any table: `formats` opens it, `headers` finds its top, and `table` reads its `spellings`."""

@@ -18,8 +18,8 @@ class BadTime(InputError):
     """A stamp that cannot be read for sure. The caller knows its file and finds its row."""
 
     def __init__(self, stamp: object, problem: str):
-        super().__init__(stamp, problem)
-        self.stamp, self.problem = str(stamp), problem
+        self.stamp, self.written, self.problem = stamp, str(stamp).rpartition("#")[2], problem
+        super().__init__(f"{self.written!r} {problem}")
 
 
 def completed(parts: pd.DataFrame, clock: str) -> pd.Series:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from stickiness.files.tables.cycles import BadTime, completed, mondays
+from stickiness.files.tables.cycles import MONTHS, BadTime, completed, mondays
 from stickiness.files.tables.spellings import MISSING, TOTAL
 
 # Formats apply to a date's words and numbers, with one space between them and months cut to three
@@ -13,7 +13,12 @@ from stickiness.files.tables.spellings import MISSING, TOTAL
 FORMATS = ["%Y %m %d", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y", "%G w %V %u"]
 FORMATS += ["%b %Y", "%Y %b", "%b %y", "%Y m %m", "%Y %m", "%m %Y"]
 ORDERS = {"dmy": ["%d %m %Y", "%d %m %y"], "mdy": ["%m %d %Y", "%m %d %y"], "ymd": ["%y %m %d"]}
-MONTH = r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*"
+CLOCK = r"\d\d?:\d\d[\d:.]* ?(?:[ap]m)?"
+# Year first, year last, or with a month in words; and then any time of day.
+DATE = r"(?:(?:19|20)\d\d(?:[01]\d(?:[0-3]\d)?|\W*[-/.wqhm年]\W*\d\d?(?:[-/.月]\d\d?日?)?)"
+DATE += rf"|\d\d?[-/. ]+\d\d?[-/. ]+\d{{2,4}}|(?:\d\d?|[qh]\d)[-/ ]\d{{4}}|.*\b{MONTH}\W*\d+.*"
+DATE += rf"|\d+\W*{MONTH}\W*\d*)(?:[ T_,]+\d\d?:.*)?"
 FILLER = r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b|\bof\b"
 PART_OF_YEAR = (
     r"^(?:(?P<before>\d{4}) )?(?P<kind>[qh]) (?P<number>[1-4])(?(before)| (?P<after>\d{4}))$"
@@ -46,7 +51,7 @@ def read_times(stamps: Iterable[str], clock: str, order: str) -> pd.Series:
         elif not numbers.between(*EXCEL_DAYS).all() or (weekly and consecutive):
             return _counted(numbers, clock)
     words = texts.str.findall(r"\d+|[a-z]+").str.join(" ").astype("str")
-    words = words.str.replace(MONTH, r"\1", regex=True)
+    words = words.str.replace(rf"\b{MONTH}", lambda month: month[0][:3], regex=True)
     words = words.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", regex=True)
     words = words.str.replace(PART_OF_YEAR, _first_month, regex=True)
     weeks = words.str.extract(rf"^(\d{{4}}) (?:w ){'?' if weekly else ''}([0-4]?\d|5[0-3])$")

@@ -8,15 +8,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Literal
 
 import pandas as pd
 from charset_normalizer import from_bytes
 
 from stickiness.errors import InputError
-from stickiness.files.sql import fresh, paths, quoted
-from stickiness.files.tables.headers import TITLE_ROWS, Check, NoHeader, find_header, is_tags
+from stickiness.files.sql import Database, fresh, paths, quoted
+from stickiness.files.tables.headers import TITLE_ROWS, Fits, NoHeader, find_header, is_tags
 from stickiness.files.tables.spellings import TOTAL
+from stickiness.files.tables.table import Table
 
 DELIMITERS = ",;\t| "
 BLOCK = 1 << 20  # bytes decoded at a time
@@ -26,11 +26,9 @@ ENCODINGS = ["utf_8", "cp1252"]
 UTF_16 = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 
 
-class TextTable:
-    """A text file whose columns are called c0, c1, … in SQL."""
-
-    def __init__(self, path: Path, label: str, check: Check, encoding: str, scratch: Path):
-        self.path, self.label, self.encoding, self.scratch = path, label, encoding, scratch
+class TextTable(Table):
+    def __init__(self, db: Database, label: str, path: Path, fits: Fits, encoding: str, room: Path):
+        self.db, self.label, self.path, self.encoding, self.room = db, label, path, encoding, room
         lines = [line[:LONGEST_HEADER] for line in islice(self.lines(), TITLE_ROWS)]
         if lines and "\0" in lines[0]:
             raise NoHeader(f"{label} is not a table in a format that can be read.")
@@ -39,7 +37,7 @@ class TextTable:
             for line in lines
             for mark in DELIMITERS
         ]
-        found, self.fits = find_header(label, candidates, check)
+        found = find_header(label, candidates, fits)
         self.titles, which = divmod(found, len(DELIMITERS))
         self.delimiter = DELIMITERS[which]
         self.header = [cell.strip() for cell in candidates[found]]
@@ -77,34 +75,27 @@ class TextTable:
 
     def aligned(self) -> pd.DataFrame | None:
         """The table, if spaces pad its columns to fixed widths and also stand within values."""
-        if self.delimiter != " " or not self.fits:
-            return None
         top = islice(self.lines(), self.titles, ALIGNED_ROWS)
-        if len({len(row) for row in _split(top, " ") if row}) == 1:
+        if self.delimiter != " " or len({len(row) for row in _split(top, " ") if row}) == 1:
             return None
         text = io.StringIO("".join(islice(self.lines(), self.titles, None)))
         frame = pd.read_fwf(text, infer_nrows=ALIGNED_ROWS, dtype="str", na_filter=False)
         return frame[self.header] if set(self.header) <= set(frame) else None
 
     def direct(self, types: Mapping[int, str]) -> str:
-        """The file as it lies. Columns are text, unless `types` says otherwise."""
         if not self.regular:
             return self.numbered
         names = {f"c{i}": types.get(i, "VARCHAR") for i in range(len(self.header))}
-        quote = quoted('"' * self.quoting)
-        return f"""read_csv({paths([self.path])}, auto_detect = false, header = true,
-            columns = {names}, delim = {quoted(self.delimiter)}, quote = {quote}, escape = {quote},
-            compression = 'none', hive_partitioning = false)"""
+        return _read_csv(self.path, names, self.delimiter, '"' * self.quoting, header=True)
 
     @cached_property
-    def numbered(self) -> str:
+    def numbered(self) -> str:  # type: ignore[override]
         """A clean copy, all text, with each row's `line` in the original."""
-        copy = fresh(self.scratch, ".csv")
+        copy = fresh(self.room, ".csv")
         with copy.open("w", encoding="utf-8", newline="") as target:
             csv.writer(target, lineterminator="\n").writerows(self._rows())
         names = {f"c{i}": "VARCHAR" for i in range(len(self.header))} | {"line": "BIGINT"}
-        return f"""read_csv({paths([copy])}, auto_detect = false, header = false, columns = {names},
-            delim = ',', quote = '"', escape = '"', hive_partitioning = false)"""
+        return _read_csv(copy, names, ",", '"', header=False)
 
     def _rows(self) -> Iterator[list]:
         line, ended, width = 0, True, len(self.header)
@@ -139,6 +130,12 @@ class TextTable:
             ) from None
 
 
+def _read_csv(path: Path, columns: dict[str, str], delimiter: str, quote: str, header: bool) -> str:
+    return f"""read_csv({paths([path])}, auto_detect = false, header = {header},
+        columns = {columns}, delim = {quoted(delimiter)}, quote = '{quote}', escape = '{quote}',
+        compression = 'none', hive_partitioning = false)"""
+
+
 def _is_note(row: list[str]) -> bool:
     """Whether a short row is a comment, a total or a remark, and not a row that lost its values."""
     remark = len(row) == 1 and re.fullmatch(r"[^;\t|]*[^\W\d]{2}:? [^;\t|]*", row[0])
@@ -152,7 +149,7 @@ def _split(
         lines = map(str.strip, lines)
     elif strict:  # strictness should catch an open quote, not a space after a closed one
         lines = (re.sub(f'" +(?=[{delimiter}\n])', '"', x) if '" ' in x else x for x in lines)
-    style: Literal[0, 3] = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
+    quote = '"' if quoting else None
     return csv.reader(
-        lines, delimiter=delimiter, skipinitialspace=True, quoting=style, strict=strict
+        lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=strict
     )

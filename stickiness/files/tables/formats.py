@@ -23,41 +23,22 @@ from stickiness.errors import InputError
 from stickiness.files.sources import Item, hidden
 from stickiness.files.sql import Database, fresh, paths, quoted
 from stickiness.files.tables.delimited import TextTable
-from stickiness.files.tables.headers import TITLE_ROWS, Check, NoHeader, find_header, is_tags
+from stickiness.files.tables.headers import TITLE_ROWS, Fits, NoHeader, find_header, is_tags
 from stickiness.files.tables.stata import stata_chunks
+from stickiness.files.tables.table import Table
 
 COMPRESSED: dict[bytes, Callable] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7z": lzma.open}
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 DAMAGE = (EOFError, ValueError, struct.error, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
-R_FILES = {".rda", ".rdata", ".rds"}
-
-
-@dataclass(frozen=True)
-class TypedTable:
-    """A table whose columns already have types. In SQL they are c0, c1, … and `line`.
-
-    Where the codes in c0 have labels, those are in t0.
-    """
-
-    label: str
-    header: list[str]
-    numbered: str
-    delimiter: str = ""  # of the text that it was made from
-
-    def direct(self, types: Mapping[int, str]) -> str:
-        return self.numbered
-
-
-Table = TextTable | TypedTable
 
 
 @dataclass(frozen=True)
 class Opener:
-    """Opens files, and the sheets and members within them. `check` tells a header from a title."""
+    """Opens files, and the sheets and members within them. `fits` tells a header from a title."""
 
     db: Database
     scratch: Path
-    check: Check
+    fits: Fits
     encoding: str
 
     def tables(self, item: Item, label: str = "") -> Iterator[Table]:
@@ -78,7 +59,7 @@ class Opener:
         with path.open("rb") as file:
             magic = file.read(4)
         suffix = path.suffix.lower()
-        if suffix in R_FILES:
+        if suffix in (".rda", ".rdata", ".rds"):
             raise NoHeader(f"{label}: R files are not read. Save it from R with write.csv().")
         if suffix == ".tgz" or ".tar" in map(str.lower, path.suffixes):
             with tarfile.open(path) as tar:
@@ -99,7 +80,7 @@ class Opener:
                 names = sorted(x for x in archive.namelist() if not x.endswith("/"))
                 yield from self._members({x: partial(archive.open, x) for x in names}, label)
         else:
-            text = TextTable(path, label, self.check, self.encoding, self.scratch)
+            text = TextTable(self.db, label, path, self.fits, self.encoding, self.scratch)
             aligned = text.aligned()
             yield text if aligned is None else self._frame(aligned, label, text.titles + 2)
 
@@ -128,13 +109,13 @@ class Opener:
         ]
         columns = ", ".join(f"{column} c{i}" for i, column in enumerate(local))
         numbered = f"(SELECT {columns}, file_row_number + 1 AS line FROM {relation})"
-        return TypedTable(label, [name.strip() for name in header], numbered)
+        return Table(self.db, label, [name.strip() for name in header], numbered)
 
     def _sheet(self, book: pd.ExcelFile, name: Any, label: str) -> Iterator[Table]:
         label = f"{label}, sheet {name!r}"
         cells = book.parse(name, header=None, dtype=object, na_filter=False)
         top = [[str(cell) for cell in row] for row in cells.head(TITLE_ROWS).to_numpy()]
-        found, _ = find_header(label, top, self.check)
+        found = find_header(label, top, self.fits)
         values = cells.to_numpy(copy=True)
         for first, last in book.book.get_sheet_by_name(name).merged_cell_ranges or []:
             if found < first[0] < len(values) and first[1] < len(top[0]):
@@ -153,7 +134,7 @@ class Opener:
             columns |= {f"t{header.index(str(x))}": _array(labels[x]) for x in labels}
         columns["line"] = pa.array(pd.RangeIndex(first_line, first_line + len(frame)).to_numpy())
         self.db.register(name := f"t{fresh(self.scratch).name}", pa.table(columns))
-        return TypedTable(label, header, name)
+        return Table(self.db, label, header, name)
 
 
 def those_that_open[T](parts: Iterable[Iterator[T]]) -> Iterator[T]:

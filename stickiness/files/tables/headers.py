@@ -1,12 +1,12 @@
 """Find columns by name, and the header among a file's first rows."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from itertools import product
 
-from stickiness.errors import InputError
+from stickiness.errors import InputError, notice
 
 TITLE_ROWS = 50  # the header must be among this many rows
 FIELD = re.compile(r"\{(\w+)(?::(\w+))?\}")  # in a formula: {column} or {column:kind}
@@ -18,8 +18,7 @@ UNIT_NAMES = {
     "year": "year|^f?yr?$|jahr|^ann[eé]e$|^a[nñ]n?o$",
 }
 
-# Raises InputError unless given the header that it wants. It may draw on the table's label.
-Check = Callable[[list[str], str], object]
+Fits = Callable[[list[str]], bool]  # whether these names make the header that is wanted
 
 
 class NoHeader(InputError):
@@ -57,38 +56,35 @@ def is_tags(cells: Iterable[str]) -> bool:
     return bool(filled) and all(re.match(r"\s*#[a-z]\w* ?(\+.*)?$", cell) for cell in filled)
 
 
-def own_name(label: str) -> str:
-    """The name of a table's own sheet or file, without its archive and suffixes."""
-    if sheet := re.search(r", sheet .(.*).$", label):
-        return sheet[1]
-    return re.sub(r"^.*, |(\.[A-Za-z]\w*)+$", "", label)
-
-
-def joined(parts: Sequence[str]) -> str:
-    """Several columns as one formula, which `spellings.key` can part again."""
-    return parts[0] if len(parts) == 1 else f"concat({', chr(31), '.join(parts)})"
-
-
 def listing(header: Sequence[str]) -> str:
     """A header, cut to fit a one-line message."""
     names = ", ".join(repr(name[:30]) for name in header[:20])
     return names + (", …" if len(header) > 20 else "")
 
 
-def find_header(label: str, candidates: Sequence[list[str]], check: Check) -> tuple[int, bool]:
-    """The first candidate that passes `check`, or else the likeliest; and whether it passed."""
-    # A header that needs no help from the label comes first.
-    for help_from, (number, cells) in product(["", label], enumerate(candidates)):
+def find_header(label: str, candidates: Sequence[list[str]], fits: Fits) -> int:
+    """The first candidate that `fits`; or else, of those with the usual width, the wordiest."""
+    for number, cells in enumerate(candidates):
         with suppress(InputError):
-            check([cell.strip() for cell in cells], help_from)
-            return number, True
+            if fits([cell.strip() for cell in cells]):
+                return number
     if not any(cell.strip() for cells in candidates for cell in cells):
         raise NoHeader(f"{label} is empty.")
     widths = Counter(len(cells) for cells in candidates if len(cells) > 1)
 
-    def merit(number: int) -> tuple[int, int]:
-        cells = candidates[number]
-        words = sum(bool(re.fullmatch(r"\s*[^\W\d][^,;\t|]*", cell)) for cell in cells)
-        return widths[len(cells)], words
+    def merit(number: int) -> tuple[int, bool, int]:
+        filled = [cell for cell in candidates[number] if cell.strip()]
+        words = sum(bool(re.fullmatch(r"\s*[^\W\d][^,;\t|]*", cell)) for cell in filled)
+        return widths[len(candidates[number])], len(filled) > 1, words
 
-    return max(range(len(candidates)), key=merit), False
+    return max(range(len(candidates)), key=merit)
+
+
+def notice_twins(stores: Iterable[str]) -> None:
+    """Say if two stores' names differ only in case, punctuation or the encoding of a letter."""
+    seen: dict[tuple[str, ...], str] = {}
+    for name in stores:
+        letters = re.findall(r"\d+|[^\W_]", unicodedata.normalize("NFKC", name).casefold())
+        if (first := seen.setdefault(tuple(letters), name)) != name:
+            notice(f"{first!r} and {name!r} count as two stores. If they are one, spell it so.")
+            return

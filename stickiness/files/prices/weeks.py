@@ -5,7 +5,8 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from stickiness.files.prices.calendar.steps import MONDAY
+from stickiness.files.prices.layouts import KEYS
+from stickiness.files.prices.steps import MONDAY
 from stickiness.files.sql import Database, fetch, some_series
 from stickiness.panel.calendars import Calendar
 from stickiness.parameters import Parameters, Weekday
@@ -45,21 +46,23 @@ def first_day(seen: pd.DataFrame, settings: Parameters) -> int:
     return (MONDAY + int(weekdays[0])) % 7 if len(weekdays) == 1 else change_day(seen)
 
 
-def gathering(db: Database, prices: str, settings: Parameters) -> int | None:
+def gathering(db: Database, rows: str, settings: Parameters) -> int | None:
     """The `first_day` of a till so large that it pays to sum its weeks while it is read."""
+    types = dict(db.sql(f"SELECT #1, #2 FROM (DESCRIBE FROM {rows})").fetchall())
     by_week = settings.frequency in ("auto", "week") and settings.observed != "changes"
-    if not by_week or db.sql(f"SELECT day FROM {prices}").types[0] != "DATE":
+    if not by_week or types.get("time") != "DATE":
         return None
-    rows, extent = LARGE, "SELECT count(*), ifnull(max(day) - min(day), 0) FROM glimpse"
+    size, keys = LARGE, [key for key in KEYS if key in types]
     while True:
-        db.execute(f"CREATE OR REPLACE TEMP TABLE glimpse AS FROM {prices} LIMIT {rows}")
-        [(count, days)] = db.sql(extent).fetchall()
-        if count < rows:
+        db.execute(f"""CREATE OR REPLACE TEMP TABLE glimpse AS
+            SELECT {", ".join(keys)}, time AS day, price, fault FROM {rows} LIMIT {size}""")
+        [(count, days)] = db.sql("SELECT count(*), max(day) - min(day) FROM glimpse").fetchall()
+        if count < size or days is None:
             return None
-        if rows >= MOST_ROWS or days >= FEWEST_DAYS or settings.week_start != "auto":
+        if size >= MOST_ROWS or days >= FEWEST_DAYS or settings.week_start != "auto":
             break
-        rows *= 4
-    sample = some_series(db, "(FROM glimpse WHERE price > 0 AND day IS NOT NULL)")
+        size *= 4
+    sample = some_series(db, "(FROM glimpse WHERE fault = 0 AND day IS NOT NULL)", keys)
     daily = f"SELECT series, day, max(price) AS price FROM {sample} GROUP BY ALL ORDER BY ALL"
     seen = fetch(db, daily).astype({"day": "datetime64[us]"})
     db.execute("DROP TABLE glimpse")

@@ -8,12 +8,11 @@ from itertools import combinations, permutations
 import numpy as np
 import pandas as pd
 
-from stickiness.files.prices.roles.choose import Choice
-from stickiness.files.prices.roles.headings import ACROSS
-from stickiness.files.prices.roles.layouts import KEYS, SIZE, TIMES
+from stickiness.files.prices.layouts import KEYS, SIZE, TIMES
+from stickiness.files.prices.roles import ACROSS, Roles
+from stickiness.files.tables.dates import DATE
 from stickiness.files.tables.headers import counted_by, plain
-from stickiness.files.tables.looks import as_numbers, holds_dates, mostly
-from stickiness.files.tables.spellings import NO, YES
+from stickiness.files.tables.spellings import NO, YES, as_numbers, mostly
 
 PRICE = re.compile("pri[cxsj]|pre[cçzi]|цена|cen[ay]|harga|fiyat|valu|prc|msrp|rrp|価格|价格")
 PRODUCT = re.compile("prod|item|art|sku|serie|товар")
@@ -29,13 +28,13 @@ def command(columns: Mapping[str, str | Sequence[str]]) -> str:
     return f"{flags} (in Python, columns={texts})"
 
 
-def completion(choice: Choice, top: pd.DataFrame) -> dict[str, str] | None:
+def completion(roles: Roles, top: pd.DataFrame) -> dict[str, str] | None:
     """The columns that would let a table be read, if its `top` rows show them all."""
-    missing, names = choice.missing(), choice.header
+    missing, names = roles.missing(), roles.header
     found: dict[str, str] = {}
-    taken = choice.positions(*KEYS, *TIMES, "price", "revenue", "quantity", "cost", "sale")
-    free = top.drop(columns=[i for i in top if i in {*taken, *choice.unread} or not names[i]])
-    free, when = free.dropna(axis=1, how="all"), choice.positions(*TIMES)
+    taken = roles.positions(*KEYS, *TIMES, "price", "revenue", "quantity", "cost", "sale")
+    free = top.drop(columns=[i for i in top if i in {*taken, *roles.unread} or not names[i]])
+    free, when = free.dropna(axis=1, how="all"), roles.positions(*TIMES)
     if "date" in missing:
         times = _times(free, names)
         if not times:
@@ -47,9 +46,9 @@ def completion(choice: Choice, top: pd.DataFrame) -> dict[str, str] | None:
     is_grid = when and numbers.shape == free.shape and free.shape[1] > 1
     if is_grid and {"product", "price"} <= set(missing) and not top.duplicated(when).any():
         return found | {"product": ACROSS}
-    money = {x: at[0] for x in ("price", "revenue", "quantity") if (at := choice.positions(x))}
+    money = {x: at[0] for x in ("price", "revenue", "quantity") if (at := roles.positions(x))}
     if "price" in missing:
-        units = top[choice.positions("quantity")].apply(as_numbers)
+        units = top[roles.positions("quantity")].apply(as_numbers)
         if not (money := _money(numbers, units.dropna(axis=1, how="all"), names)):
             return None
         found |= {role: names[i] for role, i in money.items()}
@@ -58,16 +57,16 @@ def completion(choice: Choice, top: pd.DataFrame) -> dict[str, str] | None:
     amounts = {role: as_numbers(top[i]) for role, i in money.items()}
     price = amounts["price"] if "price" in money else amounts["revenue"] / amounts["quantity"]
     day = top.groupby(when).ngroup() if when else 0
-    return found | _keys(choice, top, free, pd.DataFrame({"price": price.round(6), "day": day}))
+    return found | _keys(roles, top, free, pd.DataFrame({"price": price.round(6), "day": day}))
 
 
-def other_prices(choice: Choice, top: pd.DataFrame, unused: list[int]) -> dict[str, str]:
+def other_prices(roles: Roles, top: pd.DataFrame, unused: list[int]) -> dict[str, str]:
     """The unused columns that look like another price or a sale, and the setting that uses each."""
-    if len(at := choice.positions("price")) != 1:
+    if len(at := roles.positions("price")) != 1:
         return {}
     price, found = as_numbers(top[at[0]]), {}
     for i in unused:
-        name, other = choice.header[i], as_numbers(top[i])
+        name, other = roles.header[i], as_numbers(top[i])
         ratio = (other / price)[(other > 0) & (price > 0)]
         is_named = PRICE.search(plain(name)) or SALE.search(plain(name))
         is_flag = mostly(top[i], "|".join(["0", "1", *YES, *NO]))
@@ -87,7 +86,7 @@ def other_prices(choice: Choice, top: pd.DataFrame, unused: list[int]) -> dict[s
             role = "sale_price"
         else:  # such as last week's price, or the same in another currency
             role = ""
-        if role and role not in choice.formulas and role not in choice.named:
+        if role and role not in roles.formulas and role not in roles.named:
             found[name] = f"--column {shlex.quote(f'{role}={name}')}"
         elif is_named and not is_flag:
             found[name] = f"-p {shlex.quote(f'keep={name}')}"
@@ -147,12 +146,12 @@ def are_amounts(values: pd.Series, many: int = 10) -> bool:
 
 
 def _keys(
-    choice: Choice, top: pd.DataFrame, free: pd.DataFrame, rows: pd.DataFrame
+    roles: Roles, top: pd.DataFrame, free: pd.DataFrame, rows: pd.DataFrame
 ) -> dict[str, str]:
     """The `free` columns that the keys need, for each series to have one price a day."""
-    names, found = choice.header, {}
-    keys = {key: choice.positions(key) for key in KEYS}
-    lacks_product = "product" in choice.missing()
+    names, found = roles.header, {}
+    keys = {key: roles.positions(key) for key in KEYS}
+    lacks_product = "product" in roles.missing()
     if lacks_product:
         keys["product"] = [i for i in free if PRODUCT.search(plain(names[i]))][:1]
     series = top.groupby(sum(keys.values(), []) or np.zeros(len(top)), dropna=False).ngroup()
@@ -168,7 +167,7 @@ def _keys(
 
 def _times(free: pd.DataFrame, names: list[str]) -> dict[str, int]:
     """The columns whose names say what they count, unless one holds whole dates."""
-    dated = [i for i in free if holds_dates(free[i])]
+    dated = [i for i in free if mostly(free[i], DATE)]
     counts = {counted_by(names[i]): i for i in free if mostly(free[i], r"\d{1,6}|[a-z]{3,9}")}
     counts.pop("", None)
     return {"date": max(dated, key=lambda i: free[i].nunique())} if dated else counts

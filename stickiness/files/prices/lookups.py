@@ -7,9 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from stickiness.errors import InputError, notice
-from stickiness.files.prices.roles.choose import key_parts
-from stickiness.files.prices.roles.layouts import LABELS, SPELLINGS
-from stickiness.files.sources import items
+from stickiness.files.prices.layouts import LABELS, SPELLINGS
+from stickiness.files.prices.roles import key_parts
 from stickiness.files.tables.headers import listing, position
 from stickiness.files.tables.named import read_tables
 from stickiness.files.tables.spellings import BETWEEN
@@ -41,7 +40,7 @@ def label_series(
         file, wanted = Path(path).name, partial(_columns, key, used, kept, settings)
         if key not in series:
             raise InputError(f"{file} describes stores, but the data have no store column.")
-        tables = [x for item in items(path) for _, x in read_tables(item, wanted, settings)]
+        tables = [frame for _, frame in read_tables(path, wanted, settings)]
         for label, found in _matched(series[key], _by_version(tables, file), file).items():
             series[label] = found.fillna(series[label]) if label in series else found
     if missing := [name for name in kept if name not in series]:

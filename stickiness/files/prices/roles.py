@@ -1,14 +1,30 @@
 """Give columns their roles: the user's, else the layout's, else by a name with one meaning."""
 
+import re
 from collections.abc import Collection, Sequence
 
-from stickiness.files.prices.roles.headings import FILE, date_in_name, undated
-from stickiness.files.prices.roles.layouts import KEYS, KINDS, NUMBERS, SPELLINGS, TIMES, layout_of
-from stickiness.files.tables.headers import FIELD, joined, own_name, position
+from stickiness.files.prices.layouts import KEYS, KINDS, NUMBERS, SPELLINGS, TIMES, layout_of
+from stickiness.files.tables.dates import MONTH
+from stickiness.files.tables.headers import FIELD, position
 from stickiness.parameters import Parameters
 
+FILE = "file"  # stands for the name of the file or sheet, unless a column has that name
+ACROSS = "headings"  # likewise, for the names of columns that each hold a product's prices
+YEAR = r"(?<!\d)(?:19|20)\d\d"
+_FORMS = [
+    rf"{YEAR}[-_./ ]\d\d?[-_./ ]\d\d?",
+    r"\d\d?[-_./]\d\d?[-_./](?:\d\d){1,2}",
+    rf"{YEAR}[01]\d[0-3]\d",
+    rf"{YEAR}[-_ ]?[wqm]\d\d?|q\d[-_ ]{YEAR}",
+    rf"(?:\d\d?[-_ ]?)?(?<![a-z]){MONTH}[-_ ]*(?:\d\d?[-_, ]+)?(?:\d\d){{1,2}}",
+    rf"{YEAR}[-_ ]?(?:[01]\d|{MONTH})",
+    r"(?<![a-z])w(?:eek|k)?[-_ ]?\d+",
+]
+# A date within the name of a file, sheet or column. A time may follow it.
+DATE_IN_NAME = rf"(?i)(?<!\d)(?:{'|'.join(_FORMS)})(?=(?:\d{{4}}|\d{{6}})?(?!\d))"
 
-class Choice:
+
+class Roles:
     """Our `formulas` for one header, which name their columns by position. No value is looked at.
 
     The user's name for a role holds in the tables that have such a column.
@@ -17,25 +33,22 @@ class Choice:
     def __init__(
         self, header: list[str], label: str, settings: Parameters, unfit: Collection[int] = ()
     ) -> None:
-        self.header, self.label = header, label
-        self.layout = layout_of(header)
+        self.header, self.label, self.layout = header, label, layout_of(header)
         self.named = {"time" if x == "date" else x: y for x, y in settings.columns.items()}
         self.unread = {position(header, [name]) for name in settings.ignore}
         self.formulas = self.layout.located(header, self.unread)
-        self.as_named: list[str] = []  # the roles for which it has the user's columns
+        self.absent: dict[str, str] = {}  # by role, a column that the user names and it lacks
         self._add_named()
         self._add_usual(unfit)
         self.formulas = {ours: formula for ours, formula in self.formulas.items() if formula}
         self._settle_price()
         if "chain" in self.formulas:
             self.formulas.setdefault("store", self.formulas["chain"])
-        if not self.formulas.keys() & TIMES and (day := date_in_name(label)):
-            self.formulas["time"] = constant(day)
 
     def missing(self) -> list[str]:
         """Which of product, date and price no column gives."""
         has = self.formulas.keys()
-        if has & {"trip", "version"}:  # it serves another table
+        if has & {"trip", "version"}:  # it serves another table, or another serves it
             return []
         priced = "price" in has or {"revenue", "quantity"} <= has
         present = {"product": "product" in has, "date": has & TIMES, "price": priced}
@@ -46,34 +59,41 @@ class Choice:
         formulas = " ".join(self.formulas.get(role, "") for role in roles or self.formulas)
         return list(dict.fromkeys(int(i) for i, _ in FIELD.findall(formulas)))
 
-    def sources(self, formula: str) -> list[str]:
-        """The names of the columns in a formula."""
-        found = [self.header[int(i)] for i, _ in FIELD.findall(formula)]
-        return list(dict.fromkeys([FILE] * ("from_hex" in formula) + found))
+    def sources(self, role: str) -> list[str]:
+        """The names of the columns that a role reads."""
+        by_label = "from_hex" in self.formulas[role]
+        return [FILE] * by_label + [self.header[i] for i in self.positions(role)]
 
     def field(self, name: str, ours: str) -> str:
         """The formula for the column that the user calls `name`, if the table has it."""
         if (found := position(self.header, [name])) is not None:
             return f"{{{found}:{KINDS.get(ours, 'text')}}}"
-        if name == FILE and ours not in ("sale", *NUMBERS):
-            dated = ours in TIMES and date_in_name(self.label, or_year=True)
-            return constant(dated or undated(own_name(self.label)))
-        return ""
+        if name != FILE or ours in ("sale", *NUMBERS):
+            return ""
+        own = self.own_name()
+        dates = re.findall(DATE_IN_NAME, own) or re.findall(rf"{YEAR}(?!\d)", own)
+        text = dates[-1] if dates and ours in TIMES else undated(own)
+        return f"decode(from_hex('{text.encode(errors='replace').hex()}'))"  # which is no field
+
+    def own_name(self) -> str:
+        """The name of the table's own sheet or file, without its archive and suffixes."""
+        sheet = re.search(r", sheet .(.*).$", self.label)
+        return sheet[1] if sheet else re.sub(r"^.*, |(\.[A-Za-z]\w*)+$", "", self.label)
 
     def _add_named(self) -> None:
         if self.named.keys() & TIMES[1:-1]:  # the user's week or month is the time
             self.formulas.pop("time", None)
             if self.named.get("time") in map(self.named.get, TIMES[1:-1]):
                 self.named.pop("time", None)
-                self.as_named += ["time", "date"]
         for ours, theirs in self.named.items():
             names = key_parts(theirs, self.header if ours in KEYS else None)
-            if all(fields := [self.field(name, ours) for name in names]):
-                self.as_named += [ours, "date"] if ours == "time" else [ours]
-                formula = joined(fields) if fields else ""
-                # A layout knows the codes in its own sale column.
-                if not (ours == "sale" and formula and formula in self.formulas.get(ours, "")):
-                    self.formulas[ours] = formula
+            fields = [self.field(name, ours) for name in names]
+            formula = f"concat({', chr(31), '.join(fields)})" if fields[1:] else "".join(fields)
+            if not all(fields):
+                self.absent[ours] = names[fields.index("")]
+            # A layout knows the codes in its own sale column.
+            elif not (ours == "sale" and formula and formula in self.formulas.get(ours, "")):
+                self.formulas[ours] = formula
         if self.named.get("revenue") and "price" not in self.named:
             self.formulas["price"] = ""
         if self.formulas.get("product") == "":
@@ -84,11 +104,9 @@ class Choice:
         free = ["" if i in used or x.lower() in barred else x for i, x in enumerate(self.header)]
         given = [TIMES.index(x) for x in TIMES[:-1] if self.formulas.get(x)]
         finer = TIMES[: min(given, default=0)]  # than a time that is already settled
-        for ours, spellings in SPELLINGS.items():
-            if ours not in self.formulas and ours not in finer:
-                found = position(free, spellings.split())
-                if found is not None:
-                    self.formulas[ours], free[found] = f"{{{found}:{KINDS.get(ours, 'text')}}}", ""
+        for ours in [x for x in SPELLINGS if x not in self.formulas and x not in finer]:
+            if (found := position(free, SPELLINGS[ours].split())) is not None:
+                self.formulas[ours], free[found] = f"{{{found}:{KINDS.get(ours, 'text')}}}", ""
 
     def _settle_price(self) -> None:
         """The posted price is the sale price where there is one, and the other is then regular."""
@@ -110,11 +128,10 @@ class Choice:
 def key_parts(theirs: str | Sequence[str], header: list[str] | None = None) -> list[str]:
     """The columns that the user names. Given the `header`, commas may part several."""
     if isinstance(theirs, str):
-        whole = header is None or theirs in header
-        theirs = [theirs] if whole else theirs.split(",")
+        theirs = [theirs] if header is None or theirs in header else theirs.split(",")
     return [name.strip() for name in theirs if name.strip()]
 
 
-def constant(text: str) -> str:
-    """A formula for any text, in which nothing can be taken for a field."""
-    return f"decode(from_hex('{text.encode(errors='replace').hex()}'))"
+def undated(name: str) -> str:
+    """What the names of one seller's files have in common."""
+    return re.sub(DATE_IN_NAME + r"\d*", "", name).strip("-_ /") or name

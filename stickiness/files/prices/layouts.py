@@ -5,7 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
-from stickiness.files.tables.headers import FIELD, joined, plain, position
+from stickiness.files.tables.headers import FIELD, plain, position
 
 # Our roles, and the names that can mean nothing else, in order of preference. Add none: a name that
 # is missing costs one suggested setting, and one that misleads costs a wrong result.
@@ -51,7 +51,6 @@ class Layout(NamedTuple):
     name: str
     signature: str  # the columns that give it away. Here and in formulas, " | " parts alternatives
     formulas: dict[str, str]
-    keys: dict[str, str] = {}  # the columns of a key, of which it takes those that are there
     barred: str = "weekend"  # names that are not what they seem
     drops_clashes: bool = False  # whether its own key is known to repeat now and then
     serves: str = ""  # what it gives to other tables, if it holds no prices
@@ -71,13 +70,10 @@ class Layout(NamedTuple):
                 with suppress(KeyError):
                     formulas[ours] = FIELD.sub(lambda match: field(match[1], match[2]), formula)
                     break
-        for key, names in self.keys.items():
-            found = [position(header, [name]) for name in names.split()]
-            formulas[key] = joined([f"{{{i}:text}}" for i in found if i not in (None, *unread)])
         return formulas
 
 
-_VERSIONED = {"product": "upc upc_ver_uc"}
+_VERSIONED = "concat({upc:text}, chr(31), {upc_ver_uc:text}) | {upc:text}"
 LAYOUTS = [
     Layout(
         "Dominick's movement",
@@ -92,13 +88,14 @@ LAYOUTS = [
         },
     ),
     Layout(
-        "NielsenIQ RMS", "upc week_end prmult price", {"price": "{price} / {prmult}"}, _VERSIONED
+        "NielsenIQ RMS",
+        "upc week_end prmult price",
+        {"price": "{price} / {prmult}", "product": _VERSIONED},
     ),
     Layout(
         "NielsenIQ Homescan",
         "trip_code_uc upc quantity total_price_paid",
-        {"revenue": "{total_price_paid}", "trip": "{trip_code_uc:text}"},
-        _VERSIONED,
+        {"revenue": "{total_price_paid}", "trip": "{trip_code_uc:text}", "product": _VERSIONED},
     ),
     Layout(
         "NielsenIQ product versions",
@@ -165,6 +162,7 @@ LAYOUTS = [
         {
             "month": "{quote_date:time}",
             "product": "{item_id:text} | {cs_id:text}",
+            "store": "concat({shop_code:text}, chr(31), {region:text}) | {shop_code:text}",
             "name": "{item_desc:text} | {cs_desc:text}",
             # N and Z replace an item by one that cannot be compared, and W changes its size.
             "replaced": "upper(trim({indicator_box:text})) IN ('N', 'Z', 'W')",
@@ -172,7 +170,6 @@ LAYOUTS = [
             "sale": "upper(trim({indicator_box:text})) IN ('S', 'X', 'Z')",
             "suspect": "lower(trim({validity:text})) IN ('0', '1', '2', 'false')",
         },
-        {"store": "shop_code region"},
         drops_clashes=True,
     ),
     Layout(

@@ -1,30 +1,32 @@
 """Settle the calendar, once: from the user's settings and the dates of a sample of series."""
 
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from stickiness.errors import InputError
-from stickiness.files.prices.calendar.dated import Dated
-from stickiness.files.prices.calendar.logs import refuse_log
-from stickiness.files.prices.calendar.steps import MONDAY, Dates, Grid, own_step
-from stickiness.files.prices.calendar.weeks import WEEKDAYS, change_day, first_day
+from stickiness.files.prices.dated import Dated
+from stickiness.files.prices.steps import MONDAY, Dates, Grid
+from stickiness.files.prices.weeks import WEEKDAYS, change_day, first_day
 from stickiness.panel.calendars import DAYS, DAYS_A_YEAR, MONTHS, Calendar
 
 MAX_TIMES = 20_000  # steps from the first time to the last
 MOST_STRAYS = 0.25  # of the prices
-STEADY = 6  # gaps of like length in a row, which make a calendar
+RUN = 6  # gaps of like length in a row, which make a calendar
+FEWEST_PAIRS = 8  # of neighbouring prices, to tell a log of changes
+REPEATS = 0.3  # a log may repeat a price now and then, when something else changed
+REPEATS_IF_SOLD = 0.02  # unit values seldom repeat either, and have gaps
+ON_SCHEDULE = 0.6  # of neighbours are one step apart, even in a survey with gaps
 DAILY = Calendar(days=1)
 
 
-@dataclass(frozen=True)
-class Schedule:
+class Schedule(NamedTuple):
     calendar: Calendar
     times: pd.Series  # by stamp
-    week_start: str | None = None  # if days are summed into weeks
-    astray: list[str] = field(default_factory=list)  # stamps off the day that most rows keep to
-    takes_last: bool = False  # whether a time has its last price, and not the unit value of all
+    week_start: str | None  # if days are summed into weeks
+    astray: list[str]  # stamps off the day that most rows keep to
+    takes_last: bool  # whether a time has its last price. A till's week has its unit value
 
 
 def schedule(dated: Dated) -> Schedule:
@@ -44,7 +46,7 @@ def schedule(dated: Dated) -> Schedule:
 
 def _dated(dated: Dated) -> Schedule:
     settings, stated = dated.settings, dated.plan.unit
-    gathered = {x.gathered_from: x.label for x in dated.parts if x.gathered_from is not None}
+    gathered = {x.gathered_from: x.plan.label for x in dated.parts if x.gathered_from is not None}
     if len(gathered) > 1:
         files = " and ".join(list(gathered.values())[:2])
         raise InputError(f"{files} change their prices on different weekdays. Set week_start.")
@@ -58,7 +60,7 @@ def _dated(dated: Dated) -> Schedule:
 
     first = wanted.ordinal(index).min()
     if wanted.months and wanted != own:
-        grid = dates.fit(wanted).grid if stated == unit else Grid(wanted)
+        grid = dates.fit(wanted) if stated == unit else Grid(wanted)
     elif wanted.days in (7, 14, 28) and (wanted != own or is_cut):
         start = min(gathered) if gathered else first_day(dated.seen, settings)
         grid, week_start = Grid(wanted, first - (first - start) % 7), WEEKDAYS[(start - MONDAY) % 7]
@@ -69,25 +71,24 @@ def _dated(dated: Dated) -> Schedule:
     astray = dated.used.index[grid.place(index) != grid.usual].tolist() if drops else []
     steps = dated.seen.assign(day=grid.number(pd.Index(dated.seen["day"])))
     is_crowded = bool(unit and steps.duplicated(["series", "day"]).any())
-    takes_last = (wanted.per_year < own.per_year or is_crowded) and _keeps_prices(wanted, dated)
+    is_coarser = wanted.per_year < own.per_year or is_crowded
     times = pd.Series(grid.time(index), dated.used.index)
-    return Schedule(wanted, times, week_start, astray, takes_last)
+    return Schedule(wanted, times, week_start, astray, is_coarser and _keeps_prices(wanted, dated))
 
 
 def _keeps_prices(wanted: Calendar, dated: Dated) -> bool:
-    """Whether a longer step takes the last price. A till's lines make a week's unit value."""
     return not (wanted.days == 7 and dated.till)
 
 
 def _own_grid(dates: Dates, dated: Dated) -> Grid:
     """The grid that the dates keep to, unless they are a log or keep to two."""
-    own = own_step(dates, dated.till)
-    calendar = own.grid.calendar
+    own = dates.own_step(dated.till)
+    calendar = own.calendar
     if dated.is_log:  # each change must keep its date
-        return own.grid if own.punctual == 1 and calendar.unit in DAYS | MONTHS else Grid(DAILY)
-    refuse_log(dated, own)
+        return own if own.punctual == 1 and calendar.unit in DAYS | MONTHS else Grid(DAILY)
+    _refuse_log(dated, own)
     if dated.settings.frequency != "auto" or dated.plan.unit:
-        return own.grid
+        return own
     if own.crowded > MOST_STRAYS:
         raise InputError(
             f"{dated.label} has two calendars: most prices go by the {calendar.noun}, and "
@@ -95,12 +96,39 @@ def _own_grid(dates: Dates, dated: Dated) -> Grid:
         )
     if not dated.till:
         _refuse_two_paces(dates.days, calendar, dated.label)
-    return own.grid
+    return own
+
+
+def _refuse_log(dated: Dated, own: Grid | None) -> None:
+    """Refuse rows that nearly all change the price, unless they keep to a schedule."""
+    days, paired = dated.seen["day"], np.diff(dated.seen["series"]) == 0
+    repeats = np.diff(dated.seen["price"])[paired] == 0
+    if (
+        dated.settings.observed != "auto"
+        or dated.till
+        or dated.plan.unit
+        or len(repeats) < FEWEST_PAIRS
+    ):
+        return
+    if own is None:  # numbered times
+        steady = np.mean(np.diff(days)[paired] == 1)
+    elif own.calendar == DAILY:
+        dates, weekdays = days.to_numpy("M8[D]"), np.isin(np.arange(7), days.dt.weekday)
+        steady = np.mean(np.busday_count(dates[:-1], dates[1:], weekdays)[paired] == 1)
+    else:
+        steady = 1 if own.adjacent >= 0.95 else min(own.adjacent, own.punctual)
+        steady *= own.calendar.unit in DAYS | MONTHS
+    if steady < ON_SCHEDULE and repeats.mean() <= (REPEATS_IF_SOLD if dated.sells else REPEATS):
+        raise InputError(
+            f"{dated.label} looks like a log of changes: {1 - repeats.mean():.0%} of its rows "
+            "change the price, and they come at no steady, usual step. Set observed=changes to "
+            "carry each price forward, or observed=all if these are all the prices seen."
+        )
 
 
 def _refuse_two_paces(days: pd.Index, calendar: Calendar, label: str) -> None:
     """Refuse prices that were taken often for a while, and seldom for another."""
-    gaps = days.to_series().diff().dt.days.rolling(STEADY)
+    gaps = days.to_series().diff().dt.days.rolling(RUN)
     shortest, longest = gaps.min(), gaps.max()
     is_long = shortest * calendar.per_year > 1.9 * DAYS_A_YEAR
     slow = shortest[is_long & (longest <= 1.25 * shortest)]
@@ -115,7 +143,7 @@ def _refuse_two_paces(days: pd.Index, calendar: Calendar, label: str) -> None:
 
 def _numbered(dated: Dated) -> Schedule:
     """Numbers count what their column says, or else what the user says, or else weeks."""
-    refuse_log(dated, None)
+    _refuse_log(dated, None)
     numbers, settings = dated.used, dated.settings
     asked = None if settings.frequency == "auto" else settings.frequency
     own = Calendar.named(dated.plan.unit or dated.plan.clock or asked or "week")
@@ -137,4 +165,4 @@ def _numbered(dated: Dated) -> Schedule:
     first = change_day(dated.seen, usual=1) if own.days == 1 < within else 1
     week_start = f"day {first or 7}" if own.days == 1 < within else None
     takes_last = within > 1 and _keeps_prices(wanted, dated)
-    return Schedule(wanted, (numbers - first) // within + 1, week_start, takes_last=takes_last)
+    return Schedule(wanted, (numbers - first) // within + 1, week_start, [], takes_last)

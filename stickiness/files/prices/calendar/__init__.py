@@ -1,1 +1,0 @@
-"""The dates of all the sums, and the calendar that they keep to."""

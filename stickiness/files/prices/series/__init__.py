@@ -1,1 +1,0 @@
-"""From dated sums to the list of series, and to their rows."""

@@ -1,0 +1,122 @@
+"""Find the step that most rows keep to, and the time that each date belongs to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from stickiness.panel.calendars import DAYS, DAYS_A_YEAR, MONTHS, Calendar
+
+MONDAY = 4  # 5 January 1970
+FEW = 0.05  # of neighbouring dates may share a step by accident
+NEARLY_ALL = 0.9
+ENOUGH_PAIRS = 20  # for a bare majority to outvote the rest
+
+
+@dataclass
+class Grid:
+    """Steps that start at ordinals `first`, `first` + length, …, and how they suit some dates."""
+
+    calendar: Calendar
+    first: int = 0
+    usual: int | None = None  # the `place` that most dates have
+    punctual: float = 0  # the share of dates in that place
+    crowded: float = 0  # the share of a series' neighbouring dates that are in one step,
+    adjacent: float = 0  # that are one step apart,
+    regular: float = 0  # and that are so with both in the usual place
+
+    def number(self, dates: pd.Index) -> np.ndarray:
+        return (self.calendar.ordinal(dates) - self.first) // self.calendar.length
+
+    def time(self, dates: pd.Index) -> pd.Index:
+        """The time that stands for each date's step: its first month, or its usual day."""
+        unit, lag = ("M8[M]", 0) if self.calendar.months else ("M8[D]", self.usual or 0)
+        ordinal = self.first + self.number(dates) * self.calendar.length + lag
+        return pd.Index(ordinal.astype(unit).astype("M8[us]"))
+
+    def place(self, dates: pd.Index) -> np.ndarray:
+        """Where in its step each date lies. Every month's last day is in one place."""
+        within = (self.calendar.ordinal(dates) - self.first) % self.calendar.length
+        if not self.calendar.months:
+            return within
+        return 31 * within + np.where(dates.is_month_end, 31, dates.day) - 1
+
+
+class Dates:
+    """The distinct dates of some series, in order, as columns `series` and `day`."""
+
+    def __init__(self, seen: pd.DataFrame) -> None:
+        if seen["series"].is_unique:  # no series has two dates, so take them all as one
+            seen = seen.drop_duplicates("day").sort_values("day").assign(series=0)
+        codes, self.days = pd.factorize(seen["day"], sort=True)
+        paired = np.diff(seen["series"]) == 0
+        self.pairs = np.stack([codes[:-1][paired], codes[1:][paired]])  # earlier, and later
+        self.rows = np.bincount(codes)
+
+    def own_step(self, till: bool = False) -> Grid:
+        """The step that most neighbouring dates keep to. Failing any longer one, it is the day.
+
+        A till's lines come whenever someone buys, so only a clear schedule counts for them.
+        """
+        days, months = (
+            np.diff(x.ordinal(self.days)[self.pairs].T)[:, 0] for x in (Calendar(1), Calendar(0, 1))
+        )
+        if not len(days):
+            return self.fit(Calendar.named("week"))
+        steps = set(map(Calendar.named, ["week", "month", "year"]))
+        if len(days) > 2:  # enough to show a less usual step, such as the commonest gap
+            steps |= {
+                *map(Calendar.named, DAYS | MONTHS),
+                Calendar(int(np.bincount(days).argmax())),
+            }
+            steps.add(Calendar(months=int(np.bincount(months).argmax()) or 1))
+
+        def suits(x: Grid) -> bool:
+            if x.regular > 0.5 and (x.crowded <= FEW or (len(days) >= ENOUGH_PAIRS and not till)):
+                return True
+            if x.crowded > FEW or x.calendar.unit not in DAYS | MONTHS:
+                return False
+            if x.punctual >= NEARLY_ALL or x.adjacent > (NEARLY_ALL if till else 0.5):
+                return True
+            return x.calendar.unit in ("week", "month") and not x.crowded and not till
+
+        def merit(x: Grid) -> tuple[float, float, bool, float]:
+            adjacent = round(x.adjacent, 2) if x.adjacent > 0.5 else 0
+            return adjacent, round(x.punctual, 2), bool(x.calendar.months), -x.calendar.per_year
+
+        longest = min(1.3 * np.median(days), DAYS_A_YEAR)
+        grids = (self.fit(step) for step in steps if 1 < DAYS_A_YEAR / step.per_year <= longest)
+        return max(filter(suits, grids), key=merit, default=None) or self.fit(Calendar(days=1))
+
+    def fit(self, calendar: Calendar) -> Grid:
+        """The grid of this step that suits the dates best."""
+        grid = Grid(calendar, self._first(calendar))
+        place, (early, late) = grid.place(self.days), grid.number(self.days)[self.pairs]
+        usual = int(np.bincount(place, self.rows).argmax())
+        grid.punctual = float(np.average(place == usual, weights=self.rows))
+        grid.usual = usual if grid.punctual > 0.5 else None
+        is_next, on_time = late == early + 1, (place[self.pairs] == usual).all(axis=0)
+        shares = (x.sum() / max(len(x), 1) for x in (late == early, is_next, is_next & on_time))
+        grid.crowded, grid.adjacent, grid.regular = shares
+        return grid
+
+    def _first(self, calendar: Calendar) -> int:
+        """Where steps start. Months make calendar quarters, unless the dates start others.
+
+        Days are cut where fewest dates share a step: far from the usual day, or else on Mondays.
+        """
+        length, ordinal = calendar.length, calendar.ordinal(self.days)
+        if calendar.months:
+            starts = np.bincount(ordinal % length, self.rows * self.days.is_month_start)
+            return int(starts.argmax()) if starts.sum() > self.rows.sum() / 2 else 0
+        phases = np.bincount(ordinal % length, self.rows, length)
+        centred = phases.max() > phases.sum() / 2
+        best = int(phases.argmax()) - (length - 1) // 2 if centred else MONDAY
+        early, late = ordinal[self.pairs]
+        near = late - early < length
+
+        def cost(first: int) -> tuple[int, int]:
+            crowded = int(np.sum((early[near] - first) // length == (late[near] - first) // length))
+            return crowded if not centred or crowded > FEW * len(near) else 0, abs(first - best)
+
+        return min(range(best - length // 2, best + length // 2 + 1), key=cost)

@@ -1,1 +1,0 @@
-"""The one pass over each file, which leaves its sums on disk."""
