@@ -9,12 +9,13 @@ import sys
 import numpy as np
 import ruptures
 from _table import Table, seconds
+from scipy.stats import zscore
 from threadpoolctl import threadpool_limits
 
 import stickiness as st
 from stickiness.paper.recovery import stepped_prices
 from stickiness.periods import exact
-from stickiness.periods.statistics import ranked, runs, z_score
+from stickiness.periods.statistics import ranked, runs
 from stickiness.periods.thesis import annealing, gaussians
 from stickiness.threads import in_chunks, kernel
 from tests.periods.peers import brainiak_periods, sklearn_mixture
@@ -25,7 +26,7 @@ SERIES, WEEKS, PERIOD = 18_500, 180, 30
 @kernel
 def events(first, last, prices):
     for price in prices[first:last]:
-        annealing.event_labels(z_score(price)[0], 10)
+        annealing.event_labels((price - price.mean()) / price.std(), 10)
 
 
 @kernel
@@ -51,7 +52,7 @@ def ruptures_segments(price):
 
 def in_a_loop(price):
     """The thesis's pipeline: brainiak, then scikit-learn where a period passes the gate."""
-    labels, scores = brainiak_periods(price), z_score(price)[0]
+    labels, scores = brainiak_periods(price), zscore(price, ddof=1)
     for label in set(labels):
         shares = np.unique(price[labels == label], return_counts=True)[1] / np.sum(labels == label)
         if shares @ np.log2(shares * len(shares)) > 1.2:
@@ -61,7 +62,7 @@ def in_a_loop(price):
 def main():
     panel = stepped_prices(SERIES, WEEKS, scatter=0.002, seed=20)
     prices = panel["price"].to_numpy(copy=True).reshape(SERIES, WEEKS)
-    periods = np.array([z_score(price)[0][:PERIOD] for price in prices])
+    periods = zscore(prices, axis=1, ddof=1)[:, :PERIOD].copy()
     table = Table("Step (ms a series or period)", "Peer", "Ours", "Ratio")
 
     def peer(work, items):

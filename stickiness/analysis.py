@@ -11,10 +11,9 @@ from stickiness.checks import checked
 from stickiness.panel.sample import select_series
 from stickiness.panel.series import index_series
 from stickiness.parameters import Parameters, within
-from stickiness.periods.notices import notice_coarse, notice_unused
 from stickiness.periods.pipeline import measure, segment
 from stickiness.periods.result import Analysis
-from stickiness.periods.rules import IGNORED_BY
+from stickiness.periods.rules import IGNORED_BY, notice_coarse, notice_unused
 from stickiness.regular.methods import find_regular, notice_unused_rates
 from stickiness.regular.names import ignored_by
 from stickiness.regular.prices import snapped_prices

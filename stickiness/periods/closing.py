@@ -34,7 +34,4 @@ def closing(values: np.ndarray, step: np.ndarray, window: int) -> np.ndarray:
         shifted = lowest[shift:]
         for start in range(len(highest)):
             shifted[start] = min(shifted[start], highest[start])
-
-    for t in range(len(values)):
-        lowest[t] = lowest[place[t]]
-    return lowest[: len(values)]
+    return lowest[place]

@@ -93,12 +93,10 @@ def penalised_edges(values: np.ndarray, counts: np.ndarray, penalty: float) -> n
         owners, new_owners, bounds, new_bounds = new_owners, owners, new_bounds, bounds
         pieces = kept
 
-    edges, first = np.zeros(size + 1, np.int64), size
-    edges[first] = size
-    while edges[first] > 0:
-        edges[first - 1] = previous[edges[first]]
-        first -= 1
-    return edges[first:]
+    edges = [size]
+    while edges[-1] > 0:
+        edges.append(previous[edges[-1]])
+    return np.array(edges[::-1])
 
 
 @kernel

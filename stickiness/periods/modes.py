@@ -6,16 +6,8 @@ most frequent first, and `order` with each row's label, which stays 0 if its pri
 
 import numpy as np
 
-from stickiness.periods.entropy import entropy
-from stickiness.periods.statistics import (
-    ROUNDING,
-    jitter,
-    logarithms,
-    median,
-    ranked,
-    runs,
-    smallest_coin,
-)
+from stickiness.periods import statistics
+from stickiness.periods.statistics import ROUNDING, entropy, median, ranked, runs
 from stickiness.periods.thesis.gaussians import first_guess, fit_mixture
 from stickiness.threads import kernel
 
@@ -28,10 +20,8 @@ def divergences(
 ) -> None:
     """Equation 4.3, in bits: KL(P ‖ uniform) = log₂(distinct prices) − H(P), in whole coins."""
     for period in range(first, last):
-        coins = ranked(price[edges[period] : edges[period + 1]])
-        for t in range(len(coins)):
-            coins[t] = np.floor(coins[t] / coin[period] + 0.5 + 1e-6)
-        counts = runs(coins)[1]
+        coins = np.floor(price[edges[period] : edges[period + 1]] / coin[period] + 0.5 + 1e-6)
+        counts = runs(ranked(coins))[1]
         divergence = np.log2(len(counts)) - entropy(counts)
         kl[period] = divergence if divergence > ROUNDING else 0.0
 
@@ -71,29 +61,23 @@ def mixture_modes(
 
 
 @kernel
-def resolutions(
-    first: int,
-    last: int,
-    price: np.ndarray,
-    offsets: np.ndarray,
-    price_tolerance: float,
-    coin: np.ndarray,
-    noise: np.ndarray,
-    tolerance: np.ndarray,
-) -> None:
-    """Each series' smallest coin, its noise, and the share within which its prices count as one.
+def grain(first: int, last: int, price: np.ndarray, offsets: np.ndarray, out: np.ndarray) -> None:
+    """Fill each series' column of `out` with its smallest coin, its median price and its noise."""
+    for series in range(first, last):
+        own = price[offsets[series] : offsets[series + 1]]
+        out[0, series], out[1, series] = statistics.smallest_coin(own), median(own)
+        out[2, series] = statistics.jitter(np.log(own))
+
+
+def tolerances(price_tolerance: float, coin_share: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    """The share within which each series' prices count as one.
 
     That is `price_tolerance`, or more to cover two coins, one coin or the series' own noise, where
     these are small enough to be the noise of unit values. A tolerance of zero stays zero.
     """
-    for series in range(first, last):
-        start, stop = offsets[series], offsets[series + 1]
-        coin[series] = smallest_coin(price[start:stop])
-        share = coin[series] / median(price[start:stop])
-        tolerance[series], noise[series] = price_tolerance, jitter(logarithms(price[start:stop]))
-        for allowance in (1.2 * share, 2.2 * share, 2.5 * noise[series]):
-            if 0 < tolerance[series] < allowance <= WIDEST_NOISE:
-                tolerance[series] = allowance
+    allowances = np.array([1.2 * coin_share, 2.2 * coin_share, 2.5 * noise])
+    allowed = (allowances <= WIDEST_NOISE) & (price_tolerance > 0)
+    return allowances.max(axis=0, initial=price_tolerance, where=allowed)
 
 
 @kernel
@@ -126,8 +110,9 @@ def charged_modes(
         for rank in range(modes.shape[1]):
             centre, size = _densest(values, counts, ratio)
             low, high = centre / ratio, centre * ratio
-            mode = _most_charged(values, counts, low, high, size)
-            beside = _count(values, counts, low / ratio**2, high * ratio**2) - size
+            band = _between(values, low, high)
+            mode = band.start + _most_charged(counts[band], size)
+            beside = counts[_between(values, low / ratio**2, high * ratio**2)].sum() - size
             one_price = 2 * counts[mode] > size and counts[mode] >= min(beside, 5)
             if size < least or not (one_price or size >= 2 * beside + 3):
                 break
@@ -135,9 +120,7 @@ def charged_modes(
             for t in range(start, stop):
                 if order[t] == 0 and low <= price[t] <= high:
                     order[t] = rank + 1
-            for i in range(len(values)):
-                if low <= values[i] <= high:
-                    counts[i] = 0
+            counts[band] = 0
         scatter[period] = _band_entropy(values, counts, ratio**2)
 
 
@@ -161,26 +144,15 @@ def _densest(values: np.ndarray, counts: np.ndarray, ratio: float) -> tuple[floa
 
 
 @kernel
-def _most_charged(
-    values: np.ndarray, counts: np.ndarray, low: float, high: float, size: float
-) -> int:
-    """The place of the commonest of the `size` prices in a band. Of equals, the most central."""
-    best, merit, below = 0, -np.inf, 0.0
-    for i in range(len(values)):
-        if low <= values[i] <= high:
-            own = counts[i] * size - abs(below + (counts[i] - size) / 2)
-            if own >= merit:
-                best, merit = i, own
-            below += counts[i]
-    return best
+def _most_charged(counts: np.ndarray, size: float) -> int:
+    """The place of the commonest of `size` sorted prices. Of equals, the most central."""
+    merit = counts * size - np.abs(counts.cumsum() - (counts + size) / 2)
+    return len(counts) - 1 - np.argmax(merit[::-1])
 
 
 @kernel
-def _count(values: np.ndarray, counts: np.ndarray, low: float, high: float) -> float:
-    total = 0.0
-    for i in range(len(values)):
-        total += counts[i] * (low <= values[i] <= high)
-    return total
+def _between(values: np.ndarray, low: float, high: float) -> slice:
+    return slice(np.searchsorted(values, low), np.searchsorted(values, high, "right"))
 
 
 @kernel

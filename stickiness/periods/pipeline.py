@@ -2,19 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from stickiness import parameters as p
-from stickiness.checks import checked
 from stickiness.panel.series import SeriesIndex, index_series
-from stickiness.parameters import Parameters
-from stickiness.periods import entropy, modes
-from stickiness.periods.default import segmentation
-from stickiness.periods.notices import notice_coarse, notice_unused
+from stickiness.parameters import Parameters, within
+from stickiness.periods import entropy, modes, segmentation
 from stickiness.periods.result import Analysis
-from stickiness.periods.rules import IGNORED_BY
+from stickiness.periods.rules import IGNORED_BY, notice_coarse, notice_unused
 from stickiness.periods.statistics import ROUNDING
 from stickiness.periods.thesis import annealing
 from stickiness.threads import in_chunks
@@ -62,27 +59,14 @@ class Modes:
     entropy_rate: np.ndarray
 
 
-@checked
-def estimate(
-    panel: pd.DataFrame,
-    *,
-    rules: p.Rules = "default",
-    shortest_period: p.ShortestPeriod = 8,
-    break_penalty: p.BreakPenalty = 4.0,
-    price_tolerance: p.PriceTolerance = 0.01,
-    max_periods: p.MaxPeriods = 10,
-    period_penalty: p.PeriodPenalty = 0.15,
-    kl_threshold: p.KlThreshold = 1.2,
-    mode_radius: p.ModeRadius = 0.5,
-    mode_weight: p.ModeWeight = 0.1,
-    max_modes: p.MaxModes = 6,
-) -> Analysis:
+def estimate(panel: pd.DataFrame, **options: Any) -> Analysis:
     """Price-setting periods, modal prices and stickiness of every series in a panel.
 
-    The options are those of `Parameters`. No series' results depend on another's.
+    The options are those of `analyze` that set the rules. No series' results depend on another's.
     """
-    settings = Parameters.among(locals())
-    notice_unused(settings, IGNORED_BY[rules], f"rules={settings.rules}")
+    settings = Parameters.parse(options)
+    others = options.keys() - {"rules", *within("dividing")}
+    notice_unused(settings, IGNORED_BY[settings.rules] | others, f"rules={settings.rules}")
     index = index_series(panel)
     notice_coarse(index.calendar)
     return measure(segment(index, settings), settings)
@@ -93,7 +77,7 @@ def segment(index: SeriesIndex, settings: Parameters) -> Segmentation:
     if settings.rules == "thesis":
         return thesis_cuts(index, settings.max_periods, [settings.period_penalty])[0]
     price, calendar = index.values("price"), index.calendar
-    [opens], [at_cap] = _uncut(index, 1)
+    opens, at_cap = np.zeros(len(price), bool), np.zeros(len(index), bool)
     shortest = calendar.steps(settings.shortest_period, least=2 if calendar.shows_sales else 1)
     longest_sale = 2 * max(shortest, calendar.steps(8))
     data = price, index.step, index.visit, index.offsets
@@ -104,17 +88,11 @@ def segment(index: SeriesIndex, settings: Parameters) -> Segmentation:
 
 def thesis_cuts(index: SeriesIndex, max_periods: int, penalties: list[float]) -> list[Segmentation]:
     """The thesis's periods under each penalty γ, for the cost of one."""
-    price, marks = index.values("price"), _uncut(index, len(penalties))
-    rule = price, index.offsets, max_periods, np.array(penalties, float)
+    price, tries = index.values("price"), len(penalties)
+    marks = np.zeros((tries, len(price)), bool), np.zeros((tries, len(index)), bool)
+    rule = _z_scores(price, index)[0], index.offsets, max_periods, np.array(penalties, float)
     in_chunks(annealing.annealed_periods, len(index), *rule, *marks, chunk=8)
     return [Segmentation(index, price, *each) for each in zip(*marks, strict=True)]
-
-
-def _uncut(index: SeriesIndex, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """`opens` and `at_cap` with one period a series, in `count` rows."""
-    opens = np.zeros((count, len(index.rows)), bool)
-    opens[:, index.offsets[:-1]] = True
-    return opens, np.zeros((count, len(index)), bool)
 
 
 def measure(cut: Segmentation, settings: Parameters) -> Analysis:
@@ -133,15 +111,15 @@ def measure(cut: Segmentation, settings: Parameters) -> Analysis:
 
 def _modes(cut: Segmentation, settings: Parameters) -> Modes:
     """Prices that were charged, and an entropy rate measured in every period."""
-    coin, noise, tolerance = np.empty((3, len(cut.index)))
-    data = cut.price, cut.index.offsets, settings.price_tolerance
-    in_chunks(modes.resolutions, len(cut.index), *data, coin, noise, tolerance)
+    coin, usual, noise = grain = np.empty((3, len(cut.index)))
+    in_chunks(modes.grain, len(cut.index), cut.price, cut.index.offsets, grain)
+    tolerance = modes.tolerances(settings.price_tolerance, coin / usual, noise)
     prices, order = _blank_modes(cut, settings)
-    middle, scatter, rates = np.empty((3, len(cut)))
+    middle, scatter = np.empty((2, len(cut)))
     rule = cut.price, cut.edges, noise[cut.series], tolerance[cut.series], settings.mode_weight
     in_chunks(modes.charged_modes, len(cut), *rule, prices, order, middle, scatter, chunk=2048)
-    chain = order, cut.index.visit, cut.edges, settings.max_modes + 1
-    in_chunks(entropy.observed_rates, len(cut), *chain, scatter, rates, chunk=2048)
+    seen, moves = entropy.count_labels(order, cut.index.visit, cut.edges, order.max() + 1)
+    rates = entropy.observed_rates(seen, moves, scatter)
     reference = np.where(np.isnan(prices[:, 0]), middle, prices[:, 0])
     return Modes(order, prices, reference, _divergences(cut, coin[cut.series]), rates)
 
@@ -150,20 +128,18 @@ def _mixture_modes(cut: Segmentation, settings: Parameters) -> Modes:
     """The thesis's KL gate, mixture and labels (§4.3), and its fill of entropy rates (§4.4.2)."""
     kl = _divergences(cut, np.full(len(cut), CENT))
     passed = kl > settings.kl_threshold
-    mean, spread = _moments(cut)
-    scores = (cut.price - mean[cut.index.series]) / spread[cut.index.series]
+    scores, mean, spread = _z_scores(cut.price, cut.index)
     prices, order = _blank_modes(cut, settings)
     rule = scores, cut.edges, passed, settings.mode_weight, settings.mode_radius
     in_chunks(modes.mixture_modes, len(cut), *rule, prices, order)
     prices = mean[cut.series, None] + spread[cut.series, None] * prices
 
-    rates, states = np.zeros((2, len(cut)))
-    chain = order, cut.index.visit, cut.edges, settings.max_modes + 1
-    in_chunks(entropy.stationary_rates, len(cut), *chain, passed, rates, states, chunk=2048)
-    most_states = np.maximum.reduceat(states, cut.firsts)[cut.series]
-    fill = np.log2(np.where(most_states > 0, most_states, np.diff(cut.edges)))
+    seen, moves = entropy.count_labels(order, cut.index.visit, cut.edges, order.max() + 1)
+    most_states = np.maximum.reduceat(passed * (seen > 0).sum(axis=1), cut.firsts)[cut.series]
+    rates = np.log2(np.where(most_states > 0, most_states, np.diff(cut.edges)))
+    rates[passed] = entropy.stationary_rates(seen[passed], moves[passed])
     reference = np.where(passed, prices[:, 0], _means(cut.price, cut.edges))
-    return Modes(order, prices, reference, kl, np.where(passed, rates, fill))
+    return Modes(order, prices, reference, kl, rates)
 
 
 def _period_table(cut: Segmentation, found: Modes) -> pd.DataFrame:
@@ -190,7 +166,7 @@ def _series_table(
 ) -> pd.DataFrame:
     """Equation 4.14's norms, and ‖Δ‖₁ = Σ |change from one period to the next| (§4.4.2)."""
     rows, offsets, mean = cut.index.rows, cut.index.offsets, periods["mean_price"].to_numpy()
-    spread = _moments(cut)[1][cut.series] if settings.rules == "thesis" else None
+    spread = _z_scores(cut.price, cut.index)[2][cut.series] if settings.rules == "thesis" else None
 
     def total(values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, cut.firsts)
@@ -227,13 +203,14 @@ def _blank_modes(cut: Segmentation, settings: Parameters) -> tuple[np.ndarray, n
     return np.full((len(cut), settings.max_modes), np.nan), np.zeros(len(cut.price), np.int64)
 
 
-def _moments(cut: Segmentation) -> tuple[np.ndarray, np.ndarray]:
-    """Each series' mean and standard deviation. A constant series is given a deviation of 1."""
-    offsets = cut.index.offsets
-    mean = _means(cut.price, offsets)
-    squares = np.add.reduceat((cut.price - mean[cut.index.series]) ** 2, offsets[:-1])
-    spread = np.sqrt(squares / np.maximum(np.diff(offsets) - 1, 1))
-    return mean, np.where(spread > ROUNDING * mean, spread, 1)
+def _z_scores(price: np.ndarray, index: SeriesIndex) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The z-scores, and each series' mean and standard deviation. A constant one has 0 and 1."""
+    offsets, series, mean = index.offsets, index.series, _means(price, index.offsets)
+    apart = price - mean[series]
+    spread = np.sqrt(np.add.reduceat(apart**2, offsets[:-1]) / np.maximum(np.diff(offsets) - 1, 1))
+    varies = spread > ROUNDING * mean
+    spread[~varies] = 1
+    return apart * (varies / spread)[series], mean, spread
 
 
 def _means(values: np.ndarray, edges: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from stickiness.errors import InputError, unknown
 from stickiness.panel.calendars import Calendar
 from stickiness.panel.series import index_series, key_columns, series_name
 from stickiness.parameters import Parameters
-from stickiness.periods.entropy import count_transitions
+from stickiness.periods.entropy import count_labels
 from stickiness.periods.rules import RULES
 from stickiness.results import Labels, Result, described
 from stickiness.sums.bins import histograms
@@ -107,9 +107,9 @@ class Analysis:
         No move crosses a gap or the end of a period.
         """
         index, names = index_series(self.prices), ["Not modal", "Mode 1", "Mode 2", "Mode 3+"]
-        apart = 2 * (index.rows["period"].to_numpy() + index.series * len(index.times))
+        opens = np.flatnonzero(index.rows["period"].diff().ne(0) | ~index.follows)
         labels = np.minimum(index.rows["modal_order"].to_numpy(), 3)
-        moves = count_transitions(labels, index.visit + apart, len(names))
+        moves = count_labels(labels, index.visit, np.append(opens, len(labels)), 4)[1].sum(axis=0)
         counts = pd.DataFrame(moves, pd.Index(names, name="From"), names)
         title = (
             "The chance of moving in a {unit} from a row's label to a column's, over all periods "

@@ -8,28 +8,19 @@ ROUNDING = 1e-6  # prices that differ by a smaller share differ only in arithmet
 
 
 @kernel
-def z_score(values: np.ndarray) -> tuple[np.ndarray, float, float]:
-    """The z-scores, mean and standard deviation. A constant series has z-scores of zero."""
-    mean, squares = 0.0, 0.0
-    for value in values:
-        mean += value / len(values)
-    for value in values:
-        squares += (value - mean) ** 2
-    spread = np.sqrt(squares / max(len(values) - 1, 1))
-    scores = np.zeros(len(values))
-    if spread > ROUNDING * abs(mean):
-        for t in range(len(values)):
-            scores[t] = (values[t] - mean) / spread
-    return scores, mean, spread
+def entropy(counts: np.ndarray) -> float:
+    """−Σ p log₂ p, with p in proportion to `counts`. Zero if all are zero."""
+    total, bits = counts.sum(), 0.0
+    for count in counts:
+        if count > 0:
+            bits += count / total * np.log2(total / count)
+    return bits
 
 
 @kernel
 def ranked(values: np.ndarray) -> np.ndarray:
     """A sorted copy. This Shell sort compiles in a tenth of the time of numba's own sort."""
-    result = np.empty(len(values))
-    for t in range(len(values)):
-        result[t] = values[t]
-    gap = len(values)
+    result, gap = values.copy(), len(values)
     while gap > 1:
         gap = gap // 4 | 1
         for t in range(gap, len(values)):
@@ -60,24 +51,13 @@ def runs(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @kernel
-def logarithms(prices: np.ndarray) -> np.ndarray:
-    logs = np.empty(len(prices))
-    for t in range(len(prices)):
-        logs[t] = np.log(prices[t])
-    return logs
-
-
-@kernel
 def jitter(logs: np.ndarray) -> float:
     """The standard deviation of noise in log prices, robust to steps, sales and alternation.
 
     It is the median distance to the nearer of the last two prices, which is 0.56 σ in normal noise.
     Distances over ten times the lower quartile are left out: among many sales they are no noise.
     """
-    nearest = np.empty(max(len(logs) - 2, 0))
-    for t in range(len(nearest)):
-        nearest[t] = min(abs(logs[t + 2] - logs[t + 1]), abs(logs[t + 2] - logs[t]))
-    nearest = ranked(nearest)
+    nearest = ranked(np.minimum(np.abs(logs[2:] - logs[1:-1]), np.abs(logs[2:] - logs[:-2])))
     if len(nearest) and nearest[len(nearest) // 4] > 0:
         nearest = nearest[: np.searchsorted(nearest, 10 * nearest[len(nearest) // 4])]
     return nearest[(len(nearest) - 1) // 2] / 0.56 if len(nearest) else 0.0
@@ -92,11 +72,7 @@ def smallest_coin(prices: np.ndarray) -> float:
     """
     leading = np.floor(np.log10(median(prices)) + ROUNDING)
     for digit in range(5):
-        coin, divides = 10.0 ** (leading - digit), True
-        for price in prices:
-            if abs(price - coin * np.rint(price / coin)) > 1e-7 * price:
-                divides = False
-                break
-        if divides:
+        coin = 10.0 ** (leading - digit)
+        if (np.abs(prices - coin * np.rint(prices / coin)) <= 1e-7 * prices).all():
             return coin
     return 10.0 ** (leading - 2)

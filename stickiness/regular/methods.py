@@ -9,8 +9,8 @@ from stickiness.checks import checked
 from stickiness.errors import InputError, notice
 from stickiness.panel.series import SeriesIndex
 from stickiness.parameters import Parameters
-from stickiness.periods.notices import notice_coarse, notice_unused
 from stickiness.periods.pipeline import measure, segment
+from stickiness.periods.rules import notice_coarse, notice_unused
 from stickiness.periods.statistics import ROUNDING
 from stickiness.regular import breaks, filters
 from stickiness.regular.joint import model

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import ruptures
-from scipy.stats import entropy
+from scipy.stats import entropy, zscore
 
 import stickiness as st
 from stickiness.periods import exact
 from stickiness.periods.closing import closing
-from stickiness.periods.statistics import runs, z_score
+from stickiness.periods.statistics import runs
 from stickiness.periods.thesis import annealing, gaussians
 from tests.periods.peers import brainiak_labels, brainiak_periods, sklearn_mixture
 
@@ -37,7 +37,7 @@ def test_annealing_does_not_underflow(kind):
     price = np.repeat([2.0, 3.0, 2.5], [700, 100, 400] if kind == "long" else [50, 20, 60])
     price += rng.normal(0, 0.05, len(price)) * (kind != "clean")
     price[30] *= 100 if kind == "outlier" else 1
-    ours = annealing.event_labels(z_score(price)[0], 3)[2]
+    ours = annealing.event_labels(zscore(price, ddof=1), 3)[2]
     assert (ours == brainiak_labels(price, 3)).mean() >= 0.99
 
 
@@ -79,7 +79,7 @@ def test_pruning_and_the_cap_lose_nothing(seed):
 
 def test_the_mixture_agrees_with_scikit_learn_from_the_same_start(juice):
     for rows in juice[::45]:
-        scores = np.sort(z_score(rows["price"].to_numpy())[0][:40])
+        scores = np.sort(zscore(rows["price"].to_numpy(), ddof=1)[:40])
         values, counts = runs(scores)
         start = gaussians.first_guess(values, counts, 6)
         peer = sklearn_mixture(scores, start.repeat(counts.astype(int), axis=0))

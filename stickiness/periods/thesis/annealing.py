@@ -11,7 +11,6 @@ underflow, however small the variance or long the series.
 import numpy as np
 from numpy import float32, int32
 
-from stickiness.periods.statistics import z_score
 from stickiness.threads import compiler, kernel
 
 FIRST_VARIANCE, COOLING, MOST_STEPS = 4.0, 0.98, 500
@@ -25,7 +24,7 @@ _vector_kernel = compiler(fastmath={"contract", "nnan", "ninf", "nsz"})
 def annealed_periods(
     first: int,
     last: int,
-    price: np.ndarray,
+    scores: np.ndarray,
     offsets: np.ndarray,
     max_periods: int,
     penalties: np.ndarray,
@@ -34,30 +33,18 @@ def annealed_periods(
 ) -> None:
     """Mark each row that begins a period, for series `first` to `last`.
 
-    `opens` and `at_cap` have a row for each penalty, which only chooses among the same fits.
+    `opens` and `at_cap` have a row for each penalty γ, which only chooses among the same fits. With
+    E_j the squared error of j periods, equation 4.2 minimises (E_j / j) / E_1 + γ j / J_max.
     """
     for series in range(first, last):
         start, stop = offsets[series], offsets[series + 1]
-        scores = z_score(price[start:stop])[0]
-        labels = event_labels(scores, max_periods)
-        errors = squared_errors(scores, labels)
+        labels = event_labels(scores[start:stop], max_periods)
+        errors, j = squared_errors(scores[start:stop], labels), np.arange(1, len(labels) + 1)
         for row, penalty in enumerate(penalties):
-            chosen = np.argmin(selection_loss(errors, max_periods, penalty))
-            for t in range(1, stop - start):
-                opens[row, start + t] = labels[chosen, t] != labels[chosen, t - 1]
+            chosen = np.argmin(errors / j / max(errors[0], 1e-300) + penalty * j / max_periods)
+            for t in range(stop - start):
+                opens[row, start + t] = t == 0 or labels[chosen, t] != labels[chosen, t - 1]
             at_cap[row, series] = chosen + 1 == max_periods
-
-
-@kernel
-def selection_loss(errors: np.ndarray, max_periods: int, penalty: float) -> np.ndarray:
-    """Equation 4.2: (E_j / j) / max_i (E_i / i) + γ j / J_max, from the squared errors E_j.
-
-    No split raises the squared error, so the maximum is E_1.
-    """
-    loss = np.empty(len(errors))
-    for j in range(1, len(errors) + 1):
-        loss[j - 1] = errors[j - 1] / j / max(errors[0], 1e-300) + penalty * j / max_periods
-    return loss
 
 
 @kernel
@@ -88,11 +75,7 @@ def event_labels(scores: np.ndarray, max_periods: int) -> np.ndarray:
         head = 0
         for states in range(fewest, most + 1):
             for t in range(len(scores)):
-                best = 0
-                for state in range(1, states):
-                    if posterior[t, head + state] > posterior[t, head + best]:
-                        best = state
-                labels[states - 1, t] = best
+                labels[states - 1, t] = np.argmax(posterior[t, head : head + states])
             head += states
         fewest = most + 1
     return labels
@@ -114,10 +97,9 @@ def _anneal(scores: np.ndarray, fewest: int, most: int) -> np.ndarray:
     best = np.full(len(heads) - 1, -np.inf)
     work = np.empty((len(scores), LANES), float32)
 
-    variance, running = FIRST_VARIANCE, len(best)
+    variance = FIRST_VARIANCE
     for _ in range(MOST_STEPS):
-        for lane in range(LANES):
-            sharpness[lane] = 0.5 / np.log(2.0) / variance
+        sharpness[:] = 0.5 / np.log(2.0) / variance
         mantissa, exponent = _forward(scores, mean, sharpness, barrier, work)
         for chain in range(len(best)):
             tail = heads[chain + 1]
@@ -127,10 +109,9 @@ def _anneal(scores: np.ndarray, fewest: int, most: int) -> np.ndarray:
                 best[chain] = likelihood
                 for lane in range(heads[chain], tail):
                     kept_mean[lane], kept_sharpness[lane] = mean[lane], sharpness[lane]
-            elif best[chain] < np.inf:
-                best[chain] = np.inf
-                running -= 1
-        if running == 0:
+            else:
+                best[chain] = np.inf  # it has stopped
+        if best.min() == np.inf:
             break
         _backward(scores, final, work, mean)
         variance *= COOLING
@@ -179,10 +160,8 @@ def _forward(
 @_vector_kernel
 def _backward(scores: np.ndarray, final: np.ndarray, work: np.ndarray, mean: np.ndarray) -> None:
     """Turn the forward pass's `stepped` into the posterior, in place, and update the means."""
-    stayed, moved = np.zeros(LANES, float32), np.zeros(LANES + 1, float32)
+    stayed, moved = final.copy(), np.zeros(LANES + 1, float32)
     weight, total = np.zeros(LANES, float32), np.zeros(LANES, float32)
-    for lane in range(LANES):
-        stayed[lane] = final[lane]
     flat = work.ravel()  # LLVM will not vectorise over rows that step backwards by a variable
     for t in range(len(scores) - 1, -1, -1):
         score, row = float32(scores[t]), flat[t * LANES :]

@@ -18,16 +18,12 @@ def first_guess(values: np.ndarray, counts: np.ndarray, components: int) -> np.n
     """Responsibilities from exact k-means of sorted values, with the largest cluster first."""
     most = min(components, len(values))
     edges = best_edges(values, counts, least_errors(values, counts, most), most)
-    sizes = np.zeros(len(edges) - 1)
-    for cluster in range(len(sizes)):
-        for i in range(edges[cluster], edges[cluster + 1]):
-            sizes[cluster] += counts[i]
+    sizes = np.array([counts[edges[k] : edges[k + 1]].sum() for k in range(len(edges) - 1)])
     shares = np.zeros((len(values), components))
     for component in range(len(sizes)):
         largest = np.argmax(sizes)
+        shares[edges[largest] : edges[largest + 1], component] = 1
         sizes[largest] = -1
-        for i in range(edges[largest], edges[largest + 1]):
-            shares[i, component] = 1
     return shares
 
 
@@ -40,14 +36,9 @@ def fit_mixture(
     The prior has the data's mean and variance, each worth one observation, and a concentration of
     one over the number of components. `shares` is overwritten.
     """
-    components = shares.shape[1]
-    size, centre, spread = 0.0, 0.0, 0.0
-    for i in range(len(values)):
-        size += counts[i]
-        centre += counts[i] * values[i]
-    centre /= size
-    for i in range(len(values)):
-        spread += counts[i] * (values[i] - centre) ** 2 / max(size - 1, 1)
+    components, size = shares.shape[1], counts.sum()
+    centre = (counts * values).sum() / size
+    spread = (counts * (values - centre) ** 2).sum() / max(size - 1, 1)
 
     weight, mean, variance = np.empty(components), np.empty(components), np.empty(components)
     height = np.empty(components)  # the log density at the mean, with the expected log weight
@@ -80,9 +71,7 @@ def fit_mixture(
         if iteration > 1 and abs(bound - previous) < TOLERANCE:
             break
         entropy = _assign(values, counts, mean, variance, height, shares)
-    for k in range(components):
-        weight[k] /= 1 - stick
-    return weight, mean, variance
+    return weight / (1 - stick), mean, variance
 
 
 @kernel
@@ -124,6 +113,4 @@ def _gammas(x: float) -> tuple[float, float]:
     gamma = (x - 0.5) * log - x + 0.9189385332046727
     gamma += inverse * (1 / 12 - y * (1 / 360 - y * (1 / 1260 - y / 1680)))
     psi = log - inverse / 2 - y * (1 / 12 - y * (1 / 120 - y * (1 / 252 - y * (1 / 240 - y / 132))))
-    if slope == 0:
-        return gamma, psi
     return gamma - np.log(product), psi - slope / product

@@ -13,7 +13,7 @@ from stickiness.cache import cached
 from stickiness.checks import checked
 from stickiness.panel.sample import fingerprints
 from stickiness.panel.series import SeriesIndex
-from stickiness.periods.notices import notice_coarse
+from stickiness.periods.rules import notice_coarse
 from stickiness.regular.joint.learning import learn_rates
 from stickiness.regular.joint.passes import read_twice
 from stickiness.regular.joint.rates import Rates

@@ -4,7 +4,7 @@ import numpy as np
 
 from stickiness.periods.closing import closing
 from stickiness.periods.exact import capped_edges, penalised_edges
-from stickiness.periods.statistics import jitter, logarithms, median, ranked, runs, smallest_coin
+from stickiness.periods.statistics import jitter, median, ranked, runs, smallest_coin
 from stickiness.threads import kernel
 
 SHALLOWEST_SALE = 0.03  # in log points; more where prices are noisy or only a few coins
@@ -80,7 +80,7 @@ def price_level(
     running median takes out whatever lasts no more than `reach` rows. Clean steps pass through all
     three unchanged.
     """
-    logs = logarithms(price)
+    logs = np.log(price)
     if shortest == 1:  # nothing passes within a step
         return logs, 0.0
     spread = jitter(logs)
@@ -88,21 +88,15 @@ def price_level(
     depth = max(SHALLOWEST_SALE, 4 * spread, three_coins)
     regular = _without_sales(_without_peaks(logs, depth), step, shortest, longest_sale, depth)
     level = _running_median(regular, reach)
-    squares = 0.0
-    for t in range(len(logs)):
-        squares += min(abs(regular[t] - level[t]), depth) ** 2
-    return level, max(squares / len(logs), spread**2)
+    return level, max((np.minimum(np.abs(regular - level), depth) ** 2).mean(), spread**2)
 
 
 @kernel
 def _without_peaks(logs: np.ndarray, depth: float) -> np.ndarray:
     """Lower each price that stands alone, more than `depth` above the prices around it."""
-    result = np.empty(len(logs))
+    result, last = logs.copy(), len(logs) - 1
     for t in range(len(logs)):
-        result[t] = logs[t]
-        beside = max(
-            logs[t - 1] if t > 0 else -np.inf, logs[t + 1] if t + 1 < len(logs) else -np.inf
-        )
+        beside = max(logs[t - 1] if t > 0 else -np.inf, logs[t + 1] if t < last else -np.inf)
         if logs[t] > beside + depth:
             around = ranked(logs[max(t - 2 * SALE_STEPS, 0) : t + 2 * SALE_STEPS + 1])
             usual = around[len(around) * 3 // 4]  # above the sales, below the peaks
@@ -123,27 +117,16 @@ def _without_sales(
     """
     closed = closing(logs, step, shortest)
     probe = closing(logs, step, SALE_STEPS) if shortest < SALE_STEPS else closed
-    depths, on_sale, sales, brief = np.empty(len(logs)), 0, 0, 0
-    for t in range(len(logs)):
-        if probe[t] - logs[t] > depth:
-            depths[on_sale] = probe[t] - logs[t]
-            on_sale += 1
-            if t == 0 or probe[t - 1] - logs[t - 1] <= depth:
-                sales += 1
-                brief += closed[t] - logs[t] > depth
-
-    widest, usual = closed, np.inf
-    if brief > 0 and sales > 1:
-        longest = np.log(1e-5) / np.log((on_sale - sales + 0.5) / (on_sale + 1))
-        widest = closing(logs, step, max(shortest, int(min(longest, longest_sale))))
-        usual = median(depths[:on_sale])
-    result = np.empty(len(logs))
-    for t in range(len(logs)):
-        if widest[t] - closed[t] > max(0.7 * usual, depth):
-            result[t] = widest[t]
-        else:
-            result[t] = closed[t] if closed[t] - logs[t] > depth else logs[t]
-    return result
+    on_sale = probe - logs > depth
+    starts = on_sale & ~np.append(False, on_sale[:-1])
+    filled, steps, sales = closed - logs > depth, on_sale.sum(), starts.sum()
+    result = np.where(filled, closed, logs)
+    if sales < 2 or not (starts & filled).any():
+        return result
+    longest = np.log(1e-5) / np.log((steps - sales + 0.5) / (steps + 1))
+    widest = closing(logs, step, max(shortest, int(min(longest, longest_sale))))
+    usual = median((probe - logs)[on_sale])
+    return np.where(widest - closed > max(0.7 * usual, depth), widest, result)
 
 
 @kernel

@@ -1,1 +1,0 @@
-"""Our rules for periods."""
