@@ -1,6 +1,6 @@
 """The data's own labels: the regular prices that they give, and whether they can be trusted."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +8,16 @@ import pandas as pd
 
 from stickiness.checks import checked
 from stickiness.panel.series import SeriesIndex, require
+from stickiness.regular.joint.table import LONGEST_SALE
+from stickiness.regular.joint.unseen import HIDDEN
 from stickiness.regular.names import LABELS, Joint
-from stickiness.regular.prices import index_prices
+from stickiness.regular.prices import index_prices, snapped_prices
 
 LEAST_LOWER = 0.9  # reliable flags mark a price below the last unflagged one this often
 LEAST_CAUGHT = 0.5  # and they mark this share of the clear dips
 CLEAR_DIP = 0.1  # a price that falls by this share, and comes straight back, is surely a sale
 LEAST_OFF = 0.01  # a price that is nearer to its stated one is no sale
+FLAGGED, UNFLAGGED = 1e6, 0.05  # factors on the odds of a sale
 
 
 class Lead(NamedTuple):
@@ -49,53 +52,28 @@ def lead_method(panel: pd.DataFrame) -> Lead:
     return Lead("model", f"The sale flags are not reliable enough to lead: {evidence}")
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """What the joint model is given of a panel. The last three have a value for all its rows."""
-
-    index: SeriesIndex  # the rows that it reads
-    price: np.ndarray  # and their prices
-    source: np.ndarray  # the row among them whose regular price each row takes
-    shown: np.ndarray  # the stated price, or else the price
-    marked: np.ndarray  # whether a label says that the row is on sale
-
-
-def evidence_for(method: str, index: SeriesIndex, price: np.ndarray) -> Evidence:
-    """Every price, or for "labelled" what the labels leave.
+def as_labelled(index: SeriesIndex, price: np.ndarray) -> tuple[SeriesIndex, np.ndarray]:
+    """The prices for the joint model to read, in an index whose rows have `sale` and `sale_odds`.
 
     Labels say where the sales are, and nothing about noise. So a series that states its regular
-    price is read at that price, any other is read without its flagged sales, and the joint model
-    then takes out noise, spikes and any sale that has no label.
+    price is read at that price, and in any other the flags are evidence of a sale. One that is too
+    long for the model to know is read at the price before it.
     """
-    if method == "model":
-        return Evidence(index, price, np.arange(len(price)), price, np.zeros(len(price), bool))
-    shown, hidden = price, np.zeros(len(price), bool)
+    flagged, carried = np.zeros(len(price), bool), price
     states = _states_sales(index, price)[index.series]
-    if _has(index.rows, "stated_regular"):
-        shown = np.where(states, stated(index, price), price)
     if _has(index.rows, "sale"):
-        hidden = ~states & (price < through_flags(index, price))
-    left, left_price = index_prices(index.rows.assign(price=shown)[~hidden])
-    source = (np.cumsum(~hidden) - 1)[_standing_in(index, shown, hidden)]
-    return Evidence(left, left_price, source, shown, hidden | (price < (1 - LEAST_OFF) * shown))
-
-
-def _standing_in(index: SeriesIndex, price: np.ndarray, hidden: np.ndarray) -> np.ndarray:
-    """For each row, the nearest that is not `hidden`: the one before, as a rule.
-
-    It is the one after if the series opens on sale, or once the sale price has moved by about as
-    much as the regular price does across the sale.
-    """
-    row, logs = np.arange(len(price)), np.log(price)
-    before = np.maximum.accumulate(np.where(hidden, 0, row))
-    after = np.minimum.accumulate(np.where(hidden, row[-1], row)[::-1])[::-1]
-    first, end = index.offsets[index.series], index.offsets[index.series + 1]
-    opens, closes = hidden[before] | (before < first), hidden[after] | (after >= end)
-
-    across = logs[after] - logs[before]
-    follows = np.abs(np.diff(logs, prepend=0) - across) < np.abs(across) / 4
-    moved = np.maximum.accumulate(np.where(follows, row, 0)) > before + 1
-    return np.where(opens | (moved & ~closes), after, before)
+        flagged, carried = _flags(index) & ~states, through_flags(index, price)
+    goes_on = flagged & np.roll(flagged, 1) & (np.diff(index.series, prepend=-1) == 0)
+    steps = pd.Series(index.step).groupby(np.cumsum(~goes_on))
+    longest = index.calendar.steps(LONGEST_SALE) if index.calendar.shows_sales else 0
+    too_long = steps.transform("last") - steps.transform("first") >= longest
+    shown = np.where(flagged & too_long, carried, price)
+    if states.any():
+        shown = np.where(states, stated(index, price), shown)
+    odds = np.select([~flagged, shown < HIDDEN * carried], [UNFLAGGED, FLAGGED], 1.0)
+    sale = flagged | (price < (1 - LEAST_OFF) * shown)
+    given = replace(index, rows=index.rows.assign(price=shown, sale=sale, sale_odds=odds))
+    return given, snapped_prices(given)
 
 
 def _states_sales(index: SeriesIndex, price: np.ndarray) -> np.ndarray:

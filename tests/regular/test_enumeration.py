@@ -72,8 +72,6 @@ def weight(table, price, moves, regular):
             resumes = (
                 t > 1 and change == 1 and price[t] == price[t - 2] and abs(np.log(drift)) <= 0.02
             )
-            held = {price[s] for s in range(began + 1, t) if price[s] == price[s - 1]}
-            total *= not (change == 1 and price[t : t + 2] == [price[t]] * 2 and held - {price[t]})
             total *= chance(row.DRIFT, 1 if rounded or resumes else drift) * (gap < 0.99)
         elif move == REGULAR and t and price[t] == price[t - 1]:
             total *= min(3 * chance(row.NOISE, gap), table[row.NOISE, row.EQUAL])
@@ -110,7 +108,9 @@ def test_probabilities_and_draws_are_those_of_every_reading(price):
         change += mass * (np.diff(regular, prepend=regular[0]) != 0)
 
     panel = pd.DataFrame({"product": "a", "time": range(len(price)), "price": price})
-    found = find_stretches(*index_prices(panel.assign(calendar="week")), 0.01, rates.without)
+    found = find_stretches(
+        *index_prices(panel.assign(calendar="week")), 0.01, rates.without, "model"
+    )
     ours = read(found, rates, draws=20_000, beam=0.0)
     run = found.run_of_row
     assert ours.sale[run] == pytest.approx(sale / paths.total(), rel=1e-3, abs=1e-9)

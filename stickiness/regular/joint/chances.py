@@ -89,13 +89,6 @@ def level_moves(
     return chance * timing, (NO_CELL if hidden else cell(when, int(changes)), day)
 
 
-@inner_kernel
-def new_level(runs: np.ndarray, t: int, table: np.ndarray, old: int, new: int, pull: float) -> Part:
-    """The chance of the `new` level, if the `old` one changes."""
-    rows = row.SIZE, row.OLD_LEVEL, row.LEVEL_DIGIT
-    return _price_set(runs, t, table, rows, runs[old].tick, new, pull)
-
-
 # The price
 
 
@@ -108,7 +101,9 @@ def _possible(table: np.ndarray, state: int, gap: int) -> bool:
 
 
 @inner_kernel
-def prices_of_run(runs: np.ndarray, t: int, table: np.ndarray, state: int, level: int) -> Part:
+def prices_of_run(
+    runs: np.ndarray, t: int, table: np.ndarray, state: int, level: int, fresh: bool
+) -> Part:
     """The chance of run t's prices: the regular price or noise, a new offer, or a spike."""
     regular = runs[level].tick
     if not _possible(table, state, runs[t].tick - regular):
@@ -116,23 +111,17 @@ def prices_of_run(runs: np.ndarray, t: int, table: np.ndarray, state: int, level
     if state == SALE:
         rows = row.DEPTH, row.OLD_OFFER, row.OFFER_DIGIT
         pull = pull_of_old_prices(runs, t, table, row.DEPTH, regular)
-        chance, cells = _price_set(runs, t, table, rows, regular, t, pull)
+        chance, cells = price_set(runs, t, table, rows, regular, t, pull)
     else:
-        chance, cells = _stray(table, row.NOISE + state, runs[t].tick - regular)
+        strays = row.FRESH if fresh and state == REGULAR else row.NOISE + state
+        chance, cells = _stray(table, strays, runs[t].tick - regular)
     return chance * _rest_of_run(runs, t, table, state, level), cells
 
 
 @inner_kernel
-def prices_in_same_sale(
-    runs: np.ndarray, t: int, table: np.ndarray, node: np.record, level: int
-) -> Part:
-    """The chance of run t's prices if `node`'s sale keeps its discount, at this `level`.
-
-    Noise does not last, so a sale that leaves one held price for another has a new discount.
-    """
-    change = runs[level].tick - runs[node.level].tick
-    if change == 0 and runs[t].replaces >= node.began:
-        return 0.0, NO_CELLS
+def prices_in_same_sale(runs: np.ndarray, t: int, table: np.ndarray, old: int, level: int) -> Part:
+    """The chance of run t's prices if a sale keeps its discount, from the `old` level to this."""
+    change = runs[level].tick - runs[old].tick
     drift = runs[t].tick - runs[t - 1].tick - change
     exact = abs(drift) < FOLLOWS if change else runs[t].resumes
     chance, cells = _stray(table, row.DRIFT, 0 if exact else drift)
@@ -154,7 +143,7 @@ def _stray(table: np.ndarray, histogram: int, gap: int) -> Part:
 
 
 @inner_kernel
-def _price_set(
+def price_set(
     runs: np.ndarray,
     t: int,
     table: np.ndarray,

@@ -9,7 +9,7 @@ import numpy as np
 
 from stickiness.regular.joint import chances
 from stickiness.regular.joint.chances import GOES_ON, NO_CELLS
-from stickiness.regular.joint.table import LEVEL_DIGIT, REGULAR, SALE, SIZE, TICK
+from stickiness.regular.joint.table import LEVEL_DIGIT, OLD_LEVEL, REGULAR, SALE, SIZE, TICK
 from stickiness.threads import inner_kernel
 
 WARY = 1000  # a node needs this many times the beam to be followed by a change
@@ -47,7 +47,7 @@ def opening(runs: np.ndarray, model: Model, levels: np.ndarray, edges: np.ndarra
     for level in levels:
         fondness, digit = chances.habit(table, LEVEL_DIGIT, runs[level].digit, 10)
         for state in range(3):
-            mass, of_price = chances.prices_of_run(runs, 0, table, state, level)
+            mass, of_price = chances.prices_of_run(runs, 0, table, state, level, False)
             mass *= fondness * table[REGULAR, state]
             if state == SALE:
                 mass *= chances.lasts(runs, model.survival, 0, runs[0].end) * runs[0].sale_odds
@@ -89,9 +89,9 @@ def onward(
                 level, (chance, of_move) = (levels[k], goes) if k < others else (node.level, stays)
                 change, of_change = _recall(changes[k]) if k < others else (1.0, NO_CELLS)
                 if move == GOES_ON:
-                    fit, of_price = chances.prices_in_same_sale(runs, t, table, node, level)
+                    fit, of_price = chances.prices_in_same_sale(runs, t, table, node.level, level)
                 else:
-                    fit, of_price = chances.prices_of_run(runs, t, table, state, level)
+                    fit, of_price = chances.prices_of_run(runs, t, table, state, level, k < others)
                 mass = reached * chance * change * fit
                 if mass > beam * total:
                     cells = of_state + of_move + of_change + of_price
@@ -110,11 +110,11 @@ def _weigh_changes(
     learning: a chain repeats a promotion in every store, so a misread one would vouch for itself.
     """
     pull = chances.pull_of_old_prices(runs, t, model.table, SIZE, runs[old].tick)
-    back_to = runs[t].tick
+    rows, back_to = (SIZE, OLD_LEVEL, LEVEL_DIGIT), runs[t].tick
     for level in levels:
         back_to = max(back_to, runs[level].tick)
     for k, new in enumerate(levels):
-        chance, cells = chances.new_level(runs, t, model.table, old, new, pull)
+        chance, cells = chances.price_set(runs, t, model.table, rows, runs[old].tick, new, pull)
         undone = (min(back_to, runs[old].tick) - runs[new].tick) * TICK
         if undone > model.deep:
             chance *= np.exp(-min((undone - model.deep) / FADE, 50.0))

@@ -10,10 +10,10 @@ from stickiness.periods.statistics import jitter, median
 from stickiness.regular.joint.table import TICK
 from stickiness.threads import kernel
 
-CALM, BUSY, NOISY, WANDERING, WILD = range(5)
+CALM, BUSY, WANDERING, NOISY, DRIFTING, WILD = range(6)  # prices seldom recur in the last three
 # Each kind's least first guess at the chance of a regular change in a step. It is high for noisy
 # prices: learning can bring it down, but cannot find frequent changes that it takes for noise.
-KINDS = {CALM: 0.0, BUSY: 0.2, NOISY: 0.5, WANDERING: 0.5, WILD: 0.9}
+KINDS = {CALM: 0.0, BUSY: 0.2, WANDERING: 0.5, NOISY: 0.5, DRIFTING: 0.5, WILD: 0.9}
 FEWEST_MOVES = 6  # a series with fewer is calm
 
 
@@ -27,10 +27,14 @@ def kind_of(runs: np.ndarray) -> int:
     wanders = lasting > 3 / np.sqrt(moves)  # and that is not by chance
     repeats = rows - len(runs) + (runs["tick"][2:] == runs["tick"][:-2]).sum()
     if repeats > 0.2 * rows:
-        return WANDERING if wanders else BUSY if lasting > 0 and moves > 0.2 * rows else CALM
+        if lasting <= 0 or moves <= 0.2 * rows:
+            return CALM
+        return WANDERING if wanders else BUSY
     if jitter(np.repeat(runs["tick"], runs["rows"]) * TICK) > 0.05:
         return WILD
-    return WANDERING if wanders else NOISY
+    if not wanders:
+        return NOISY
+    return WANDERING if lasting > 1 else DRIFTING  # noise can pass for a walk, but not for a trend
 
 
 @kernel

@@ -63,12 +63,12 @@ def build(runs: np.ndarray, model: Model) -> Lattice:
 @inner_kernel
 def _candidates(runs: np.ndarray, t: int, longest_sale: int, levels: np.ndarray) -> int:
     """Fill `levels` with the regular prices that could start in run t, and count them."""
-    levels[0], count = runs[t].level, 1
+    count = 0
     for ahead in range(t, min(t + AHEAD, len(runs))):
         if runs[ahead].start - runs[t].start > longest_sale:
             break
-        if runs[ahead].anchor not in levels[:count]:
-            levels[count] = runs[ahead].anchor
+        if runs[ahead].level not in levels[:count]:
+            levels[count] = runs[ahead].level
             count += 1
     return count
 
@@ -109,9 +109,4 @@ def _gather(edges: np.ndarray, nodes: np.ndarray, first: int, youngest: np.ndarr
 
 @kernel
 def _with_room(items: np.ndarray, size: int) -> np.ndarray:
-    if size <= len(items):
-        return items
-    larger = np.empty(2 * size, items.dtype)
-    for i in range(len(items)):
-        larger[i] = items[i]
-    return larger
+    return items if size <= len(items) else np.concatenate((items, np.empty(size, items.dtype)))

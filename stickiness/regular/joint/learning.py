@@ -12,13 +12,13 @@ from stickiness.checks import checked
 from stickiness.errors import NotEnoughData, unknown
 from stickiness.panel.sample import draw_products, fingerprints
 from stickiness.panel.series import SeriesIndex, index_series
-from stickiness.regular.joint.kinds import CALM, KINDS
+from stickiness.regular.joint.kinds import CALM, DRIFTING, KINDS, NOISY
 from stickiness.regular.joint.passes import DEEP, read
 from stickiness.regular.joint.priors import first_guess, updated
 from stickiness.regular.joint.rates import PARTS, Rates
 from stickiness.regular.joint.runs import Stretches, find_stretches, sellers_of, usual_coin
 from stickiness.regular.joint.table import TICK
-from stickiness.regular.labels import evidence_for
+from stickiness.regular.labels import as_labelled
 from stickiness.regular.names import Joint
 from stickiness.regular.prices import index_prices, quarter
 
@@ -26,8 +26,8 @@ TRAINING_ROWS = 1_000_000  # whole products are drawn up to this many rows
 LEARNING_RUNS = 20_000  # and their series up to this many runs, of which each costs 8 or more
 SELLER_SERIES = 10  # a seller with fewer of a kind has that kind's rates
 FEWEST_CUTS = 20  # fewer say nothing of whether a span is too short
-FEWEST_ROUNDS, MOST_ROUNDS = 10, 24
-SETTLED = 2e-4  # learning ends when a round moves the runs' probabilities of a sale less than this
+MOST_ROUNDS = 24
+SETTLED = 2e-4  # learning ends when a round moves the runs' probabilities less than this
 GUESS_WEIGHT = 10  # the first guess counts for this many events in a kind's rates
 KIND_WEIGHT = 30  # and a kind's rates for this many in a seller's
 
@@ -48,11 +48,10 @@ def learn_rates(
     for name in sorted(without - set(PARTS)):
         raise unknown("part of the model", name, PARTS)
     drawn = index_prices(draw_products(index_series(panel).rows, TRAINING_ROWS))
-    evidence = evidence_for(method, *drawn)
-    rows, marks = _sample(evidence.index, evidence.price)
+    rows, marks = _sample(*(as_labelled(*drawn) if method == "labelled" else drawn))
     index, price = index_prices(rows)
     coin, calendar = usual_coin(price), index.calendar
-    found = find_stretches(index, price, coin, without)
+    found = find_stretches(index, price, coin, without, method)
     if method == "model" and len(index.times) <= quarter(index) and _hides_sales(found):
         raise NotEnoughData(
             "These prices span too little time to tell a sale from a change: few deep cuts are "
@@ -62,8 +61,12 @@ def learn_rates(
     sellers = {} if "sellers" in without else _sellers(found, marks)
     kind_of_table = np.array([*KINDS, *{n: kind for (kind, _), n in sellers.items()}.values()])
     guesses = np.array([first_guess(calendar, kind, without) for kind in KINDS])
-    tables = guesses[kind_of_table]
-    rates = Rates(guesses[CALM], tables, sellers, calendar, coin, len(index), without, method)
+    # Among many noisy series, some seem to drift by chance.
+    drift = (
+        DRIFTING if 3 * (found.kinds == DRIFTING).sum() > (found.kinds == NOISY).sum() else NOISY
+    )
+    tables = guesses[CALM], guesses[kind_of_table]
+    rates = Rates(*tables, sellers, calendar, coin, len(index), without, method, drift)
     return fit_rates(rates, found, kind_of_table)
 
 
@@ -72,9 +75,10 @@ def fit_rates(rates: Rates, found: Stretches, kind_of_table: np.ndarray) -> Rate
     """The rounds of learning, from `rates` that hold the first guesses."""
     guesses, places = rates.tables[: len(KINDS)], rates.places(found)
     calendar, without = rates.calendar, rates.without
-    for done in range(1, MOST_ROUNDS + 1):
-        before = found.runs["was_sale"].copy()
-        counts = read(found, rates, counts=True).counts.reshape(-1, *rates.pooled.shape)
+    before = np.zeros((2, len(found.runs)))
+    for _ in range(MOST_ROUNDS):
+        reading = read(found, rates, counts=True)
+        counts = reading.counts.reshape(-1, *rates.pooled.shape)
         by_kind, by_table = np.zeros(guesses.shape), np.zeros(rates.tables.shape)
         np.add.at(by_table, places, counts)
         np.add.at(by_kind, kind_of_table, by_table)
@@ -82,8 +86,10 @@ def fit_rates(rates: Rates, found: Stretches, kind_of_table: np.ndarray) -> Rate
         tables = updated(by_table, of_kinds[kind_of_table], KIND_WEIGHT, calendar, without)
         tables[: len(KINDS)] = of_kinds
         rates = replace(rates, tables=tables)
-        if done >= FEWEST_ROUNDS and np.abs(found.runs["was_sale"] - before).mean() < SETTLED:
+        now = np.array([reading.sale, reading.change])
+        if np.abs(now - before).mean(axis=1).max() < SETTLED:
             break
+        before = now
 
     total = by_kind.sum(axis=0)
     return replace(rates, pooled=updated(total, guesses[CALM], GUESS_WEIGHT, calendar, without))

@@ -19,7 +19,7 @@ from stickiness.regular.joint.passes import read_twice
 from stickiness.regular.joint.rates import Rates
 from stickiness.regular.joint.runs import find_stretches
 from stickiness.regular.joint.unseen import add_unseen_changes
-from stickiness.regular.labels import Evidence, evidence_for
+from stickiness.regular.labels import as_labelled
 from stickiness.regular.names import Joint
 from stickiness.regular.prices import index_prices
 from stickiness.threads import in_chunks
@@ -34,25 +34,21 @@ def infer(
     seed: int = 0,
 ) -> dict[str, np.ndarray]:
     """Each row's `regular_price`, `sale_probability`, `change_probability`, `path_1` and so on."""
-    evidence = evidence_for(method, index, price)
+    given, shown = as_labelled(index, price) if method == "labelled" else (index, price)
     if index.calendar.shows_sales:
         rates = rates or learn_rates(index.rows, method=method)
         rates.check(method, index.calendar)
-        regular, sale, change, drawn = _apply(rates, index, evidence, draws, seed)
+        regular, sale, change, drawn = _apply(rates, given, shown, draws, seed)
     else:
-        regular, sale = evidence.price[evidence.source], np.zeros(len(price))
+        regular, sale, drawn = shown, np.zeros(len(price)), np.tile(shown, (draws, 1))
         change = 1.0 * (np.diff(regular, prepend=0) != 0)
         change[index.offsets[:-1]] = 0
-        drawn = np.tile(regular, (draws, 1))
-    sale[evidence.marked & (price < regular)] = 1
+    if method == "labelled":
+        sale[given.rows["sale"].to_numpy() & (price < regular)] = 1
     paths = {f"path_{number}": path for number, path in enumerate(drawn, 1)}
     if draws:
         paths["best_path"] = regular
-    return paths | {
-        "regular_price": regular,
-        "sale_probability": sale,
-        "change_probability": change,
-    }
+    return dict(paths, regular_price=regular, sale_probability=sale, change_probability=change)
 
 
 @checked
@@ -74,17 +70,17 @@ def draw_paths(
 
 
 def _apply(
-    rates: Rates, index: SeriesIndex, evidence: Evidence, draws: int, seed: int
+    rates: Rates, index: SeriesIndex, price: np.ndarray, draws: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """For each row of `index`: the best regular price, the two probabilities, and the draws."""
-    found = find_stretches(evidence.index, evidence.price, rates.coin, rates.without)
-    seeds = pd.util.hash_array(fingerprints(evidence.index) + np.uint64(seed % 2**64))
+    found = find_stretches(index, price, rates.coin, rates.without, rates.method)
+    seeds = pd.util.hash_array(fingerprints(index) + np.uint64(seed % 2**64))
     reading = read_twice(found, rates, draws, seeds[found.series])
 
-    run = found.run_of_row[evidence.source]
+    run = found.run_of_row
     change = np.where(np.diff(run, prepend=-1) != 0, reading.change[run], 0)
     drawn = reading.drawn.take(run, axis=1)
     places = rates.places(found)[np.searchsorted(found.series, np.arange(len(index)))]
-    shown = index.offsets, evidence.shown
-    in_chunks(add_unseen_changes, len(index), *shown, rates.tables, places, seeds + 1, drawn)
+    work = index.offsets, price, rates.tables, places, seeds + 1, drawn
+    in_chunks(add_unseen_changes, len(index), *work)
     return reading.best[run], reading.sale[run], change, drawn

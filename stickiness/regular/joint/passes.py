@@ -9,11 +9,10 @@ from stickiness.regular.joint.edges import Model
 from stickiness.regular.joint.kinds import WILD
 from stickiness.regular.joint.rates import Rates, sale_survival
 from stickiness.regular.joint.runs import Stretches
-from stickiness.regular.joint.table import COLUMNS, REGULAR, ROWS, SALE, length_columns
+from stickiness.regular.joint.table import COLUMNS, ROWS, length_columns
 from stickiness.threads import in_chunks, kernel
 
 DEEP = 0.15  # `Model.deep`, unless prices are wild, or labels mark the promotions
-UNLABELLED = 0.05  # where labels are trusted, a sale without one is this much less credible
 
 
 class Reading(NamedTuple):
@@ -48,11 +47,8 @@ def read(
     )
     survival = sale_survival(rates.tables, found.calendar, stationary="ends" not in rates.without)
     data = found.offsets, found.runs, rates.places(found)
-    tables, deep = rates.tables.copy(), np.where(found.kinds == WILD, np.inf, DEEP)
-    if rates.method == "labelled":
-        tables[:, REGULAR, SALE] *= UNLABELLED
-        deep[:] = np.inf
-    model = tables, survival, length_columns(found.calendar), beam, deep
+    deep = np.where((found.kinds == WILD) | (rates.method == "labelled"), np.inf, DEEP)
+    model = rates.tables, survival, length_columns(found.calendar), beam, deep
     in_chunks(_read, len(found), *data, *model, found.calendar.steps(1), seeds, reading, chunk=32)
     for chance in (reading.sale, reading.change):
         chance.clip(0, 1, out=chance)
@@ -71,7 +67,7 @@ def read_twice(found: Stretches, rates: Rates, draws: int, seeds: np.ndarray) ->
         level = np.repeat(found.offsets[:-1], np.diff(found.offsets)) + found.runs["level"]
         sales = np.bincount(level, sale)[level] - sale
         others = np.bincount(level)[level] - 1 - sales
-        found.runs["sale_odds"] = ((1 + sales) / (1 + others)).clip(0.1, 10)
+        found.runs["sale_odds"] *= ((1 + sales) / (1 + others)).clip(0.1, 10)
     return read(found, rates, best=True, draws=draws, seeds=seeds)
 
 
@@ -99,6 +95,7 @@ def _read(
         of_node, of_edge = posterior.smooth(graph, out.sale[own], out.change[own])
         if len(out.counts):
             posterior.tally(runs, graph, of_node, of_edge, out.counts[i])
+            posterior.tally_second_changes(runs, out.sale[own], out.change[own], out.counts[i])
         if len(out.best):
             posterior.best_path(runs, graph, of_node, out.change[own], week, out.best[own])
         if len(out.drawn) and len(graph.edges) > len(runs):  # seeding is slow, and may be idle

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from stickiness.regular.joint.chances import count_rest_of_run
+from stickiness.regular.joint.chances import cell, count_rest_of_run
 from stickiness.regular.joint.lattice import Lattice
 from stickiness.regular.joint.runs import NEAR
-from stickiness.regular.joint.table import SALE
+from stickiness.regular.joint.table import AGAIN, SALE
 from stickiness.threads import kernel
 
 SWITCH = 1.0  # a change that is wrongly reported, or missed, is as bad as so many wrong weeks
@@ -47,6 +47,17 @@ def tally(
         for n in range(first_node[t], first_node[t + 1]):
             if of_node[n] > NEGLIGIBLE:
                 count_rest_of_run(runs, t, nodes[n], of_node[n], counts)
+
+
+@kernel
+def tally_second_changes(
+    runs: np.ndarray, sale: np.ndarray, change: np.ndarray, counts: np.ndarray
+) -> None:
+    """Count how often a new regular price lasts one step, where no sale hides whether it does."""
+    for t in range(len(runs) - 1):
+        new, brief = change[t] * (1 - sale[t]), runs[t].rows == 1
+        counts[cell(AGAIN, 1)] += new * brief * (1 - sale[t + 1]) * change[t + 1]
+        counts[cell(AGAIN, 0)] += new * ((1 - sale[t + 1]) * (1 - change[t + 1]) if brief else 1)
 
 
 @kernel

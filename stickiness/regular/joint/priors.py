@@ -6,12 +6,13 @@ import numpy as np
 
 from stickiness.panel.calendars import Calendar
 from stickiness.regular.joint import table as row
-from stickiness.regular.joint.kinds import BUSY, KINDS, NOISY, WANDERING
+from stickiness.regular.joint.kinds import CALM, DRIFTING, KINDS, NOISY, WANDERING
 from stickiness.regular.joint.table import CENTRES, COLUMNS, EQUAL, REGULAR, SALE, SPIKE
 
 SMALLEST_SALE, LARGEST_NOISE = 0.01, 0.11
 SMALLEST_IN_A_WALK = 0.06  # a price that wanders makes shallower dips by chance
-SMALLEST_IN_NOISE = 0.005  # a smaller change would be just another reading of the same price
+BLUR = 3  # noise in most steps hides changes of up to this many times its mean size
+STRAYS = [row.NOISE, row.FRESH, row.DRIFT]
 EACH_STEP = [REGULAR, row.OUTSIDE, row.WITHIN, row.NOISE, row.DRIFT]
 
 
@@ -27,7 +28,7 @@ def first_guess(calendar: Calendar, kind: int, without: Collection[str]) -> np.n
     table[REGULAR, :3] = 1 - start, start, spike
     table[SALE, :3] = 1, 0.15, spike
     table[SPIKE, :3] = 1 - start, start, 0  # a high price that lasts is a regular price
-    table[[row.OUTSIDE, row.WITHIN], :2] = 1 - change, change
+    table[[row.OUTSIDE, row.WITHIN, row.AGAIN], :2] = 1 - change, change
     table[row.AFTER, :2] = 1 - max(change, 0.1), max(change, 0.1)
     table[row.OLD_LEVEL, :2] = (1, 0) if "memory" in without else (0.7, 0.3)
     table[row.OLD_OFFER, :2] = (1, 0) if "memory" in without else (0.5, 0.5)
@@ -35,15 +36,14 @@ def first_guess(calendar: Calendar, kind: int, without: Collection[str]) -> np.n
     table[[row.CHANGE_DAY, row.SALE_DAY], :7] = 1
 
     distance = np.abs(CENTRES)
-    table[[row.NOISE, row.DRIFT], EQUAL] = 0.8
-    if kind != WANDERING and "noise" not in without:
+    table[STRAYS, EQUAL] = 0.8
+    if kind not in (WANDERING, DRIFTING) and "noise" not in without:
         near = _bell(0.01) * (distance < LARGEST_NOISE)
-        table[[row.NOISE, row.DRIFT]] += 0.2 * min(weeks, 1) * near / near.sum()
-    smallest = SMALLEST_IN_A_WALK if kind in (BUSY, WANDERING) else SMALLEST_SALE
+        table[STRAYS] += 0.2 * min(weeks, 1) * near / near.sum()
+    smallest = SMALLEST_SALE if kind in (CALM, NOISY) else SMALLEST_IN_A_WALK
     away = _bell(0.3) * np.minimum(distance / 0.1, 1) * (distance > smallest)
     table[row.DEPTH], table[row.HEIGHT] = away * (CENTRES < 0), away * (CENTRES > 0)
-    blurred = kind == NOISY and "noise" not in without
-    table[row.SIZE] = _bell(0.1) * (distance > (SMALLEST_IN_NOISE if blurred else 0))
+    table[row.SIZE] = _bell(0.1)
     lengths = np.unique(row.length_columns(calendar)[1:])
     table[row.LENGTH, lengths] = _credible(calendar)[lengths] / np.maximum(lengths, 1)
     return _normalised(table)
@@ -68,18 +68,36 @@ def updated(
     long_sales[..., :-1] += shared
     long_sales[..., 1:] -= shared
     # Noise is as likely up as down. That tells it from a shallow sale, and from a steady climb.
-    strays = counts[..., [row.NOISE, row.DRIFT], :]
-    counts[..., [row.NOISE, row.DRIFT], :] = (strays + strays[..., ::-1]) / 2
+    strays = counts[..., STRAYS, :]
+    counts[..., STRAYS, :] = (strays + strays[..., ::-1]) / 2
 
     weight = np.full((row.ROWS, 1), float(events))
     weight[EACH_STEP] *= 3 * calendar.steps(1)  # an event in about three weeks
     weight[row.SIZE] *= 3  # changes are few; a misread one would vouch for itself
     counts += weight * prior
+    _allow_for_blur(counts)
     # At least half of sales end at the regular price, or all but the top of noise would be sales.
     counts[..., SALE, SALE] = np.minimum(counts[..., SALE, SALE], counts[..., SALE, REGULAR])
     if "lengths" in without:
         counts[..., row.LENGTH, :] = _geometric(counts[..., row.LENGTH, :])
     return _normalised(counts)
+
+
+def _allow_for_blur(counts: np.ndarray) -> None:
+    """Mend the counts of tables whose prices stray in most steps.
+
+    There the smallest changes cannot be counted, so they are taken to be as dense as the next
+    smallest. And a brief regular price is never charged exactly, so a first reading has to stand
+    for it, which `FRESH` learns. Elsewhere that row is just the noise.
+    """
+    noise, sizes = _normalised(counts[..., row.NOISE, :]), counts[..., row.SIZE, :]
+    blurred, distance = noise[..., [EQUAL]] < 0.5, np.abs(CENTRES)
+    reach = BLUR * (noise @ distance)[..., None] / (1 - noise[..., [EQUAL]]).clip(0.5)
+    next_up = (reach <= distance) & (distance < 2 * reach)
+    density = np.vecdot(sizes, next_up) / (next_up @ row.WIDTHS).clip(row.TICK)
+    small = blurred & (distance > 0) & (distance < reach)
+    np.copyto(sizes, density[..., None] * row.WIDTHS, where=small)
+    np.copyto(counts[..., row.FRESH, :], noise, where=~blurred)
 
 
 def _credible(calendar: Calendar) -> np.ndarray:

@@ -8,6 +8,7 @@ import pandas as pd
 from stickiness.errors import InputError
 from stickiness.panel.calendars import Calendar
 from stickiness.regular.joint import table as row
+from stickiness.regular.joint.kinds import DRIFTING
 from stickiness.regular.joint.runs import Stretches
 from stickiness.regular.joint.table import REGULAR, SALE, SPIKE
 from stickiness.regular.names import Joint
@@ -36,7 +37,8 @@ class Rates:
     coin: float  # the place of a price's last digit
     series: int  # how many it was learned from
     without: frozenset[str]  # the `PARTS` that are switched off
-    method: Joint  # "model", or "labelled" if they describe what the labels leave
+    method: Joint  # "model", or "labelled" if they were learned with the labels
+    drift: int  # the kind as which drifting series are read
 
     def check(self, method: str, calendar: Calendar) -> None:
         """Raise `InputError` unless these rates suit the method and the data."""
@@ -48,7 +50,8 @@ class Rates:
 
     def places(self, found: Stretches) -> np.ndarray:
         """Each stretch's table: its seller's for its kind, or else that of its kind."""
-        pairs = zip(found.kinds.tolist(), found.sellers, strict=True)
+        kinds = np.where(found.kinds == DRIFTING, self.drift, found.kinds)
+        pairs = zip(kinds.tolist(), found.sellers, strict=True)
         return np.array([self.sellers.get(pair, pair[0]) for pair in pairs])
 
     def summary(self) -> pd.Series:

@@ -17,7 +17,6 @@ from stickiness.regular.joint.table import TICK
 from stickiness.regular.prices import quarter
 from stickiness.threads import in_chunks, kernel
 
-BAND = 0.01  # noisy prices suggest one regular price in each band this wide
 NEAR = round(0.02 / TICK)
 
 RUN = np.dtype(
@@ -27,14 +26,12 @@ RUN = np.dtype(
         ("end", np.int64),
         ("rows", np.int64),
         ("level", np.int64),
-        ("anchor", np.int64),  # the level of which this price may be a noisy reading
-        ("replaces", np.int64),  # if it is held, the last held run, if at another price; or -1
         ("price", np.float64),
         ("digit", np.int8),  # the price's last, or -1 if it is no whole number of coins
         ("weekday", np.int8),  # on which the price was set, or -1 if that is not known
         ("resumes", np.bool_),  # whether it goes back to the price before a little noise
         ("was_sale", np.float64),  # the probability of a sale, in the pass before
-        ("sale_odds", np.float64),  # a factor for what the same price was elsewhere in the series
+        ("sale_odds", np.float64),  # a factor for its labels, and for its price elsewhere
     ],
     align=True,
 )
@@ -57,11 +54,14 @@ class Stretches:
 
 
 def find_stretches(
-    index: SeriesIndex, price: np.ndarray, coin: float, without: Collection[str]
+    index: SeriesIndex, price: np.ndarray, coin: float, without: Collection[str], method: str
 ) -> Stretches:
+    """For "labelled", the index is that of `as_labelled`, and a new label starts a new run."""
+    odds = index.values("sale_odds") if method == "labelled" else np.ones(len(price))
     opens = np.diff(index.step, prepend=0) > quarter(index)
     opens[index.offsets[:-1]] = True
-    first = np.flatnonzero(opens | (np.diff(price, prepend=0) != 0))
+    moves = (np.diff(price, prepend=0) != 0) | (np.diff(odds, prepend=0) != 0)
+    first = np.flatnonzero(opens | moves)
     offsets = np.append(np.flatnonzero(opens[first]), len(first))
     base = np.repeat(price[opens], np.diff(offsets))
 
@@ -74,7 +74,7 @@ def find_stretches(
     if index.calendar.unit == "day" and "weekdays" not in without:
         weekday = index.calendar.ordinal(index.times)[runs["start"]] % 7
         runs["weekday"] = np.where(index.follows[first], weekday, -1)
-    runs["price"], runs["was_sale"], runs["sale_odds"] = price[first], 0.5, 1
+    runs["price"], runs["was_sale"], runs["sale_odds"] = price[first], 0.5, odds[first]
 
     kinds = np.empty(len(offsets) - 1, np.int64)
     in_chunks(_describe, len(kinds), offsets, runs, kinds)
@@ -113,26 +113,9 @@ def _describe(
     start: int, stop: int, offsets: np.ndarray, runs: np.ndarray, kinds: np.ndarray
 ) -> None:
     for i in range(start, stop):
-        _suggest_levels(runs[offsets[i] : offsets[i + 1]])
-        kinds[i] = kind_of(runs[offsets[i] : offsets[i + 1]])
-
-
-@kernel
-def _suggest_levels(runs: np.ndarray) -> None:
-    """A price that is ever held is its own anchor. Any other takes the commonest in its band."""
-    band = round(BAND / TICK)
-    first_at, commonest = {0: 0}, {0: 0}
-    rows, held = np.zeros(len(runs), np.int64), np.zeros(len(runs), np.bool_)
-    for t, run in enumerate(runs):
-        run.level = first_at.setdefault(run.tick, t)
-        rows[run.level] += run.rows
-        held[run.level] |= run.rows > 1
-        if rows[run.level] > rows[commonest.setdefault(run.tick // band, run.level)]:
-            commonest[run.tick // band] = run.level
-    last_held = -1
-    for t, run in enumerate(runs):
-        run.replaces = last_held if run.rows > 1 and run.tick != runs[last_held].tick else -1
-        last_held = t if run.rows > 1 else last_held
-        run.anchor = run.level if held[run.level] else commonest[run.tick // band]
-        if t > 1 and runs[t - 1].rows == 1 and abs(runs[t - 1].tick - run.tick) <= NEAR:
-            run.resumes = runs[t - 2].tick == run.tick
+        own, first_at = runs[offsets[i] : offsets[i + 1]], {0: 0}
+        for t, run in enumerate(own):
+            run.level = first_at.setdefault(run.tick, t)
+            if t > 1 and own[t - 1].rows == 1 and abs(own[t - 1].tick - run.tick) <= NEAR:
+                run.resumes = own[t - 2].tick == run.tick
+        kinds[i] = kind_of(own)

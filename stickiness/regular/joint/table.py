@@ -19,7 +19,9 @@ CHANGE_DAY, SALE_DAY = range(10, 12)
 # discount from that of the step before, and of a regular price from the last one.
 NOISE, DEPTH, HEIGHT, DRIFT, SIZE = range(12, 17)
 LENGTH = 17  # of a sale, in weeks or in the data's longer steps
-ROWS = 18
+AGAIN = 18  # (no, yes): does a regular price change again after just one step?
+FRESH = 19  # `NOISE` in the step of a regular change
+ROWS = 20
 
 TICK = 1e-5  # log prices are whole numbers of ticks, so that equal prices are exactly equal
 GRAIN = 250  # ticks: every edge is a multiple of this
