@@ -25,6 +25,7 @@ def public_functions():
 
 def test_no_public_function_hides_its_keywords():
     passing_on = {"options_for", "described", "cached", "cached_with"}
+    passing_on |= {"estimate", "every_method", "scoreboard"}  # whose slips are tested below
     for name, function in public_functions().items():
         kinds = [x.kind for x in inspect.signature(function).parameters.values()]
         assert inspect.Parameter.VAR_KEYWORD not in kinds or name in passing_on, name
@@ -47,6 +48,9 @@ def test_a_function_has_the_declared_default_of_each_parameter():
     ("call", "words"),
     [
         (lambda p: st.analyze(p, shortest_perod=4), "Did you mean 'shortest_period'?"),
+        (lambda p: st.periods.estimate(p, max_mode=4), "Did you mean 'max_modes'?"),
+        (lambda p: st.regular.every_method(p, max_modes=0), "at least 1 and at most 20; got 0."),
+        (lambda p: st.regular.scoreboard(p, "price", rule="thesis"), "Did you mean 'rules'?"),
         (lambda p: st.analyze(p, shortest_period=1), "at least 2 and at most 104; got 1."),
         (lambda p: st.analyze(p, "thesis"), "too many positional arguments"),
         (lambda p: st.analyze("prices.csv"), "panel must be a DataFrame; got 'prices.csv'."),

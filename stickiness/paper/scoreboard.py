@@ -12,13 +12,19 @@ from stickiness.parameters import Parameters
 from stickiness.periods.statistics import ROUNDING
 from stickiness.regular.economies import KURTOSIS
 from stickiness.regular.facts.frequency import price_facts
-from stickiness.regular.facts.pairs import find_changes
 from stickiness.regular.joint.learning import learn_rates
 from stickiness.regular.labels import lead_method
-from stickiness.regular.methods import find_regular, regular_prices
+from stickiness.regular.methods import find_regular
 from stickiness.regular.names import LABELS
 from stickiness.regular.prices import index_prices
-from stickiness.regular.scores import SCORES, WRONG, score_flags, scoreboard
+from stickiness.regular.scores import (
+    SCORES,
+    WRONG,
+    count_errors,
+    price_scores,
+    score_flags,
+    scoreboard,
+)
 from stickiness.regular.simulate import simulate_prices
 from stickiness.report.prose import listing, number, verdict
 from stickiness.results import Result, described
@@ -30,13 +36,7 @@ WORLDS: dict[str, dict[str, Any]] = {  # harder ones, each like some real seller
     "Unit values": {"sales": "random", "weeks": 104, "midweek": 0.5, "coupons": 0.4, **SHELF},
     "Noisy unit values": {"weeks": 104, "midweek": 0.5, "coupons": 0.4, "scatter": 0.015, **SHELF},
     "Frequent changes": {"weeks": 104, "frequency": 0.5, "size": 0.04, **SHELF},
-    "Inflation": {
-        "pricing": "rising",
-        "weeks": 104,
-        "frequency": 0.6,
-        "size": 0.01,
-        **SHELF,
-    },
+    "Inflation": {"pricing": "rising", "weeks": 104, "frequency": 0.6, "size": 0.01, **SHELF},
 }
 # Sales that are barely deeper than noise, which leave the model in doubt.
 MURKY: dict[str, Any] = {"shallowest": 0.03, "deepest": 0.06, "noise": 0.02, "noisy": 1}
@@ -50,41 +50,32 @@ SETTINGS: dict[str, tuple[str, list[Any]]] = {  # what each filter may tune
 
 
 def simulated_scores(products: int, stores: int, seed: int) -> pd.DataFrame:
-    """Scores by method, pricing and kind of sale.
+    """The scores of `score_prices`, by method, pricing and kind of sale.
 
-    `wrong` is the share of weeks with a wrong regular price, and `frequency` that of its changes
-    over the true one. Each filter has the `setting` with the fewest wrong weeks on these very data.
+    Each filter has the `setting` with the fewest wrong weeks on these very data.
     """
     panels = {}
     for place, (pricing, sales) in enumerate(product(KURTOSIS, KINDS)):
         design: dict[str, Any] = {"pricing": pricing, "sales": sales}
         panel = simulate_prices(seed=100 * seed + place, products=products, stores=stores, **design)
         panels[pricing, sales] = panel.assign(product=panel["product"].astype(int) * 100 + place)
-    board = pd.concat(panels.values(), ignore_index=True)
-    case = board["product"].to_numpy() % 100
-    true_changes = np.bincount(case, find_changes(board, "true_regular").changed)
+    index, _ = board = index_prices(pd.concat(panels.values()))
+    truth, case = index.values("true_regular"), index.keys["product"].to_numpy() % 100
 
-    index, price = index_prices(board)  # once, for all the tries
-    truth, weeks = board["true_regular"].to_numpy(), np.bincount(case)
-
-    def filtered(method: str, **setting: Any) -> np.ndarray:
+    def run(method: str, prices: Any, **setting: Any) -> np.ndarray:
         settings = Parameters.parse({"regular_method": method, **setting})
-        return find_regular(index, price, settings, None)["regular_price"]
-
-    def wrong(regular: np.ndarray) -> np.ndarray:
-        return np.bincount(case[np.abs(regular / truth - 1) > WRONG], minlength=len(weeks)) / weeks
+        return find_regular(*prices, settings, None)["regular_price"]
 
     def scored(regular: np.ndarray, setting: float) -> pd.DataFrame:
-        changes = np.bincount(case, find_changes(board.assign(price=regular), "price").changed)
-        shares = {"wrong": wrong(regular), "frequency": changes / true_changes, "setting": setting}
-        return pd.DataFrame(shares, pd.MultiIndex.from_tuples(panels))
+        table = price_scores(*count_errors(index, regular, truth, case))
+        return pd.DataFrame(table, pd.MultiIndex.from_tuples(panels)).assign(setting=setting)
 
-    joint = [regular_prices(panel, "model")["regular_price"] for panel in panels.values()]
+    joint = [run("model", index_prices(panel)) for panel in panels.values()]
     scores = {"model": scored(np.concatenate(joint), np.nan)}
     for method, (name, values) in SETTINGS.items():
-        tries = ((filtered(method, **{name: value}), value) for value in values)
-        scores[method] = scored(*min(tries, key=lambda each: wrong(each[0]).mean()))
-    return pd.concat(scores, names=["method", "pricing", "sales"])
+        tries = (scored(run(method, board, **{name: value}), value) for value in values)
+        scores[method] = min(tries, key=lambda each: each["wrong"].mean())
+    return pd.concat(scores, names=["method", "pricing", "sales"]).drop(columns="too_high")
 
 
 def by_kind_of_sale(products: int, seed: int) -> Result:
@@ -94,8 +85,7 @@ def by_kind_of_sale(products: int, seed: int) -> Result:
     table = table.join(scores.groupby("method").mean()).sort_values("wrong")
     winners = scores["wrong"].unstack("method").idxmin(axis=1)
     labels = {kind: (kind.capitalize(), ".1%") for kind in KINDS}
-    labels |= {"wrong": ("All", ".1%"), "frequency": ("Changes", ".2f")}
-    labels |= {"setting": ("Setting", ".3g")}
+    labels |= {"wrong": ("All", ".1%"), "setting": ("Setting", ".3g")}
     title = (
         f"Wrong weeks by kind of sale, with {products} series in each of {len(winners)} cases. "
         "Changes is the frequency of regular changes over the true one."

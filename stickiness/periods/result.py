@@ -88,11 +88,18 @@ class Analysis:
         table = self.summary(beside).only("with_mode", "one_or_two", "at_a_mode", "at_first")
         return table.but(title="Modal prices.")
 
-    def modal_fractions(self, beside: Self | None = None) -> Result:
-        """A series' mean share of periods with a mode of each order (Hua 2017, §5.2.3)."""
-        table = pd.DataFrame(self._each(beside, _modal_fractions)).rename_axis("Order")
-        title = "Mean modal fractions, over the series that have any mode."
-        return described(table, self.prices, title, {x: (RULES[x], ".0%") for x in RULES})
+    def modal_fractions(self, beside: Self | None = None, *, spread: bool = False) -> Result:
+        """A series' share of periods with a mode of each order (Hua 2017, §5.2.3).
+
+        The result has their means, or with `spread` their histograms.
+        """
+        each, over = self._each(beside, _modal_fractions), "over the series that have any mode."
+        if spread:
+            values = {f"Mode {k}": {name: x[k] for name, x in each.items()} for k in range(1, 5)}
+            return histograms(values, self.prices, f"Modal fractions, {over}", {**RULES})
+        table = pd.DataFrame({name: x.mean() for name, x in each.items()}).rename_axis("Order")
+        labels = {name: (RULES[name], ".0%") for name in RULES}
+        return described(table, self.prices, f"Mean modal fractions, {over}", labels)
 
     def variations(self, beside: Self | None = None) -> Result:
         """The median ‖Δ‖₁ of the mean price and of each mode, over series with several periods."""
@@ -200,7 +207,7 @@ def _variations(fit: Analysis) -> pd.DataFrame:
     return fit.series[fit.series["n_periods"] > 1].filter(VARIATIONS)
 
 
-def _modal_fractions(fit: Analysis) -> pd.Series:
+def _modal_fractions(fit: Analysis) -> pd.DataFrame:
     has = pd.DataFrame({order: fit.periods["n_modes"] >= order for order in range(1, 5)})
     fractions = has.groupby([fit.periods[name] for name in key_columns(fit.periods)]).mean()
-    return fractions[fractions[1] > 0].mean()
+    return fractions[fractions[1] > 0]

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from stickiness.periods.statistics import ranked, runs
+from stickiness.periods.statistics import ROUNDING, ranked, runs
 from stickiness.threads import kernel
 
 LONGEST_TEST = 260  # prices in one test, whose time grows as the square of their number
@@ -19,23 +19,14 @@ def likeliest_break(price: np.ndarray) -> tuple[float, int]:
     """
     n = len(price)
     distance = np.zeros(n, np.int64)  # k (n − k) D(k)
-    for j in range(n):
-        seen = j - 1
-        while seen >= 0 and price[seen] != price[j]:
-            seen -= 1
-        if seen < 0:
-            total = below = 0
-            for t in range(n):
-                total += price[t] <= price[j]
-            for k in range(1, n):
-                below += price[k - 1] <= price[j]
-                distance[k] = max(distance[k], abs(n * below - k * total))
-    largest, best, place = 0, 0.0, 0
-    for k in range(1, n):
-        largest = max(largest, distance[k])
-        if distance[k] ** 2 / (k * (n - k)) > best:
-            best, place = distance[k] ** 2 / (k * (n - k)), k
-    return largest / n**1.5, place
+    for level in runs(ranked(price))[0] * (1 + ROUNDING):
+        total, below = (price <= level).sum(), 0
+        for k in range(1, n):
+            below += price[k - 1] <= level
+            distance[k] = max(distance[k], abs(n * below - k * total))
+    before = np.arange(n)
+    place = np.argmax(distance**2 / np.maximum(before * (n - before), 1))
+    return distance.max() / n**1.5, place
 
 
 @cache
@@ -88,17 +79,13 @@ def regime_modes(
 def _breaks(price: np.ndarray, critical: float) -> np.ndarray:
     """Whether each price opens a regime: split until no part has a break."""
     opens = np.zeros(len(price), np.bool_)
-    ends = np.empty(len(price) + 1, np.int64)  # a stack of parts still to test
-    low, top, ends[0] = 0, 0, len(price)
-    while top >= 0:
-        high = min(ends[top], low + LONGEST_TEST)
+    low, ends = 0, [len(price)]  # a stack of parts still to test
+    while ends:
+        high = min(ends[-1], low + LONGEST_TEST)
         statistic, place = likeliest_break(price[low:high])
         if statistic > critical:
-            top += 1
-            ends[top] = low + place
+            ends.append(low + place)
             opens[low + place] = True
-        elif high < ends[top]:
-            low += LONGEST_TEST // 2
         else:
-            low, top = high, top - 1
+            low = low + LONGEST_TEST // 2 if high < ends[-1] else ends.pop()
     return opens

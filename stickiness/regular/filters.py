@@ -91,14 +91,7 @@ def kehoe_midrigan(
     modal, counts = running_mode(p, step, reach)
     enough = round(reach * (visit[-1] - visit[0] + 1) / (step[-1] - step[0] + 1))
     r[0] = modal[0] if counts[0, 1] >= enough else p[0]
-    for t in range(1, len(p)):
-        adopt = p[t] == modal[t] and enough <= counts[t, 1] < 3 * counts[t, 0]
-        r[t] = p[t] if adopt else r[t - 1]
-        if r[t] != r[t - 1]:
-            for earlier in range(t - 1, max(t - 1 - reach, -1), -1):
-                if p[earlier] != p[t]:
-                    break
-                r[earlier] = p[t]
+    _adopt(p, (p == modal) & (enough <= counts[:, 1]) & (counts[:, 1] < 3 * counts[:, 0]), reach, r)
 
 
 @kernel
@@ -110,12 +103,17 @@ def chahrour(p: np.ndarray, step: np.ndarray, reach: int, r: np.ndarray) -> None
     """
     modal, _ = running_mode(p, step, reach)
     r[0] = modal[0]
+    _adopt(p, p == modal, len(p), r)
+
+
+@kernel
+def _adopt(p: np.ndarray, adopted: np.ndarray, reach: int, r: np.ndarray) -> None:
+    """Carry each `adopted` price on, and date it back to when it was set, by `reach` at most."""
     for t in range(1, len(p)):
-        r[t] = p[t] if p[t] == modal[t] else r[t - 1]
-        earlier = t - 1
-        while earlier >= 0 and p[earlier] == p[t] == r[t] != r[earlier]:
-            r[earlier] = p[t]
-            earlier -= 1
+        r[t], first = p[t] if adopted[t] else r[t - 1], t
+        while r[t] != r[first - 1] and first > max(t - reach, 0) and p[first - 1] == p[t]:
+            first -= 1
+        r[first:t] = p[t]
 
 
 @kernel

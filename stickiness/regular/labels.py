@@ -8,7 +8,7 @@ import pandas as pd
 
 from stickiness.checks import checked
 from stickiness.panel.series import SeriesIndex, require
-from stickiness.regular.joint.table import LONGEST_SALE
+from stickiness.regular.joint.table import FLAGGED, STATED, UNFLAGGED, UNLABELLED
 from stickiness.regular.joint.unseen import HIDDEN
 from stickiness.regular.names import LABELS, Joint
 from stickiness.regular.prices import index_prices, snapped_prices
@@ -17,7 +17,6 @@ LEAST_LOWER = 0.9  # reliable flags mark a price below the last unflagged one th
 LEAST_CAUGHT = 0.5  # and they mark this share of the clear dips
 CLEAR_DIP = 0.1  # a price that falls by this share, and comes straight back, is surely a sale
 LEAST_OFF = 0.01  # a price that is nearer to its stated one is no sale
-FLAGGED, UNFLAGGED = 1e6, 0.05  # factors on the odds of a sale
 
 
 class Lead(NamedTuple):
@@ -53,26 +52,22 @@ def lead_method(panel: pd.DataFrame) -> Lead:
 
 
 def as_labelled(index: SeriesIndex, price: np.ndarray) -> tuple[SeriesIndex, np.ndarray]:
-    """The prices for the joint model to read, in an index whose rows have `sale` and `sale_odds`.
+    """The prices for the joint model to read, in an index whose rows have `sale` and `label`.
 
     Labels say where the sales are, and nothing about noise. So a series that states its regular
-    price is read at that price, and in any other the flags are evidence of a sale. One that is too
-    long for the model to know is read at the price before it.
+    price is read at that price, and in any other a flag on a clear cut is evidence of a sale.
     """
-    flagged, carried = np.zeros(len(price), bool), price
+    flagged, shown, label = np.zeros(len(price), bool), price, np.full(len(price), STATED, np.int8)
     states = _states_sales(index, price)[index.series]
     if _has(index.rows, "sale"):
         flagged, carried = _flags(index) & ~states, through_flags(index, price)
-    goes_on = flagged & np.roll(flagged, 1) & (np.diff(index.series, prepend=-1) == 0)
-    steps = pd.Series(index.step).groupby(np.cumsum(~goes_on))
-    longest = index.calendar.steps(LONGEST_SALE) if index.calendar.shows_sales else 0
-    too_long = steps.transform("last") - steps.transform("first") >= longest
-    shown = np.where(flagged & too_long, carried, price)
+        label[~states] = UNFLAGGED
+        label[flagged] = np.where(price < HIDDEN * carried, FLAGGED, UNLABELLED)[flagged]
+        shown = price if index.calendar.shows_sales else carried
     if states.any():
         shown = np.where(states, stated(index, price), shown)
-    odds = np.select([~flagged, shown < HIDDEN * carried], [UNFLAGGED, FLAGGED], 1.0)
     sale = flagged | (price < (1 - LEAST_OFF) * shown)
-    given = replace(index, rows=index.rows.assign(price=shown, sale=sale, sale_odds=odds))
+    given = replace(index, rows=index.rows.assign(price=shown, sale=sale, label=label))
     return given, snapped_prices(given)
 
 

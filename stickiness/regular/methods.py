@@ -16,12 +16,12 @@ from stickiness.regular import breaks, filters
 from stickiness.regular.joint import model
 from stickiness.regular.joint.rates import Rates
 from stickiness.regular.labels import lead_method, stated, through_flags
-from stickiness.regular.names import JOINT, LABEL_COLUMNS, WITH_A_WINDOW, ignored_by
-from stickiness.regular.paths import path_columns, path_count
+from stickiness.regular.names import JOINT, LABEL_COLUMNS, WITH_A_WINDOW, ignored_by, path_columns
 from stickiness.regular.prices import index_prices, quarter, quarters
 from stickiness.threads import in_chunks
 
 FILTER_THRESHOLD = 0.02  # a filter cannot tell noise from a shallow sale
+MOST_DRAWN_PRICES = 20_000_000
 ADDED = ["regular_price", "on_sale", "sale_probability", "change_probability"]
 
 
@@ -63,8 +63,7 @@ def regular_prices(
             f"method is {method!r} but regular_method is {regular_method!r}. Give only one."
         )
     method = method or regular_method or (rates.method if rates else lead_method(panel).method)
-    regular_method = method
-    settings = Parameters.among(locals())
+    settings = Parameters.among(locals() | {"regular_method": method})
     choice = f"method={method} and rules={rules}" if method == "periods" else f"method={method}"
     notice_unused(settings, ignored_by(method, rules), choice)
     notice_unused_rates(rates, method)
@@ -75,12 +74,16 @@ def regular_prices(
     found = find_regular(index, price, settings, rates, path_count(len(panel)))
     back = slice(None) if index.order is None else np.argsort(index.order)
     added = {name: pd.Series(x[back], panel.index, copy=False) for name, x in found.items()}
-    regular = panel.drop(
-        columns=[*ADDED, "best_path", *path_columns(panel)], errors="ignore"
-    ).assign(**added)
+    stale = [*ADDED, "best_path", *path_columns(panel)]
+    regular = panel.drop(columns=stale, errors="ignore").assign(**added)
     given = settings.model_dump(exclude_defaults=True, exclude={"regular_method"})
     regular.attrs |= {"regular_method": method, "regular_options": given}
     return regular
+
+
+def path_count(rows: int) -> int:
+    """Ten paths, or as few as three if the panel is so large that memory is short."""
+    return max(3, min(10, MOST_DRAWN_PRICES // rows))
 
 
 def notice_unused_rates(rates: Rates | None, method: str | None) -> None:

@@ -1,12 +1,12 @@
-"""The methods that find regular prices: their names, and the parameters that each reads."""
+"""The methods that find regular prices: their names, their parameters and their drawn paths."""
 
+import re
 from typing import Any, Literal, get_args
 
 import pandas as pd
 
 from stickiness.parameters import Method, Parameters, within
 from stickiness.periods.rules import IGNORED_BY
-from stickiness.regular.paths import paths_of
 
 LABEL_COLUMNS = {"stated": "stated_regular", "flags": "sale"}  # what these two methods read
 Joint = Literal["model", "labelled"]  # these learn rates, give probabilities and draw paths
@@ -30,6 +30,17 @@ LABELS = {
     "flags": "Sale flags",
     "stated": "Stated prices",
 }
+
+
+def path_columns(panel: pd.DataFrame) -> list[str]:
+    """The joint model's draws of the regular price ride in columns, so no merge loses them."""
+    return [name for name in panel if re.fullmatch(r"path_\d+", str(name))]
+
+
+def paths_of(panel: pd.DataFrame, column: str) -> pd.DataFrame | None:
+    """The draws that stand for `column`. There are none if it has been changed since."""
+    drawn = column == "regular_price" and "best_path" in panel and path_columns(panel)
+    return panel[drawn] if drawn and panel["best_path"].equals(panel.get(column)) else None
 
 
 def method_note(panel: pd.DataFrame, averaged: bool = True) -> str:

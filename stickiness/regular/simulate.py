@@ -5,11 +5,11 @@ regular changes may depend on age or on a hidden gap, noise is uniform and price
 """
 
 from types import SimpleNamespace as Design
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, PositiveInt
+from pydantic import Field
 
 from stickiness import parameters as p
 from stickiness.checks import checked
@@ -29,7 +29,9 @@ SALES = {
 SHORTEST_STEP = 8  # weeks
 
 
-Share = Annotated[float, Field(ge=0, le=1)]
+def _is(meaning: str, **bounds: Any) -> Any:
+    """A setting's line in the help, and its bounds. Without any, it is a share."""
+    return Field(description=meaning, **bounds or {"ge": 0, "le": 1})
 
 
 @checked
@@ -38,62 +40,36 @@ def simulate_prices(
     seed: p.Seed = 0,
     pricing: Literal["calvo", "taylor", "menu_cost", "rising", "steps"] = "calvo",
     sales: Literal["none", "few", "short", "long", "periodic", "most", "random"] = "short",
-    products: PositiveInt = 100,
-    stores: PositiveInt = 1,
-    together: Share = 1.0,
-    common: Share = 0.0,
-    weeks: PositiveInt = 180,
-    frequency: Annotated[float, Field(ge=0.001, le=1)] = 0.03,
-    size: Annotated[float, Field(gt=0, le=1)] = 0.08,
-    inflation: Annotated[float, Field(ge=-1, le=2)] = 0.0,
-    shallowest: Annotated[float, Field(gt=0, lt=1)] = 0.15,
-    deepest: Annotated[float, Field(gt=0, lt=1)] = 0.35,
-    spikes: Share = 0.01,
-    noise: Annotated[float, Field(ge=0, lt=1)] = 0.01,
-    noisy: Share = 0.1,
-    gaps: Annotated[float, Field(ge=0, lt=1)] = 0.04,
-    undone: Share = 0.0,
-    midweek: Share = 0.0,
-    coupons: Share = 0.0,
-    scatter: Share = 0.0,
-    cents: bool = True,
-    periods: PositiveInt = 4,
-    step_size: tuple[float, float] = (0.05, 0.15),
-    sale_start: Share = 0.12,
-    sale_continue: Share = 0.45,
-    one_depth: bool = False,
+    products: Annotated[int, _is("Products, each with its own price level.", ge=1)] = 100,
+    stores: Annotated[int, _is("Stores of one chain.", ge=1)] = 1,
+    together: Annotated[float, _is("Share of stores that follow the chain.")] = 1.0,
+    common: Annotated[float, _is("Share of shocks that the other stores have in common.")] = 0.0,
+    weeks: Annotated[int, _is("The length of each series.", ge=1)] = 180,
+    frequency: Annotated[float, _is("Regular changes a week.", ge=0.001, le=1)] = 0.03,
+    size: Annotated[float, _is("Mean absolute regular change, in logs.", gt=0, le=1)] = 0.08,
+    inflation: Annotated[float, _is("A year, in logs.", ge=-1, le=2)] = 0.0,
+    shallowest: Annotated[float, _is("The smallest discount.", gt=0, lt=1)] = 0.15,
+    deepest: Annotated[float, _is("The largest discount.", gt=0, lt=1)] = 0.35,
+    spikes: Annotated[float, _is("Share of weeks 5 to 25% above regular.")] = 0.01,
+    noise: Annotated[float, _is("The largest unit-value error.", ge=0, lt=1)] = 0.01,
+    noisy: Annotated[float, _is("Share of weeks with such an error.")] = 0.1,
+    gaps: Annotated[float, _is("Share of weeks missing.", ge=0, lt=1)] = 0.04,
+    undone: Annotated[float, _is("Share of changes that undo the last one.")] = 0.0,
+    midweek: Annotated[float, _is("Share of weeks mixed with the one before.")] = 0.0,
+    coupons: Annotated[float, _is("Share of weeks with 2.5% off on average.")] = 0.0,
+    scatter: Annotated[float, _is("Normal noise in every week, in logs.")] = 0.0,
+    cents: Annotated[bool, Field(description="Whether prices are rounded to cents.")] = True,
+    periods: Annotated[int, _is("Steps: regular prices, of 8 weeks or more each.", ge=1)] = 4,
+    step_size: Annotated[tuple[float, float], Field(description="Range, in logs.")] = (0.05, 0.15),
+    sale_start: Annotated[float, _is("Random sales: the chance of a start.")] = 0.12,
+    sale_continue: Annotated[float, _is("Random sales: the chance of going on.")] = 0.45,
+    one_depth: Annotated[bool, Field(description="Random sales: one discount a series.")] = False,
 ) -> pd.DataFrame:
     """A weekly panel with its truth in `true_regular` and `sale`.
 
     Stores that follow the chain share its regular changes and its sales. Each has its own price
     level, spikes, noise and gaps. The other stores price alone. The defaults are the scoreboard's.
-
-        pricing       when regular prices change. Rising ones go up, at random times
-        sales         the kind of sale
-        products      products, each with its own price level
-        stores        stores of one chain
-        together      share of stores that follow the chain
-        common        share of shocks that stores pricing alone have in common
-        weeks         the length of each series
-        frequency     regular changes a week
-        size          mean absolute regular change, in logs
-        inflation     a year, in logs
-        shallowest    the smallest discount
-        deepest       the largest discount
-        spikes        share of weeks 5 to 25% above regular
-        noise         the largest unit-value error
-        noisy         share of weeks with such an error
-        gaps          share of weeks missing
-        undone        share of changes that undo the last one
-        midweek       share of weeks mixed with the one before
-        coupons       share of weeks with 2.5% off on average
-        scatter       normal noise in every week, in logs
-        cents         whether prices are rounded to cents
-        periods       steps: regular prices, of 8 weeks or more each
-        step_size     steps: range, in logs
-        sale_start    random sales: the chance of a start
-        sale_continue random sales: that of going on
-        one_depth     random sales: whether a series has one discount
+    `pricing` says when regular prices change: rising ones go up, at random times.
     """
     plan = Design(**locals())
     rng = np.random.default_rng(seed)
@@ -117,10 +93,11 @@ def simulate_prices(
 
     seen = rng.random(shape) >= plan.gaps
     series, week = np.nonzero(seen)
+    names = pd.RangeIndex(1, max(plan.products, plan.stores) + 1).astype(str)
     panel = pd.DataFrame(
         {
-            "product": _names(plan.products).take(product[series]),
-            "store": _names(plan.stores).take(store[series]),
+            "product": names.take(product[series]),
+            "store": names.take(store[series]),
             "time": week + 1,
             "price": price[seen],
             "sale": ((discount > 0) & ~spike)[seen],
@@ -160,11 +137,8 @@ def _steps(plan: Design, count: int, rng: np.random.Generator) -> np.ndarray:
     cuts = np.sort(rng.integers(0, slack + 1, (count, plan.periods - 1)), axis=1)
     opens = np.zeros(shape, bool)
     np.put_along_axis(opens, cuts + SHORTEST_STEP * np.arange(1, plan.periods), True, axis=1)
-    return (
-        opens
-        * rng.uniform(plan.step_size[0], plan.step_size[1], shape)
-        * rng.choice([-1, 1], shape)
-    ).cumsum(axis=1)
+    sizes = rng.uniform(*plan.step_size, shape) * rng.choice([-1, 1], shape)
+    return (opens * sizes).cumsum(axis=1)
 
 
 def _as_paid(plan: Design, price: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -209,7 +183,3 @@ def _discounts(plan: Design, count: int, rng: np.random.Generator) -> np.ndarray
     depth[..., 0] = plan.shallowest + rng.random(runs.shape[:2]) * (plan.deepest - plan.shallowest)
     first = np.cumsum(runs.sum((1, 2))) - runs.sum((1, 2)) + rng.integers(0, lead, count)
     return np.repeat(depth.ravel(), runs.ravel())[first[:, None] + np.arange(plan.weeks)]
-
-
-def _names(count: int) -> pd.Index:
-    return pd.RangeIndex(1, count + 1).astype(str)

@@ -26,6 +26,9 @@ def test_the_tables_of_one_series_by_hand():
     assert fit.durations().iloc[0].tolist() == [2, 2, 40, 0.5, 0]
     assert fit.modes().pick("at_first").estimate == 75 / 80
     assert fit.modal_fractions()["default"].tolist() == [1, 0.5, 0, 0]
+    second = fit.modal_fractions(spread=True).loc["Mode 2", "default"]
+    [(low, high)] = second.index[second > 0]
+    assert low <= 0.5 <= high
     assert fit.variations().pick("reference_variation").estimate == pytest.approx(np.log(1.5))
     assert "Median weeks: 40\n" in repr(fit)
 

@@ -99,6 +99,7 @@ def readings(price):
 @pytest.mark.parametrize("price", SERIES)
 def test_probabilities_and_draws_are_those_of_every_reading(price):
     rates = learn_rates(simulate_prices(products=1, weeks=40, noisy=0.3), without=["memory"])
+    assert np.allclose(rates.tables[0, row.FRESH], rates.tables[0, row.NOISE])  # prices are calm
     rates = replace(rates, tables=rates.tables[[0] * len(rates.tables)])
     paths, sale, change = Counter(), 0, 0
     for moves, regular in readings(price):

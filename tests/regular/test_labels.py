@@ -91,7 +91,7 @@ def test_clean_labels_are_kept(design, states):
         ([5.0] * 9 + [4] * 30 + [5] * 9, [0] * 9 + [1] * 30 + [0] * 9, [5] * 48),  # however long
         ([4.0, 5, 5, 5, 3], [1, 0, 0, 0, 1], [5] * 5),
         ([5.0, 5, 4, 4, 6, 6, 6], [0, 0, 1, 1, 0, 0, 0], [5, 5, 5, 5, 6, 6, 6]),
-        ([5.0, 5, 4, 4.8, 6, 6, 6], [0, 0, 1, 1, 0, 0, 0], [5, 5, 5, 6, 6, 6, 6]),  # 20% off both
+        ([4.0] * 30 + [5] * 9, [1] * 30 + [0] * 9, [5] * 39),
         ([4.0, 4], [1, 1], [4, 4]),
     ],
 )
@@ -102,6 +102,23 @@ def test_a_flagged_sale_takes_the_regular_price_beside_it(price, flags, regular,
     found = st.regular_prices(pd.concat([one, one.assign(product="b")]), "labelled")
     assert found["regular_price"].tolist() == 2 * regular
     assert found["on_sale"].equals(found["price"] < found["regular_price"])
+
+
+def test_a_flagged_price_that_keeps_its_discount_dates_the_change():
+    one = shelf([5.0, 5, 4, 4.8, 6, 6, 6], sale=np.array([0, 0, 1, 1, 0, 0, 0], bool))
+    assert st.regular_prices(one, "labelled")["regular_price"].tolist() == [5, 5, 5, 6, 6, 6, 6]
+
+
+def test_true_flags_make_the_model_no_worse():
+    panel = simulate_prices(products=60, sales="long", seed=3)
+    found = {method: st.regular_prices(panel, method) for method in ("labelled", "model")}
+    assert st.regular.score_prices(found, "true_regular").loc["model", "gap"] >= 0
+
+
+@pytest.mark.parametrize("size", [0.04, 0.08])
+def test_monthly_changes_are_counted_through_noise_in_every_week(size):
+    panel = simulate_prices(products=20, weeks=80, frequency=0.25, size=size, noisy=1, seed=4)
+    assert life_over_truth(st.regular_prices(panel)) == pytest.approx(1, abs=0.15)
 
 
 def test_rates_serve_the_method_that_they_were_learned_for():

@@ -17,7 +17,7 @@ def wrong(found):
 def test_it_has_a_third_of_the_wrong_weeks_of_the_best_tuned_filter():
     means = scoreboard.simulated_scores(products=12, stores=1, seed=31).groupby("method").mean()
     assert means.loc["model", "wrong"] <= means["wrong"].drop("model").min() / 3
-    assert means.loc["model", "frequency"] == pytest.approx(1, abs=0.15)
+    assert means.loc["model", "changes"] == pytest.approx(1, abs=0.15)
 
 
 def test_it_beats_every_filter_and_the_posted_price_in_each_hard_world():

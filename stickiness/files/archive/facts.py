@@ -21,8 +21,7 @@ from stickiness.parameters import Parameters
 from stickiness.regular.facts.frequency import facts_table, tally_facts
 from stickiness.regular.facts.kurtosis import category_scales, size_moments
 from stickiness.regular.facts.pairs import Changes, logs
-from stickiness.regular.methods import find_regular
-from stickiness.regular.paths import path_count
+from stickiness.regular.methods import find_regular, path_count
 from stickiness.regular.prices import snapped_prices
 from stickiness.sums.cells import Cells, add, clusters, row_labels, spans, usual_period
 

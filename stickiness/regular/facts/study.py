@@ -11,8 +11,7 @@ from stickiness.errors import InputError, NotEnoughData
 from stickiness.panel.series import SeriesIndex, index_series
 from stickiness.parameters import Parameters
 from stickiness.regular.facts.pairs import Changes, logs, numbers
-from stickiness.regular.names import method_note
-from stickiness.regular.paths import paths_of
+from stickiness.regular.names import method_note, paths_of
 from stickiness.results import Labels, Result, described
 
 Column = str | Sequence[str]  # a list gives the result an index level, `price`

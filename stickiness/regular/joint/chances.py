@@ -51,6 +51,11 @@ def next_state(
 
 
 @inner_kernel
+def sale_odds(run: np.record, table: np.ndarray) -> float:
+    return run.sale_odds * (table[row.MISSED, 1] if run.label == row.UNFLAGGED else 1.0)
+
+
+@inner_kernel
 def lasts(runs: np.ndarray, survival: np.ndarray, began: int, until: int) -> float:
     """The chance that the sale which `began` with that run is still on at step `until`."""
     age = min(until - runs[began].start + 1, survival.shape[1] - 1)
@@ -230,6 +235,7 @@ def count_rest_of_run(
     """Count the cells behind `_rest_of_run`, for a node with this `share` of the posterior."""
     steps, prices = runs[t].end - runs[t].start, runs[t].rows - 1
     if node.state == SALE:
+        counts[cell(row.MISSED, int(runs[t].label == row.UNFLAGGED))] += share
         counts[cell(row.WITHIN, 0)] += share * steps
         counts[cell(row.DRIFT, EQUAL)] += share * prices
     else:

@@ -50,7 +50,8 @@ def opening(runs: np.ndarray, model: Model, levels: np.ndarray, edges: np.ndarra
             mass, of_price = chances.prices_of_run(runs, 0, table, state, level, False)
             mass *= fondness * table[REGULAR, state]
             if state == SALE:
-                mass *= chances.lasts(runs, model.survival, 0, runs[0].end) * runs[0].sale_odds
+                mass *= chances.lasts(runs, model.survival, 0, runs[0].end)
+                mass *= chances.sale_odds(runs[0], table)
             if mass > 0:
                 cells = (digit, *NO_CELLS, *NO_CELLS, *of_price)
                 _describe(edges[count], -1, state, level, 0, mass, cells)
@@ -82,7 +83,7 @@ def onward(
             state = SALE if move == GOES_ON else move
             began = node.began if move == GOES_ON else t if move == SALE else 0
             reached, of_state = chances.next_state(runs, t, table, survival, lengths, node, move)
-            reached *= node.mass * (runs[t].sale_odds if state == SALE else 1.0)
+            reached *= node.mass * (chances.sale_odds(runs[t], table) if state == SALE else 1.0)
             goes = chances.level_moves(runs, t, table, node, move, True)
             stays = chances.level_moves(runs, t, table, node, move, False)
             for k in range(others + 1 if reached > 0 else 0):
@@ -129,13 +130,7 @@ def _recall(change: np.record) -> chances.Part:
 
 @inner_kernel
 def _describe(
-    edge: np.record,
-    source: int,
-    state: int,
-    level: int,
-    began: int,
-    mass: float,
-    cells: tuple[int, ...],
+    edge: np.record, source: int, state: int, level: int, began: int, mass: float, cells: tuple
 ) -> None:
     edge.source, edge.state, edge.level, edge.began, edge.mass = source, state, level, began, mass
     for i in range(len(cells)):

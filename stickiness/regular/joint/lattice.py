@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stickiness.regular.joint.edges import CHANGE, EDGE, Model, onward, opening
+from stickiness.regular.joint.table import FLAGGED
 from stickiness.threads import inner_kernel, kernel
 
 BEAM = 1e-7  # an edge with less than this share of a run's mass is dropped
@@ -65,7 +66,7 @@ def _candidates(runs: np.ndarray, t: int, longest_sale: int, levels: np.ndarray)
     """Fill `levels` with the regular prices that could start in run t, and count them."""
     count = 0
     for ahead in range(t, min(t + AHEAD, len(runs))):
-        if runs[ahead].start - runs[t].start > longest_sale:
+        if runs[ahead].start - runs[t].start > longest_sale and runs[ahead - 1].label != FLAGGED:
             break
         if runs[ahead].level not in levels[:count]:
             levels[count] = runs[ahead].level

@@ -32,13 +32,14 @@ def first_guess(calendar: Calendar, kind: int, without: Collection[str]) -> np.n
     table[row.AFTER, :2] = 1 - max(change, 0.1), max(change, 0.1)
     table[row.OLD_LEVEL, :2] = (1, 0) if "memory" in without else (0.7, 0.3)
     table[row.OLD_OFFER, :2] = (1, 0) if "memory" in without else (0.5, 0.5)
+    table[row.MISSED, :2] = 0.95, 0.05
     table[[row.LEVEL_DIGIT, row.OFFER_DIGIT], :10] = 1
     table[[row.CHANGE_DAY, row.SALE_DAY], :7] = 1
 
     distance = np.abs(CENTRES)
     table[STRAYS, EQUAL] = 0.8
     if kind not in (WANDERING, DRIFTING) and "noise" not in without:
-        near = _bell(0.01) * (distance < LARGEST_NOISE)
+        near = _bell(0.005) * (distance < LARGEST_NOISE)
         table[STRAYS] += 0.2 * min(weeks, 1) * near / near.sum()
     smallest = SMALLEST_SALE if kind in (CALM, NOISY) else SMALLEST_IN_A_WALK
     away = _bell(0.3) * np.minimum(distance / 0.1, 1) * (distance > smallest)
@@ -73,7 +74,7 @@ def updated(
 
     weight = np.full((row.ROWS, 1), float(events))
     weight[EACH_STEP] *= 3 * calendar.steps(1)  # an event in about three weeks
-    weight[row.SIZE] *= 3  # changes are few; a misread one would vouch for itself
+    weight[[row.SIZE, row.HEIGHT]] *= 3  # these are few; a misread one would vouch for itself
     counts += weight * prior
     _allow_for_blur(counts)
     # At least half of sales end at the regular price, or all but the top of noise would be sales.

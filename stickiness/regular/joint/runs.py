@@ -13,7 +13,7 @@ from stickiness.panel.calendars import Calendar
 from stickiness.panel.series import SeriesIndex
 from stickiness.periods.statistics import ROUNDING
 from stickiness.regular.joint.kinds import CALM, kind_of
-from stickiness.regular.joint.table import TICK
+from stickiness.regular.joint.table import FLAGGED, LABEL_ODDS, LONGEST_SALE, TICK
 from stickiness.regular.prices import quarter
 from stickiness.threads import in_chunks, kernel
 
@@ -29,6 +29,7 @@ RUN = np.dtype(
         ("price", np.float64),
         ("digit", np.int8),  # the price's last, or -1 if it is no whole number of coins
         ("weekday", np.int8),  # on which the price was set, or -1 if that is not known
+        ("label", np.int8),
         ("resumes", np.bool_),  # whether it goes back to the price before a little noise
         ("was_sale", np.float64),  # the probability of a sale, in the pass before
         ("sale_odds", np.float64),  # a factor for its labels, and for its price elsewhere
@@ -57,10 +58,10 @@ def find_stretches(
     index: SeriesIndex, price: np.ndarray, coin: float, without: Collection[str], method: str
 ) -> Stretches:
     """For "labelled", the index is that of `as_labelled`, and a new label starts a new run."""
-    odds = index.values("sale_odds") if method == "labelled" else np.ones(len(price))
+    label = np.asarray(index.rows["label"] if method == "labelled" else np.zeros(len(price), "i1"))
     opens = np.diff(index.step, prepend=0) > quarter(index)
     opens[index.offsets[:-1]] = True
-    moves = (np.diff(price, prepend=0) != 0) | (np.diff(odds, prepend=0) != 0)
+    moves = (np.diff(price, prepend=0) != 0) | (np.diff(label, prepend=label[0]) != 0)
     first = np.flatnonzero(opens | moves)
     offsets = np.append(np.flatnonzero(opens[first]), len(first))
     base = np.repeat(price[opens], np.diff(offsets))
@@ -74,7 +75,11 @@ def find_stretches(
     if index.calendar.unit == "day" and "weekdays" not in without:
         weekday = index.calendar.ordinal(index.times)[runs["start"]] % 7
         runs["weekday"] = np.where(index.follows[first], weekday, -1)
-    runs["price"], runs["was_sale"], runs["sale_odds"] = price[first], 0.5, odds[first]
+    runs["price"], runs["label"] = price[first], label[first]
+    runs["was_sale"], runs["sale_odds"] = 0.5, LABEL_ODDS[runs["label"]]
+    # A flagged sale may last any time, so it counts as unseen once it is too long for the model.
+    latest = runs["start"] + index.calendar.steps(LONGEST_SALE) - 1
+    np.minimum(runs["end"], latest, out=runs["end"], where=runs["label"] == FLAGGED)
 
     kinds = np.empty(len(offsets) - 1, np.int64)
     in_chunks(_describe, len(kinds), offsets, runs, kinds)

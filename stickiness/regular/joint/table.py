@@ -21,7 +21,12 @@ NOISE, DEPTH, HEIGHT, DRIFT, SIZE = range(12, 17)
 LENGTH = 17  # of a sale, in weeks or in the data's longer steps
 AGAIN = 18  # (no, yes): does a regular price change again after just one step?
 FRESH = 19  # `NOISE` in the step of a regular change
-ROWS = 20
+MISSED = 20  # (no, yes): in data that flag their sales, does a sale lack its flag?
+ROWS = 21
+
+# What the data's labels say of a price, and the factor that each puts on the odds of a sale.
+UNLABELLED, UNFLAGGED, FLAGGED, STATED = range(4)
+LABEL_ODDS = np.array([1, 1, 1e6, 0.05])  # that of UNFLAGGED is learned, in MISSED
 
 TICK = 1e-5  # log prices are whole numbers of ticks, so that equal prices are exactly equal
 GRAIN = 250  # ticks: every edge is a multiple of this
