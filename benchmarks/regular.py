@@ -123,13 +123,15 @@ def simulations():
 
 def doubt():
     table = Table("Simulated: the posterior", "Joint model")
-    panel = simulate_prices(products=10_000, weeks=80, seed=SEED)
-    paths = st.regular.draw_paths(panel, draws=5)
-    hazard = st.regular.hazard(panel, "price", paths=paths)["hazard"]
-    true = st.regular.price_facts(panel, "true_regular")["frequency"].item()
-    for age in (1, 2, 3, 4):
-        name = f"Calvo's hazard at age {age}, over the true frequency"
-        table.add(name, hazard[age] / true, least=0.8, most=1.2)
+    for pricing, name in ("taylor", "Taylor"), ("calvo", "Calvo"):
+        panel = simulate_prices(pricing=pricing, products=10_000, weeks=80, seed=SEED)
+        paths = st.regular.draw_paths(panel, draws=5)
+        hazard = st.regular.hazard(panel, "price", paths=paths)["hazard"]
+        true = st.regular.price_facts(panel, "true_regular")["frequency"].item()
+        target = {"least": 0.8, "most": 1.2} if pricing == "calvo" else {}
+        for age in (1, 2, 3, 4):
+            step = f"{name}'s hazard at age {age}, over the true frequency"
+            table.add(step, hazard[age] / true, **target)
     last = panel["time"] >= 72
     true = st.regular.price_facts(panel[last], "true_regular")["frequency"].item()
     drawn = st.regular.price_facts(panel[last], paths=paths[last])["frequency"].item()
@@ -154,12 +156,28 @@ def lives():
     table = Table("Simulated: the life of a price, over the true one", "Joint model", "With labels")
     designs = {"The defaults": {}, **scoreboard.WORLDS}
     designs |= {f"{weeks} weeks": {"weeks": weeks, "products": 5000} for weeks in (4, 8)}
+    for size in (0.08, 0.04):
+        name = f"Noise in every week, and monthly changes of {size:.0%}"
+        designs[name] = {"noisy": 1, "weeks": 104, "frequency": 0.25, "size": size}
     for name, design in designs.items():
         panel = simulate_prices(seed=SEED, **design)
         true = st.regular.price_facts(panel, "true_regular")["frequency"].item()
         found = [st.regular_prices(panel, method) for method in ("model", "labelled")]
         ours = [st.regular.price_facts(x, "regular_price")["frequency"].item() for x in found]
         table.add(name, *(np.log1p(-true) / np.log1p(-np.array(ours))), least=0.8, most=1.2)
+    return table.show()
+
+
+def clean_labels():
+    table = Table("Simulated: wrong prices (%) with clean labels", "As they are", "With the model")
+    for unit, frequency, steps in ("week", 0.03, 180), ("month", 0.12, 48):
+        design = {"products": 1000, "weeks": steps, "frequency": frequency, **scoreboard.SHELF}
+        flagged = simulate_prices(seed=SEED, **design).assign(calendar=unit)
+        stated = flagged.assign(stated_regular=flagged["true_regular"])
+        for labels, panel in {"flags": flagged, "stated": stated}.items():
+            found = {method: st.regular_prices(panel, method) for method in (labels, "labelled")}
+            wrong = 100 * score_prices(found, "true_regular")["wrong"]
+            table.add(f"{LABELS[labels]}, by the {unit}", *wrong, most=1)
     return table.show()
 
 
@@ -181,4 +199,5 @@ def juice():
 
 
 if __name__ == "__main__":
-    sys.exit(speed() | real_shelves() | simulations() | doubt() | lives() | juice())
+    parts = speed, real_shelves, simulations, doubt, lives, clean_labels, juice
+    sys.exit(max(part() for part in parts))

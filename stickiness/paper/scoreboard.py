@@ -62,7 +62,7 @@ def simulated_scores(products: int, stores: int, seed: int) -> pd.DataFrame:
     index, _ = board = index_prices(pd.concat(panels.values()))
     truth, case = index.values("true_regular"), index.keys["product"].to_numpy() % 100
 
-    def run(method: str, prices: Any, **setting: Any) -> np.ndarray:
+    def run(method: str, prices: tuple[Any, Any], **setting: Any) -> np.ndarray:
         settings = Parameters.parse({"regular_method": method, **setting})
         return find_regular(*prices, settings, None)["regular_price"]
 

@@ -147,7 +147,7 @@ def _densest(values: np.ndarray, counts: np.ndarray, ratio: float) -> tuple[floa
 def _most_charged(counts: np.ndarray, size: float) -> int:
     """The place of the commonest of `size` sorted prices. Of equals, the most central."""
     merit = counts * size - np.abs(counts.cumsum() - (counts + size) / 2)
-    return len(counts) - 1 - np.argmax(merit[::-1])
+    return len(counts) - 1 - int(np.argmax(merit[::-1]))
 
 
 @kernel

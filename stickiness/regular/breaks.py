@@ -26,7 +26,7 @@ def likeliest_break(price: np.ndarray) -> tuple[float, int]:
             distance[k] = max(distance[k], abs(n * below - k * total))
     before = np.arange(n)
     place = np.argmax(distance**2 / np.maximum(before * (n - before), 1))
-    return distance.max() / n**1.5, place
+    return distance.max() / n**1.5, int(place)
 
 
 @cache

@@ -137,7 +137,7 @@ def _steps(plan: Design, count: int, rng: np.random.Generator) -> np.ndarray:
     cuts = np.sort(rng.integers(0, slack + 1, (count, plan.periods - 1)), axis=1)
     opens = np.zeros(shape, bool)
     np.put_along_axis(opens, cuts + SHORTEST_STEP * np.arange(1, plan.periods), True, axis=1)
-    sizes = rng.uniform(*plan.step_size, shape) * rng.choice([-1, 1], shape)
+    sizes = rng.uniform(plan.step_size[0], plan.step_size[1], shape) * rng.choice([-1, 1], shape)
     return (opens * sizes).cumsum(axis=1)
 
 

@@ -59,6 +59,14 @@ def test_fuel_that_walks_at_random_has_no_sales(fixed_steps, decimals):
     assert found["on_sale"].mean() < 0.005 and regular == pytest.approx(posted, rel=0.05)
 
 
+def test_a_walk_that_moves_at_every_step_is_not_taken_for_noise():
+    logs = np.random.default_rng(3).normal(0, 0.01, (20, 150)).cumsum(axis=1)
+    product, week = np.indices(logs.shape).reshape(2, -1)
+    columns = {"product": product, "time": week, "price": np.exp(logs).ravel(), "calendar": "week"}
+    found = st.regular_prices(pd.DataFrame(columns))
+    assert not found["on_sale"].any() and found["change_probability"].mean() > 0.9
+
+
 @pytest.mark.parametrize("method", ["model", "labelled"])
 @pytest.mark.parametrize("weeks", [4, 8])
 def test_a_few_weeks_of_many_products_give_the_frequency(weeks, method):
@@ -66,9 +74,8 @@ def test_a_few_weeks_of_many_products_give_the_frequency(weeks, method):
     for seed in range(20, 25):
         panel = simulate_prices(products=1000, weeks=weeks, seed=seed)
         true = price_facts(panel, "true_regular")["frequency"].item()
-        ours = price_facts(st.regular_prices(panel, method), "regular_price", intervals=True).iloc[
-            0
-        ]
+        found = st.regular_prices(panel, method)
+        ours = price_facts(found, "regular_price", intervals=True).iloc[0]
         ratios.append(ours["frequency"] / true)
         covered += ours["frequency_low"] <= true <= ours["frequency_high"]
     assert np.mean(ratios) == pytest.approx(1, abs=0.15) and covered >= 4

@@ -22,7 +22,6 @@ def test_it_has_a_third_of_the_wrong_weeks_of_the_best_tuned_filter():
 
 def test_it_beats_every_filter_and_the_posted_price_in_each_hard_world():
     wrong = scoreboard.world_scores(products=40, seed=32)["wrong"].unstack("method")
-    wrong.loc["Noisy unit values", "periods"] = np.nan  # about as good, in so small a panel
     assert (wrong.idxmin(axis=1) == "model").all()
 
 
@@ -126,9 +125,15 @@ def test_drawn_paths_have_the_short_spells_and_last_changes_that_the_best_path_h
     panel = simulate_prices(products=2000, weeks=60, frequency=0.05, gaps=0, seed=12)
     paths = draw_paths(panel, draws=4)
     true, drawn = (st.regular.hazard(panel, "true_regular", paths=x) for x in (None, paths))
-    assert drawn["hazard"][:3].mean() == pytest.approx(true["hazard"][:3].mean(), rel=0.2)
+    assert drawn["hazard"][:3].tolist() == pytest.approx(true["hazard"][:3].tolist(), rel=0.2)
     moves = paths.assign(true=panel["true_regular"]).diff().ne(0)[panel["time"] > 52].sum()
     assert moves.drop("true").mean() == pytest.approx(moves["true"], rel=0.2)
+
+
+def test_changes_that_sales_hide_are_counted_under_inflation():
+    found = st.regular_prices(simulate_prices(products=20, **scoreboard.WORLDS["Inflation"]))
+    ours, true = (st.regular.price_facts(found, x) for x in ("regular_price", "true_regular"))
+    assert ours["frequency"].item() == pytest.approx(true["frequency"].item(), rel=0.03)
 
 
 def test_it_learns_the_rates_of_the_simulation():

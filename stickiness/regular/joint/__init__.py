@@ -2,5 +2,5 @@
 
 `runs` and `kinds` prepare the series. `table` lays out what is learned, and `chances` tells the
 model's story in its terms. `lattice` and `posterior` do the inference, and `learning` the
-expectation-maximisation. `unseen` draws what a sale at either end hides. `model` joins them all.
+expectation-maximisation. `unseen` draws the changes that sales hide. `model` joins them all.
 """
