@@ -57,8 +57,6 @@ format:
       text: <link rel="icon" href="data:,">
   typst:
     citeproc: true
-    highlight-style: none  # or a kept page with code would need what only a fresh one defines
-    keep-typ: true  # the next build keeps the Typst of unchanged pages
     papersize: a4
     template-partials:
       - book/typst-show.typ

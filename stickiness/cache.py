@@ -5,21 +5,30 @@ it keeps each result on disk under a digest of the call's arguments, the files t
 code and the libraries' versions. The results hold the user's rows, so only the user may read them.
 """
 
+import hashlib
 import inspect
 import os
 import pickle
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
 from functools import partial, wraps
 from pathlib import Path
+from types import NoneType
 from typing import Any
+
+import cloudpickle
+import numpy as np
+import pandas as pd
+from filelock import FileLock
+from platformdirs import user_cache_path
 
 from stickiness import fingerprints
 from stickiness.errors import Notice, notice
 
 MOST_BYTES = 2 * 10**9  # beyond this, the results that have gone longest unused are dropped
+ANONYMISED_BUILD = "STICKINESS_ANONYMISED_BUILD"  # the variable that names its scratch folder
 PRESENTATION = ["paper", "plots", "report"]  # folders whose code no estimator calls
 WITHHELD = "A notice about the files is withheld, since the report is anonymised."
 
@@ -28,15 +37,21 @@ type Said = list[tuple[str, type[Notice]]]
 
 @dataclass
 class Session:
-    """An interpreter's use of the cache. From its first anonymised call, it uses `scratch()`."""
+    """An interpreter's use of the cache. From its first anonymised call, it keeps nothing."""
 
-    scratch: Callable[[], Path]  # a private folder that will not outlast the run
-    wants_anonymity: Callable[[], bool] = bool
-    is_published: bool = False  # whether its notices go into a report
-    is_anonymised: bool = False
-    software: list[Any] = field(
-        default_factory=lambda: [fingerprints.of_package(PRESENTATION), fingerprints.versions()]
-    )
+    scratch: Path | None = None  # in an anonymised build, the folder that its chapters share
+    variables: Mapping[str, Any] = field(default_factory=dict)  # a notebook's, whose notices show
+
+    def __post_init__(self) -> None:
+        self.software = [fingerprints.of_package(PRESENTATION), fingerprints.versions()]
+        self.is_anonymised = False
+
+    def watch(self, arguments: Mapping[str, Any]) -> None:
+        """See whether a call, or the notebook's parameters, ask for anonymity."""
+        groups = [arguments, self.variables, self.variables.get("reading")]
+        asked = any(isinstance(x, Mapping) and x.get("anonymise") is True for x in groups)
+        marked = any(getattr(x, "attrs", {}).get("anonymised") for x in arguments.values())
+        self.is_anonymised |= asked or marked
 
 
 session: Session | None = None  # None: the cache is off
@@ -55,8 +70,6 @@ def using(new: Session) -> Iterator[None]:
 
 def folder() -> Path:
     """Where the results are kept. The variable STICKINESS_CACHE moves them."""
-    from platformdirs import user_cache_path
-
     root = os.environ.get("STICKINESS_CACHE") or user_cache_path("stickiness", appauthor=False)
     return Path(root, "stickiness-results").absolute()
 
@@ -91,18 +104,19 @@ def cached[F: Callable[..., Any]](function: F, **files: Callable[[Any], list[Any
         bound = signature.bind(*args, **keywords)
         bound.apply_defaults()
         given = {each: x for each, x in bound.arguments.items() if each != "progress"}
-        inputs = [x for each in files if _is_given(given[each]) for x in files[each](given[each])]
-        paths = [each for each in inputs if isinstance(each, Path)]
-        presents = name.split(".")[1] in PRESENTATION
-        code = [session.software, presents and fingerprints.of_package()]
-        session.is_anonymised |= session.wants_anonymity() or _is_anonymised(given)
-        within = session.scratch() if session.is_anonymised else folder()
-        path = within / f"{fingerprints.of_value([name, given, paths, code])}.pickle"
+        session.watch(given)
+        if session.is_anonymised and not session.scratch:
+            return function(*args, **keywords)
+        named = [x for x in files if not isinstance(given[x], NoneType | str) or given[x]]
+        paths = [x for each in named for x in files[each](given[each]) if isinstance(x, Path)]
+        code = [session.software, name.split(".")[1] in PRESENTATION and fingerprints.of_package()]
+        digest = of_value([name, given, paths, code])
+        path = (session.scratch or folder()) / f"{digest}.pickle"
         result, said = _once(path, partial(function, *args, **keywords))
         # A reader's notice can quote a file's name or rows, which have no aliases yet.
-        withheld = session.is_anonymised and session.is_published
+        withheld = session.scratch and session.variables and (paths or "anonymise" in given)
         for message, kind in said:
-            notice(WITHHELD if withheld and (paths or "anonymise" in given) else message, kind)
+            notice(WITHHELD if withheld else message, kind)
         return result
 
     return call  # type: ignore[return-value]
@@ -118,20 +132,8 @@ def _remove(path: Path) -> None:
         path.unlink()
 
 
-def _is_given(argument: Any) -> bool:
-    return argument is not None and not (isinstance(argument, str) and not argument)
-
-
-def _is_anonymised(arguments: Mapping[str, Any]) -> bool:
-    marks = [getattr(each, "attrs", {}).get("anonymised") for each in arguments.values()]
-    return bool(arguments.get("anonymise")) or any(marks)
-
-
 def _once(path: Path, compute: Callable[[], Any]) -> tuple[Any, Said]:
     """What `path` holds, or else a new result. A second caller waits for the first."""
-    import cloudpickle
-    from filelock import FileLock
-
     with ExitStack() as stack:
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -163,3 +165,55 @@ def _with_notices(compute: Callable[[], Any]) -> tuple[Any, Said]:
         else:
             warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
     return result, said
+
+
+def of_value(value: Any) -> str:
+    """A digest that equal values share, however they were made and lie in memory."""
+    return hashlib.sha256(ascii(_plain(value)).encode()).hexdigest()
+
+
+def _plain(value: Any) -> Any:
+    """A value as lists of texts and numbers. A `Path` stands for its name and its content."""
+    match value:
+        case np.bool_() | np.integer() | np.floating() | np.str_():
+            return _plain(value.item())
+        case None | str() | int() | float():
+            return int(value) if isinstance(value, float) and value.is_integer() else value
+        case Path():
+            return "path", str(value), value.is_file() and fingerprints.sha256(value)
+        case pd.DataFrame():
+            columns = [_column(column) for _, column in value.items()]
+            about = value.about if hasattr(type(value), "about") else None
+            return "frame", _plain([value.columns, value.index, columns, value.attrs, about])
+        case pd.Series():
+            return "series", _plain([value.name, value.index, _column(value), value.attrs])
+        case pd.Index():
+            levels = [_column(value.get_level_values(level)) for level in range(value.nlevels)]
+            return "index", _plain([value.names, levels])
+        case np.ndarray() if value.dtype.names:  # the gaps between its fields hold anything
+            return _plain({name: value[name] for name in value.dtype.names})
+        case np.ndarray():
+            content = ascii(value.tolist()).encode() if value.dtype.hasobject else value.tobytes()
+            return str(value.dtype), value.shape, hashlib.sha256(content).hexdigest()
+        case Mapping() | Set():
+            items = value.items() if isinstance(value, Mapping) else value
+            return "unordered", sorted(map(_plain, items), key=ascii)
+        case list() | tuple():
+            return list(map(_plain, value))
+        case _ if type(value).__name__ == "DataArray":  # xarray's, as in a fit
+            places = {name: each.to_numpy() for name, each in value.coords.items()}
+            return _plain([value.dims, places, value.to_numpy(), value.attrs])
+        case _ if is_dataclass(value):
+            return type(value).__name__, _plain([getattr(value, x.name) for x in fields(value)])
+        case _ if hasattr(value, "__dict__") and not callable(value):
+            return type(value).__name__, _plain(vars(value))
+    return cloudpickle.dumps(value)
+
+
+def _column(column: Any) -> list[Any]:
+    """The values of a pandas column or index, as numpy arrays."""
+    if isinstance(column.dtype, np.dtype):
+        return [column.to_numpy()]
+    codes, distinct = column.factorize()  # text repeats, so each is spelt once
+    order = getattr(column.dtype, "categories", None), getattr(column.dtype, "ordered", None)
+    return [str(column.dtype), order, codes, np.asarray(distinct, object)]

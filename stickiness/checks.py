@@ -1,14 +1,17 @@
 """Check arguments against their annotations, and word any mistake as one line."""
 
+import ast
 import inspect
+import sys
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache, wraps
+from itertools import pairwise
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Self, TypeAliasType, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, SkipValidation, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation, ValidationError, create_model
 from pydantic.fields import FieldInfo
 
 from stickiness.errors import InputError, unknown
@@ -100,10 +103,26 @@ def allowed(field: FieldInfo) -> str:
     return _in_words(field.annotation) + (f", {' and '.join(limits)}" if limits else "")
 
 
+def declared(alias: TypeAliasType) -> Any:
+    """An alias's type, with the meaning that the docstring below it gives."""
+    meaning = _docstrings(str(alias.__module__)).get(alias.__name__)
+    return Annotated[alias.__value__, Field(description=meaning)] if meaning else alias.__value__
+
+
+@cache
+def _docstrings(module: str) -> dict[str, str]:
+    lines = pairwise(ast.parse(inspect.getsource(sys.modules[module])).body)
+    return {
+        alias.name.id: " ".join(ast.literal_eval(below.value).split())
+        for alias, below in lines
+        if isinstance(alias, ast.TypeAlias) and isinstance(below, ast.Expr)
+    }
+
+
 def _field(argument: inspect.Parameter) -> Any:
     """An argument as pydantic declares a field. The function fills in its own default."""
     kind = argument.annotation
-    kind = kind.__value__ if isinstance(kind, TypeAliasType) else kind
+    kind = declared(kind) if isinstance(kind, TypeAliasType) else kind
     if any(isinstance(each, SkipValidation) for each in get_args(kind)):  # type: ignore[misc]
         kind = Any
     return (tuple[kind, ...] if argument.kind == argument.VAR_POSITIONAL else kind), None  # type: ignore[valid-type]

@@ -11,10 +11,9 @@ import xarray as xr
 
 import stickiness as st
 from stickiness import cache, fingerprints
+from stickiness.cache import of_value
 from stickiness.cli import main
 from stickiness.errors import notice
-from stickiness.fingerprints import of_value
-from stickiness.report.session import _cache_session
 
 ROWS = "product,week,price\ntea,1,3\ntea,2,4\n"
 
@@ -22,7 +21,7 @@ ROWS = "product,week,price\ntea,1,3\ntea,2,4\n"
 @pytest.fixture
 def session(tmp_path, monkeypatch):
     monkeypatch.setenv("STICKINESS_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(cache, "session", cache.Session(lambda: tmp_path / "scratch"))
+    monkeypatch.setattr(cache, "session", cache.Session())
     return cache.session
 
 
@@ -65,7 +64,7 @@ def test_two_callers_at_once_compute_it_once(session, slow):
 def test_other_code_or_libraries_compute_it_again(session, slow, monkeypatch, changed):
     slow(3)
     monkeypatch.setattr(fingerprints, changed, lambda *_: "new")
-    monkeypatch.setattr(cache, "session", cache.Session(session.scratch))
+    monkeypatch.setattr(cache, "session", cache.Session())
     slow(3)
     assert slow.runs == 2
 
@@ -115,7 +114,7 @@ def test_an_anonymised_call_and_all_that_follow_keep_nothing(session, slow, tmp_
     (file := tmp_path / "a.csv").write_text(ROWS)
     st.read_prices(file, anonymise=True)
     slow(3), slow(3)
-    assert slow.runs == 1 and not cache.folder().exists()
+    assert slow.runs == 2 and not cache.folder().exists()
 
 
 def test_an_anonymised_report_withholds_a_readers_notices(session, tmp_path):
@@ -124,10 +123,10 @@ def test_an_anonymised_report_withholds_a_readers_notices(session, tmp_path):
 
     read.__module__ = "stickiness.made_up"
     read = cache.cached_with(source=lambda path: [path])(read)
-    session.is_anonymised = True
+    session.scratch = tmp_path / "scratch"
     with pytest.warns(st.Notice, match="Beer"):
         read(tmp_path)
-    session.is_published = True
+    session.variables = {"seed": 0}  # as in a chapter
     with pytest.warns(st.Notice, match="withheld") as notices:
         read(tmp_path)
     assert "Beer" not in str(notices[0].message)
@@ -178,6 +177,6 @@ def test_one_draw_among_many_changes_the_digest_of_a_fits_draws():
 
 @pytest.mark.parametrize("cell", [{"anonymise": True}, {"reading": {"anonymise": True}}])
 def test_a_notebook_whose_parameters_ask_for_anonymity_keeps_nothing(session, slow, cell):
-    with cache.using(_cache_session(cell)):
+    with cache.using(cache.Session(None, cell)):
         slow(3), slow(3)
-    assert slow.runs == 1 and not cache.folder().exists()
+    assert slow.runs == 2 and not cache.folder().exists()

@@ -44,8 +44,7 @@ class Explorer:
 
     def __init__(self, panel: pd.DataFrame) -> None:
         self.index, self.rates = index_series(panel), learn_rates(panel)
-        self.firsts = self.index.rows.take(self.index.offsets[:-1])
-        products = self.firsts.drop_duplicates("product").drop(columns="store", errors="ignore")
+        products = self.index.rows.drop_duplicates("product").drop(columns="store", errors="ignore")
         menus = {
             "product": [(series_name(row), row["product"]) for _, row in products.iterrows()],
             "store": [],
@@ -69,57 +68,41 @@ class Explorer:
     def _update(self, moved: str) -> None:
         if self.busy:  # one control is setting another
             return
+        product, store, window = (self.controls[x] for x in ["product", "store", "regular_window"])
+        rows = self.index.rows[self.index.rows["product"] == product.value]
+        usual = published_window(self.controls["regular_method"].value, self.index)
         self.busy = True
         try:
-            if moved == "product":
-                self._list_stores()
+            if moved == "product":  # stay in this store if it sells the product
+                before = store.value
+                store.options = list(rows["store"].unique()) if "store" in rows else ["all"]
+                store.value = before if before in store.options else store.options[0]
             if moved == "regular_method":
-                self._start_window()
-            self._redraw()
+                window.max = max(window.max, 2 * usual)
+                window.value = usual
+            self._redraw(rows, is_usual=window.value == usual)
         except InputError as error:
             self.status.value = str(error)
         finally:
             self.busy = False
 
-    def _list_stores(self) -> None:
-        """Offer the product's stores, and stay in this one if it sells the product."""
-        menu, selling = self.controls["store"], self._of_product(self.firsts)
-        stores, before = list(selling.get("store", ["all"])), menu.value
-        menu.options = stores
-        menu.value = before if before in stores else stores[0]
-
-    def _start_window(self) -> None:
-        slider, usual = self.controls["regular_window"], self._published_window()
-        slider.max = max(slider.max, 2 * usual)
-        slider.value = usual
-
-    def _published_window(self) -> int:
-        return published_window(self.controls["regular_method"].value, self.index)
-
-    def _of_product(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return rows[rows["product"] == self.controls["product"].value]
-
-    def _redraw(self) -> None:
+    def _redraw(self, product: pd.DataFrame, is_usual: bool) -> None:
         method, store = self.controls["regular_method"].value, self.controls["store"].value
         chosen: dict[str, Any] = {name: self.controls[name].value for name in [*SLIDERS, "rules"]}
         for_periods, for_regular = options_for("periods", **chosen), options_for(method, **chosen)
         for name in SLIDERS:
             used = name in for_periods or name in for_regular
             self.boxes[name].layout.display = "flex" if used else "none"
-        if chosen["regular_window"] == self._published_window():
+        if is_usual:
             for_regular.pop("regular_window", None)  # unset, a quarter is the calendar's
         if method == "model":
             for_regular["rates"] = self.rates
-
-        product = self._of_product(self.index.rows)
         regular = regular_prices(product, method, **for_regular)
         self.regular = regular[regular["store"] == store] if "store" in regular else regular
         self.fit = estimate(self.regular, **for_periods)
         self.picture.value = png(_both(self.fit.prices, self.regular, self.index.calendar.noun))
         changes = self.regular["regular_price"].diff().abs().gt(0).sum()
-        self.status.value = (
-            f"Periods: {len(self.fit.periods)}. Changes of regular price: {changes}."
-        )
+        self.status.value = f"Periods: {len(self.fit.periods)}. Regular changes: {changes}."
 
 
 def _slider(name: str) -> widgets.Widget:

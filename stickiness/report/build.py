@@ -3,28 +3,24 @@
 import json
 import shutil
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from stickiness.errors import InputError
-from stickiness.files.output.publisher import publishing
-from stickiness.files.output.receipts import read_json
+from stickiness.files.output.publisher import publishing, read_json
 from stickiness.files.output.scratch import scratch_folder
 from stickiness.fingerprints import sha256
 from stickiness.parameters import Parameters
-from stickiness.report import headlines
-from stickiness.report.contents import Book, Source
+from stickiness.report import kernels
+from stickiness.report.contents import Book
 from stickiness.report.edition import edition_of
-from stickiness.report.exhibits import write_results
 from stickiness.report.inputs import Inputs
-from stickiness.report.kernels import Kernels
-from stickiness.report.notebook import Executed
-from stickiness.report.render.quarto import find_quarto
+from stickiness.report.notebook import Executed, write_results
+from stickiness.report.render.quarto import KEPT, find_quarto
 
 RECORD = "run.json"
-FORMAT = 3  # of the record and the executed notebooks. Chapters of another format are run again
-KEPT = ".render"  # what a render leaves for the next. No browser shows it as a page
+FORMAT = 4  # of the record and the executed notebooks. Chapters of another format are run again
 
 
 def build(
@@ -46,31 +42,29 @@ def build(
         last, draft = read_json(out / RECORD), publisher.draft
         if parameters.anonymise and not last.get("parameters", {}).get("anonymise"):
             last = {}  # an anonymised build takes nothing from one that has names
-        done = _kept(book, out, last)
-        stale = [x for x in book.chapters if x not in done or inputs.changes(x, done[x].stamp)]
+        before = last["chapters"] if last.get("format") == FORMAT else {}
+        there = [x for x in book.chapters if x.name in before and (out / x.notebook).is_file()]
+        done = {source: Executed.load(source, out) for source in there}
+        stale = [x for x in book.chapters if x not in done or inputs.changes(done[x])]
         lost = set(last.get("chapters", {})) - {source.name for source in done}
         due = [x for x in book.chapters if x.name in {*chosen, *lost}] if chosen else stale
-        quarto = find_quarto()
-        record: dict[str, Any] = {
-            "format": FORMAT,
-            "parameters": inputs.parameters,
-            "sha256": inputs.hashes,
-            "versions": inputs.versions,
-            "book": inputs.layout,
-        }
+        if due:
+            kernels.warm_up()
+        quarto, record = find_quarto(), {"format": FORMAT, **inputs.record}
         if rendering:
             record["renderer"] = f"quarto {quarto.version}" if quarto else "nbconvert"
         if not due and _still_holds(last, record, book, out):
-            print("Nothing has changed.")
-            return print(where if rendering else headlines.listed(last["chapters"]))
+            return print("Nothing has changed.", where if rendering else _listed(before), sep="\n")
         with scratch_folder() as scratch:
-            done |= _executed(due, inputs, scratch)
+            from stickiness.report.execute import execute  # slow to import
+
+            done |= execute(due, inputs, scratch)
             chapters = write_results([done[x] for x in book.chapters if x in done], draft)
-            record["chapters"] = {x.source.name: _entry(x, due, inputs, draft) for x in chapters}
+            entries = {x.source.name: _entry(x, x.source in due, inputs, draft) for x in chapters}
             if not rendering:
-                print(headlines.listed(record["chapters"]))
-            if last.get("format") == FORMAT:
-                print(headlines.moved(last["chapters"], record["chapters"]))
+                print(_listed(entries))
+            if before:
+                print(_moved(before, entries))
                 with suppress(FileNotFoundError):
                     shutil.copytree(out / KEPT, draft / KEPT)
             if rendering:
@@ -79,9 +73,8 @@ def build(
 
                 paper = front.Paper(book, chapters, inputs)
                 record["pictures"] = site.render(paper, quarto, draft, scratch)
-        files = sorted(x.relative_to(draft).as_posix() for x in draft.rglob("*") if x.is_file())
-        (draft / RECORD).write_text(json.dumps(record | {"files": [*files, RECORD]}, indent=1))
-        publisher.publish()
+        record |= {"chapters": entries, "files": [*publisher.drafted, RECORD]}
+        publisher.publish({RECORD: json.dumps(record, indent=1)})
     return print(where if rendering else f"The results are in {out}, and no page is rendered.")
 
 
@@ -96,29 +89,33 @@ def _still_holds(last: dict[str, Any], record: dict[str, Any], book: Book, out: 
     )
 
 
-def _kept(book: Book, out: Path, last: dict[str, Any]) -> dict[Source, Executed]:
-    """The last build's chapters that are still there."""
-    names = last["chapters"] if last.get("format") == FORMAT else {}
-    there = [x for x in book.chapters if x.name in names and (out / x.notebook).is_file()]
-    return {source: Executed.load(source, out) for source in there}
-
-
-def _executed(due: list[Source], inputs: Inputs, scratch: Path) -> dict[Source, Executed]:
-    if not due:
-        return {}
-    with closing(Kernels(len(due), scratch, inputs.privacy == "anonymised")) as kernels:
-        from stickiness.report.execute import execute  # slow to import, as the kernels start
-
-        return {run.source: run for run in execute(due, inputs, kernels, scratch)}
-
-
-def _entry(chapter: Executed, due: list[Source], inputs: Inputs, site: Path) -> dict[str, Any]:
+def _entry(chapter: Executed, has_run: bool, inputs: Inputs, site: Path) -> dict[str, Any]:
     headline = chapter.opening["headline"]
     return {
-        "executed": chapter.source in due,
+        "executed": has_run,
         "seconds": chapter.record["seconds"],
-        "out_of_date": inputs.changes(chapter.source, chapter.stamp),
+        "out_of_date": inputs.changes(chapter),
         "headline": {each["name"]: each["numbers"][0] for each in headline},
         "estimates": headline,
         "sha256": sha256(site / chapter.source.notebook),
     }
+
+
+def _listed(entries: dict[str, Any]) -> str:
+    lines = ["Headlines:"]
+    for chapter, found in entries.items():
+        stale = " (out of date)" if found["out_of_date"] else ""
+        lines += [f"  {chapter}: {x['name']}: {x['stated']}{stale}" for x in found["estimates"]]
+    return "\n".join(lines)
+
+
+def _moved(before: dict[str, Any], after: dict[str, Any]) -> str:
+    """Each headline that differs, among the chapters that both runs have."""
+    lines = []
+    for chapter in (name for name in after if name in before):
+        old, new = ({x["name"]: x for x in run[chapter]["estimates"]} for run in (before, after))
+        for name in (name for name in old | new if old.get(name) != new.get(name)):
+            was, now = (run[name]["stated"] if name in run else "none" for run in (old, new))
+            change = f"{now}, but for its later digits" if was == now else f"{was} -> {now}"
+            lines.append(f"  {chapter}: {name}: {change}")
+    return "\n".join(["Headlines that moved:", *lines]) if lines else "No headline moved."

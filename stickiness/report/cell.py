@@ -11,12 +11,13 @@ from contextlib import suppress
 from typing import Any
 
 from stickiness.errors import InputError, unknown
-from stickiness.parameters import Parameters, within
+from stickiness.parameters import DICTS, Parameters, within
 from stickiness.report.parameters import FILE_PARAMETERS
 
-DICTS = "reading", "selecting", "dividing", "filtering", "counting", "trip_reading", "fitting"
 GROUPS = {name: within(name) for name in DICTS}
 HEADING = "# Parameters"  # a kernel is not told a cell's tags. papermill's cell starts so too
+# What a chapter must take along with its files, or it would read them wrongly or leak their names.
+NEEDS = {"data": ["reading"], "trips": ["trip_reading", "anonymise"]}
 COMPUTED = object()  # stands for a value that is not written out, such as a DataFrame
 
 
@@ -33,7 +34,7 @@ def assignments(code: str) -> dict[str, Any]:
     return {name: value for name, value in values.items() if name.isidentifier()}
 
 
-def check_values(cell: Mapping[str, Any]) -> None:
+def _check_values(cell: Mapping[str, Any]) -> None:
     """Refuse a misspelt name, or a value out of range, with the remedy."""
     for name in cell:
         if name not in GROUPS and name not in Parameters.model_fields:
@@ -47,9 +48,7 @@ def check_values(cell: Mapping[str, Any]) -> None:
             if name in cell:
                 raise InputError(f"{name} has a line of its own. Take it out of {group}.")
             if name in Parameters.model_fields and name not in GROUPS[group]:
-                raise InputError(
-                    f"{group} cannot hold {name}. It holds {', '.join(GROUPS[group])}."
-                )
+                raise InputError(f"{group} cannot hold {name}, only {', '.join(GROUPS[group])}.")
         written |= keywords
     Parameters.parse({name: x for name, x in written.items() if name not in FILE_PARAMETERS})
 
@@ -61,7 +60,7 @@ def check_cell(code: str, history: Sequence[str]) -> None:
     takes it. That shows when a cell first passes `**reading` without it.
     """
     if code.startswith(HEADING):
-        return check_values(assignments(code))
+        return _check_values(assignments(code))
     latest = next((cell for cell in reversed(history) if cell.startswith(HEADING)), "")
     others = "\n".join(cell for cell in [*history, code] if not cell.startswith(HEADING))
     for group in re.findall(rf"\*\*({'|'.join(DICTS)})\b", code):
@@ -69,6 +68,23 @@ def check_cell(code: str, history: Sequence[str]) -> None:
             if not re.search(rf"(?<![.\w]){name}\b(?!=[^=])", others):  # other than as a keyword
                 raise InputError(f'No call takes {name}. Write it as {group} = {{"{name}": …}}.')
     return None
+
+
+def check_chapter(name: str, cell: Mapping[str, Any], run: Mapping[str, Any]) -> None:
+    """Refuse a parameters cell that is wrong, and say where the run overrules an edited one."""
+    try:
+        _check_values(cell)
+    except InputError as error:
+        raise InputError(f"In the parameters cell of chapter {name}: {error}") from None
+    defaults, taken = Parameters().model_dump(mode="json"), parameters_in(cell)
+    for needed in (each for files in NEEDS if files in cell for each in NEEDS[files]):
+        if lost := [x for x in parameters_in([needed]) if x not in taken and run[x] != defaults[x]]:
+            remedy = f"Add {needed} to its parameters cell, and pass it on."
+            raise InputError(f"{lost[0]} would not reach chapter {name}. {remedy}")
+    for each, value in cell.items():
+        usual = [{}] if each in GROUPS else [defaults[each], run[each], None]
+        if value not in usual and [value] not in usual:
+            print(f"Chapter {name} sets {each}, but a build takes it from -p or a parameter file.")
 
 
 def parameters_in(cell: Iterable[str]) -> list[str]:

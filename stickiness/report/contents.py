@@ -2,16 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from stickiness.book import BOOK
 from stickiness.errors import InputError, notice, unknown
-from stickiness.fingerprints import sha256
-from stickiness.report.settings import SETTINGS, merged, read_settings, tidied
+from stickiness.fingerprints import of_files, sha256
 
+SETTINGS = "_quarto.yml"
+TITLE_PAGE = ["title", "subtitle", "author", "date"]  # Quarto reads a book's under `book` only
 OUR_KEY = "stickiness"  # in the settings, it tells a book of ours from any other Quarto project
 SUFFIXES = [".py", ".ipynb", ".qmd"]  # in order of preference
 
@@ -81,13 +85,10 @@ class Book:
     @property
     def assets(self) -> dict[str, bytes]:
         """Styles, the bibliography and the files that settings name, by their staged paths."""
-        styles = sorted(BOOK.glob("notebooks/book/*.*"))
-        assets = {f"book/{x.name}": x.read_bytes() for x in styles if x.suffix != ".qmd"}
+        paths = {f"book/{x.name}": x for x in sorted(BOOK.glob("notebooks/book/*.*"))}
+        paths |= {x: self.folder / x for x in _files_named(repr(self.settings), self.folder)}
+        assets = {name: x.read_bytes() for name, x in paths.items() if x.suffix not in SUFFIXES}
         works = sorted(BOOK.glob("notebooks/references/*.bib")) + sorted(self.folder.glob("*.bib"))
-        named = _files_named(repr(self.settings), self.folder)
-        assets |= {
-            x: (self.folder / x).read_bytes() for x in named if Path(x).suffix not in SUFFIXES
-        }
         return assets | {"references.bib": b"\n".join(map(Path.read_bytes, works))}
 
     def digests(self, names: Iterable[str]) -> dict[str, str | None]:
@@ -95,14 +96,30 @@ class Book:
         paths = {name: self.folder / name for name in names}
         return {name: sha256(path) if path.is_file() else None for name, path in paths.items()}
 
-    def helpers(self, source: Source) -> list[Path]:
-        """What a user's chapter may read: modules beside it or in packages, and files it names."""
+    def digest(self, source: Source) -> str:
+        """Of a page and, for a user's chapter, the modules beside it and the files it names."""
+        folder, paths = source.path.parent, {source.path}
         if source.is_ours or not source.is_chapter:
-            return []
-        folder = source.path.parent
-        modules = set(_modules_in(folder)) - {page.path for page in self.pages}
-        code = b"\n".join(map(Path.read_bytes, [source.path, *modules])).decode(errors="replace")
-        return sorted(modules | {folder / name for name in _files_named(code, folder)})
+            return of_files(paths, folder)
+        paths |= set(_modules_in(folder)) - {page.path for page in self.pages}
+        code = b"\n".join(map(Path.read_bytes, paths)).decode(errors="replace")
+        paths |= {folder / name for name in _files_named(code, folder)}
+        return of_files(paths, folder) + of_files(_our_pages(), BOOK)  # an old copy runs as ours
+
+    def project(self, made: Collection[str]) -> dict[str, Any]:
+        """The settings with which Quarto renders the pages of these names."""
+        settings: dict[str, Any] = self.settings | {"bibliography": "references.bib"}
+        if self.is_brief:
+            article = {"render": ["index.qmd"], "output-dir": "_book", "lib-dir": "site_libs"}
+            return settings | {"project": article}
+        book = settings["book"] | {"output-file": "report", "chapters": [], "appendices": []}
+        pages = [page for page in self.pages if page.page in made]
+        for (appendix, part), group in groupby(pages, lambda page: (page.appendix, page.part)):
+            names = [page.page for page in group]
+            entries = [{"part": part, "chapters": names}] if part else names
+            book["appendices" if appendix else "chapters"] += entries
+        book = {key: value for key, value in book.items() if value != []}
+        return settings | {"project": {"type": "book"}, "book": book}
 
     def find(self, name: str) -> Source:
         """The chapter called `periods`, `02_periods`, `02_periods.py` or `2`, or appendix `A`."""
@@ -133,7 +150,35 @@ def open_book(folder: Path) -> Book:
     file = own.get("parameters") if isinstance(own, dict) else None
     pages = _pages(theirs.get("book"), _pages_in(folder) + _our_pages(), folder)
     shared = ours.settings | {"book": {"title": ours.title}}
-    return Book(folder, merged(shared, tidied(theirs)), pages, folder / file if file else None)
+    return Book(folder, merged(shared, _tidied(theirs)), pages, folder / file if file else None)
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    try:
+        settings = yaml.safe_load(path.read_bytes())
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    return settings if isinstance(settings, dict) else {}
+
+
+def merged(ours: Any, theirs: Any) -> Any:
+    if not (isinstance(ours, dict) and isinstance(theirs, dict)):
+        return theirs
+    return ours | {key: merged(ours.get(key), value) for key, value in theirs.items()}
+
+
+def _tidied(settings: dict[str, Any]) -> dict[str, Any]:
+    """A user's settings in the one form that ours have. Typst makes the PDF."""
+    given = settings.get("format") or {}
+    if not isinstance(given, dict):
+        given = dict.fromkeys(map(str, given if isinstance(given, list) else [given]))
+    formats = {}
+    for name, options in given.items():
+        if name not in ("html", "pdf", "typst", "docx"):
+            raise InputError(f"{SETTINGS} asks for {name}, but the formats are html, pdf and docx.")
+        formats[name.replace("pdf", "typst")] = options if isinstance(options, dict) else {}
+    title_page = {key: settings.pop(key) for key in TITLE_PAGE if key in settings}
+    return settings | {"book": title_page | settings["book"], "format": formats}
 
 
 def _our_pages() -> list[Path]:
@@ -170,9 +215,9 @@ def _pages(book: Any, candidates: list[Path], folder: Path) -> list[Source]:
     names = [page.name for page in pages]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"{SETTINGS} lists {twice[0]} twice. Give a copy a name of its own.")
-    front = [page for page in pages if page.stem == "index"]
-    rest = [page for page in pages if page.stem != "index"]
-    return (front or [Source(_locate("index", candidates, folder))]) + rest
+    if not any(page.stem == "index" for page in pages):
+        pages.append(Source(_locate("index", candidates, folder)))
+    return sorted(pages, key=lambda page: page.stem != "index")
 
 
 def _entries(listed: Any, part: str | None = None) -> Iterator[tuple[str, str | None]]:

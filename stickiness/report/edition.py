@@ -6,9 +6,8 @@ from dataclasses import replace
 from stickiness.book import BOOK
 from stickiness.files.sources import example_name
 from stickiness.parameters import Parameters
-from stickiness.report.contents import Book, Source
+from stickiness.report.contents import TITLE_PAGE, Book, Source, merged, read_settings
 from stickiness.report.notebook import cell_parameters, read_notebook
-from stickiness.report.settings import TITLE_PAGE, merged, read_settings
 
 TEACHING = ("exercise", "solution", "lesson")  # tags of the cells that a brief edition drops
 
@@ -41,18 +40,9 @@ def _brief(book: Book, asked: Collection[str]) -> Book:
     return replace(book, settings=settings, pages=pages, is_brief=True)
 
 
-def _subject(chapter: Source) -> str | None:
-    """What a chapter studies, by its parameters cell: `data` (prices), `trips` or neither."""
-    takes = cell_parameters(read_notebook(chapter))
-    return next((name for name in ("data", "trips") if name in takes), None)
-
-
 def _on_shoppers(book: Book) -> list[Source]:
-    """The chapters that study trips, with the theory of ours that shares their part."""
-    subjects = {chapter: _subject(chapter) for chapter in book.chapters}
-    parts = {chapter.part for chapter, subject in subjects.items() if subject == "trips"} - {None}
-    return [
-        chapter
-        for chapter, subject in subjects.items()
-        if subject == "trips" or (subject is None and chapter.is_ours and chapter.part in parts)
-    ]
+    """The chapters that take trips alone, with the theory of ours that shares their part."""
+    takes = {x: cell_parameters(read_notebook(x)).keys() & {"data", "trips"} for x in book.chapters}
+    studies = [chapter for chapter in takes if takes[chapter] == {"trips"}]
+    parts = {chapter.part for chapter in studies} - {None}
+    return [x for x in takes if x in studies or (x.is_ours and x.part in parts and not takes[x])]

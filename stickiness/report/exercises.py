@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from IPython import get_ipython
 
 from stickiness.errors import InputError
 
@@ -34,15 +35,8 @@ def starter(solution: str, name: str) -> str:
     return "\n".join([*filter(None, lines), f'check("{name}", {", ".join(answers)})'])
 
 
-def sealed(solution: str) -> bytes:
-    """What `check` reads."""
-    return zlib.compress(solution.encode())
-
-
 def check(name: str, *given: Any) -> None:
     """Say whether the answers to an exercise are right, to within half a per cent."""
-    from IPython import get_ipython
-
     file = Path(CHECKS, name)
     if not file.is_file():
         raise InputError(f"{file} is missing. Keep the notebook in the handout's folder.")
@@ -50,7 +44,8 @@ def check(name: str, *given: Any) -> None:
     answers = dict(zip(_answers(solution), given, strict=True))
     if blank := [variable for variable, value in answers.items() if value is ...]:
         return print(f"Not answered yet: {', '.join(blank)}.")
-    right = {key: _own_copy(value) for key, value in get_ipython().user_ns.items()}
+    right = dict(get_ipython().user_ns)  # with frames of its own, since it may add a column
+    right |= {key: x.copy(deep=False) for key, x in right.items() if isinstance(x, pd.DataFrame)}
     exec(compile(ast.Module(_work(solution), []), name, "exec"), right)
     return print(*(f"{x}: {_mark(answers[x], eval(x, right))}" for x in answers), sep="\n")
 
@@ -74,11 +69,6 @@ def _numbers(value: Any) -> np.ndarray:
     if isinstance(value, pd.DataFrame):
         value = value.select_dtypes(["number", "bool"])
     return np.asarray(value, float).ravel()
-
-
-def _own_copy(value: Any) -> Any:
-    """A solution may add a column to a frame, and must not add it to the student's."""
-    return value.copy(deep=False) if isinstance(value, pd.DataFrame) else value
 
 
 def _answers(solution: str) -> dict[str, ast.stmt]:

@@ -10,9 +10,10 @@ from typing import Any
 from stickiness.files import input_files
 from stickiness.files.anonymous import anonymise_parameters, fingerprint
 from stickiness.files.output.publisher import Privacy
-from stickiness.fingerprints import of_files, of_package, sha256, versions
+from stickiness.fingerprints import of_package, sha256, versions
 from stickiness.parameters import Parameters
 from stickiness.report.contents import Book, Source
+from stickiness.report.notebook import Executed
 from stickiness.report.parameters import FILE_PARAMETERS
 
 
@@ -33,12 +34,18 @@ class Inputs:
             if value != self.parameters[name]
         }
         for name, paths in files.items():
-            self._unseen[name] = fingerprint([self.hashes[name], *map(_local, paths)], paths)
+            local = [str(x).removeprefix(os.getcwd()) for x in paths]  # the folder may move whole
+            self._unseen[name] = fingerprint([self.hashes[name], *local], paths)
             self.parameters[name] = _without_folders(self.parameters[name])
         self.versions, self.package = versions(), of_package()
-        self._pages = {x: of_files([x.path, *book.helpers(x)], x.path.parent) for x in book.pages}
+        self._pages = {page: book.digest(page) for page in book.pages}
         pages = [(page.stem, page.part, page.appendix, each) for page, each in self._pages.items()]
-        self.layout = hashlib.sha256(repr([book.settings, book.assets, pages]).encode()).hexdigest()
+        self.record: dict[str, Any] = {
+            "parameters": self.parameters,
+            "sha256": self.hashes,
+            "versions": self.versions,
+            "book": hashlib.sha256(repr([book.settings, book.assets, pages]).encode()).hexdigest(),
+        }
 
     def stamp(self, source: Source, uses: Iterable[str]) -> dict[str, Any]:
         """All that decides a chapter's results, given the parameters that it reads."""
@@ -50,9 +57,10 @@ class Inputs:
             "library versions": self.versions,
         }
 
-    def changes(self, source: Source, stamp: dict[str, Any]) -> list[str]:
-        """What differs between now and the run that left `stamp`."""
-        now = self.stamp(source, stamp)
+    def changes(self, chapter: Executed) -> list[str]:
+        """What differs between now and the chapter's run."""
+        stamp = chapter.record["stamp"]
+        now = self.stamp(chapter.source, stamp)
         return [name for name in stamp if stamp[name] != now[name]]
 
 
@@ -60,11 +68,6 @@ def _digest(paths: list[Path]) -> str:
     """One SHA-256 of these files' contents. For a single file it is what `sha256sum` prints."""
     digests = "".join(map(sha256, paths))
     return digests if len(paths) == 1 else hashlib.sha256(digests.encode()).hexdigest()
-
-
-def _local(path: Path) -> str:
-    """A path that stays the same if the current folder is moved whole."""
-    return str(path).removeprefix(os.getcwd())
 
 
 def _without_folders(files: str | list[str]) -> str | list[str]:

@@ -1,6 +1,8 @@
 """A chapter's notebook, and what the book takes from its outputs once it has run."""
 
+import json
 import re
+from base64 import b64decode
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,13 +14,16 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
 from stickiness.errors import InputError
+from stickiness.files.output.publisher import write_files
 from stickiness.report.cell import assignments
 from stickiness.report.contents import Source
+from stickiness.report.markup import labels, relabelled
 
 KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
 def read_notebook(source: Source) -> NotebookNode:
+    """The cells of this edition. They open with a title and a label, for the front matter."""
     if re.search(rb"^<{7} ", source.path.read_bytes(), re.MULTILINE):
         raise InputError(f"{source.path.name} has a merge conflict. Resolve it, at `<<<<<<<`.")
     try:
@@ -27,26 +32,18 @@ def read_notebook(source: Source) -> NotebookNode:
         cause = str(error).partition("\n")[0][:100]
         raise InputError(f"{source.path.name} cannot be read as a notebook: {cause}") from None
     notebook.metadata = NotebookNode(kernelspec=NotebookNode(KERNELSPEC))
-    notebook.cells = [x for x in notebook.cells if not any(tagged(x, t) for t in source.without)]
-    _give_heading(notebook, source)
-    return notebook
-
-
-def _give_heading(notebook: NotebookNode, source: Source) -> None:
-    """See that a chapter opens with a title and a label, which the front matter needs."""
-    first = notebook.cells[0] if notebook.cells else None
-    if not (first and first.cell_type == "markdown" and first.source.startswith("# ")):
-        first = new_markdown_cell(f"# {source.name.replace('_', ' ').capitalize()}")
-        notebook.cells.insert(0, first)
-    heading, newline, rest = first.source.partition("\n")
+    cells = notebook.cells = [cell for cell in notebook.cells if not tagged(cell, *source.without)]
+    if not (cells and cells[0].cell_type == "markdown" and cells[0].source.startswith("# ")):
+        cells.insert(0, new_markdown_cell(f"# {source.name.replace('_', ' ').capitalize()}"))
+    heading, newline, rest = cells[0].source.partition("\n")
     if not re.search(r"\{.*\}\s*$", heading):
-        first.source = f"{heading} {{#sec-{source.slug}}}{newline}{rest}"
+        cells[0].source = f"{heading} {{#sec-{source.slug}}}{newline}{rest}"
+    return notebook
 
 
 def cell_parameters(notebook: NotebookNode) -> dict[str, object]:
     """The assignments in a notebook's parameters cell."""
-    code = "\n".join(cell.source for cell in notebook.cells if tagged(cell, "parameters"))
-    return assignments(code)
+    return assignments("\n".join(x.source for x in notebook.cells if tagged(x, "parameters")))
 
 
 def facts(output: NotebookNode) -> dict[str, Any]:
@@ -54,22 +51,14 @@ def facts(output: NotebookNode) -> dict[str, Any]:
     return output.get("metadata", {}).get("stickiness", {})
 
 
-def exhibit_label(exhibit: dict[str, Any]) -> str:
-    """What prose cites a figure or a table by, as in `fig-prices`."""
-    return f"{'fig' if exhibit['kind'] == 'figure' else 'tbl'}-{exhibit['label']}"
-
-
-def tagged(cell: NotebookNode, tag: str) -> bool:
-    return tag in cell.metadata.get("tags", [])
+def tagged(cell: NotebookNode, *tags: str) -> bool:
+    return any(tag in tags for tag in cell.metadata.get("tags", []))
 
 
 @dataclass(frozen=True)
 class Executed:
     source: Source
     notebook: NotebookNode
-
-    def save(self, site: Path) -> None:
-        nbformat.write(self.notebook, site / self.source.notebook)
 
     @classmethod
     def load(cls, source: Source, site: Path) -> Self:
@@ -78,6 +67,11 @@ class Executed:
     def outputs(self, *kinds: str) -> Iterator[NotebookNode]:
         for cell in self.notebook.cells:
             yield from (out for out in cell.get("outputs", []) if facts(out).get("kind") in kinds)
+
+    @property
+    def exhibits(self) -> list[dict[str, Any]]:
+        """What is known of each figure and table. Prose refers to one by its `reference`."""
+        return [facts(output) for output in self.outputs("figure", "table")]
 
     @property
     def opening(self) -> dict[str, Any]:
@@ -94,21 +88,13 @@ class Executed:
         return self.notebook.metadata["stickiness"]
 
     @property
-    def stamp(self) -> dict[str, Any]:
-        return self.record["stamp"]
-
-    @property
-    def heading(self) -> str:
-        return self.notebook.cells[0].source.splitlines()[0]
-
-    @property
     def title(self) -> str:
-        return self.heading.lstrip("# ").partition(" {")[0]
+        return self.notebook.cells[0].source.splitlines()[0].lstrip("# ").partition(" {")[0]
 
     @property
     def reference(self) -> str:
         """Markdown that refers to the chapter."""
-        label = re.search(r"\{#(sec-[\w-]+)", self.heading)
+        label = re.match(r".*\{#(sec-[\w-]+)", self.notebook.cells[0].source)
         return f"@{label[1]}" if label else self.title
 
     @property
@@ -116,3 +102,31 @@ class Executed:
         """The paragraph in bold under the title, or else the title."""
         found = re.search(r"^\*\*(.+?)\*\*$", self.notebook.cells[0].source, re.M | re.S)
         return " ".join(found[1].split()) if found else f"{self.title}."
+
+
+def write_results(chapters: list[Executed], site: Path) -> list[Executed]:
+    """Write the notebooks, figures and tables.
+
+    Gives the chapters, each with its name added to any label that another has. Ours go first.
+    """
+    taken: set[str] = set()
+    written, files = {}, {}
+    for chapter in sorted(chapters, key=lambda chapter: not chapter.source.is_ours):
+        source, notebook = chapter.source, chapter.notebook
+        files[source.notebook] = nbformat.writes(notebook)
+        prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+        own = {*labels(prose), *(exhibit["reference"][1:] for exhibit in chapter.exhibits)}
+        text = relabelled(json.dumps(notebook), taken & own, f"-{source.slug}")
+        written[source] = Executed(source, nbformat.from_dict(json.loads(text)))
+        taken |= own
+        for output in written[source].outputs("figure", "table"):
+            exhibit = facts(output)
+            label = exhibit["label"] = exhibit["reference"].partition("-")[2]
+            if "csv" in exhibit:
+                files[f"tables/{label}.csv"] = exhibit["csv"]
+            if exhibit["kind"] == "figure":
+                files[f"figures/{label}.png"] = b64decode(output.data["image/png"])
+            else:
+                files[f"tables/{label}.tex"] = exhibit["latex"]
+    write_files(files, site)
+    return [written[chapter.source] for chapter in chapters]

@@ -4,7 +4,10 @@ Each is ordinary notebook output, and nothing is remembered from one call to the
 can be run again. What the book needs beyond that (labels, alt text, CSV) rides in the metadata.
 """
 
+import functools
 import json
+import os
+import warnings
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -16,9 +19,10 @@ import pandas as pd
 from IPython import get_ipython
 from IPython.display import display
 
-from stickiness.errors import InputError, NotEnoughData
+from stickiness import cache
+from stickiness.errors import InputError, NoEffect, NotEnoughData, Notice
 from stickiness.files.export import csv_text
-from stickiness.report import session
+from stickiness.report.cell import check_cell
 from stickiness.report.prose import literal, stated
 from stickiness.report.readable import References
 from stickiness.report.tables import Formats, labelled, latex_table, markdown_table
@@ -33,8 +37,29 @@ WITHHELD = "It would show a single series, and the report is anonymised."
 
 def setup() -> None:
     """In a notebook: keep slow results, check the parameters cell, and show notices as prose."""
-    if shell := get_ipython():
-        session.start(shell, lambda note: _markdown(f"*Note.* {literal(note)}", kind="notice"))
+    if not (shell := get_ipython()) or cache.session:
+        return
+    show_warning = warnings.showwarning
+
+    def check(lines: list[str]) -> list[str]:
+        check_cell("".join(lines), shell.history_manager.input_hist_parsed)
+        return lines
+
+    @functools.cache  # so, once in each run of a cell
+    def show_notice(note: str, run: int) -> None:
+        _markdown(f"*Note.* {literal(note)}", kind="notice")
+
+    def show_either(message: Any, category: type[Warning], *where: Any, **more: Any) -> None:
+        if issubclass(category, Notice):
+            return show_notice(str(message), shell.execution_count)
+        return show_warning(message, category, *where, **more)
+
+    scratch = os.environ.get(cache.ANONYMISED_BUILD)
+    cache.session = cache.Session(Path(scratch) if scratch else None, shell.user_ns)
+    shell.input_transformers_post.append(check)
+    warnings.showwarning = show_either
+    warnings.simplefilter("always", Notice)
+    warnings.simplefilter("ignore", NoEffect)
 
 
 def text(markdown: str) -> None:
@@ -93,9 +118,8 @@ def figure(
         numbers = None if about.single_series else labelled(figure)[1]  # no input row is published
         figure = figure.figure()
     caption, alt = _captioned(caption, about, source), alt or about.alt
-    facts = {"kind": "figure", "label": label, "caption": caption, "alt": alt, "thesis": thesis}
-    if numbers is not None:
-        facts["csv"] = csv_text(_flat(numbers))
+    facts = {"kind": "figure", "reference": f"@fig-{label}", "caption": caption, "alt": alt}
+    facts |= {"thesis": thesis} | ({} if numbers is None else {"csv": csv_text(_flat(numbers))})
     picture = {"image/png": b64encode(png(figure)).decode(), "text/plain": alt}
     display(picture, metadata={"stickiness": facts, "image/png": {"width": 700}}, raw=True)
     return _markdown(f"**Figure “{label}”.** {_readable(caption)}", kind="caption")
@@ -128,7 +152,7 @@ def table(
     saved = frame if numbers is None else _flat(numbers)
     caption = _captioned(caption, about, source)
     _markdown(f"**Table “{label}”.** {_readable(caption)}", kind="caption")
-    facts = {"label": label, "caption": caption, "thesis": thesis}
+    facts = {"reference": f"@tbl-{label}", "caption": caption, "thesis": thesis}
     facts |= {"csv": csv_text(saved), "latex": latex_table(frame, formats)}
     return _markdown(markdown_table(frame, formats), kind="table", **facts)
 

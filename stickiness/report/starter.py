@@ -6,10 +6,9 @@ from pathlib import Path
 
 from stickiness.book import BOOK
 from stickiness.errors import InputError
-from stickiness.report.contents import our_book
-from stickiness.report.settings import SETTINGS
+from stickiness.files.output.publisher import read_files, write_files
+from stickiness.report.contents import SETTINGS, our_book
 
-STARTER = BOOK / "notebooks" / "starter"
 OWN_PART = "    - part: Further results\n      chapters:\n        - my_chapter\n"
 
 
@@ -18,13 +17,11 @@ def start_book(folder: Path, copies: Sequence[str] = ()) -> None:
     ours = our_book()
     files = {source.path.name: source.path.read_bytes() for source in map(ours.find, copies)}
     if not (copies and (folder / SETTINGS).exists()):
-        files |= {path.name: path.read_bytes() for path in sorted(STARTER.glob("*.*"))}
+        files |= read_files(BOOK / "notebooks" / "starter", "*.*")
         files[SETTINGS] += _contents().encode()
     if taken := [name for name in files if (folder / name).exists()]:
         raise InputError(f"{folder / taken[0]} is there already. Choose another folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
+    write_files(files, folder)
     print(f"Wrote {', '.join(files)} in {folder.resolve()}")
     print("Run `stickiness report` there.")
 

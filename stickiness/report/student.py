@@ -1,5 +1,6 @@
 """Chapters as a handout that stands alone, with starter code and checks, and a key beside it."""
 
+import zlib
 from collections.abc import Sequence
 from copy import deepcopy
 from pathlib import Path
@@ -10,9 +11,10 @@ from nbformat import NotebookNode
 from stickiness.book import BOOK
 from stickiness.files.output.publisher import publishing
 from stickiness.report.contents import Book, Source
-from stickiness.report.exercises import CHECKS, sealed, starter
-from stickiness.report.notebook import read_notebook, tagged
+from stickiness.report.exercises import CHECKS, starter
+from stickiness.report.notebook import tagged
 from stickiness.report.readable import References
+from stickiness.report.upgrade import upgraded
 
 LAB = Source(BOOK / "notebooks" / "teaching" / "lab.py")
 SET_UP = BOOK / "notebooks" / "teaching" / "README.md"
@@ -32,16 +34,13 @@ def write_handout(book: Book, only: Sequence[str], out: Path) -> None:
         publishing(out, "student edition", "no data", handout) as first,
         publishing(beside, "key", "no data", key) as second,
     ):
-        for publisher, files in (first, handout), (second, key):
-            for name, content in files.items():
-                (publisher.draft / name).parent.mkdir(exist_ok=True)
-                (publisher.draft / name).write_bytes(content)
-            publisher.publish()
+        first.publish(handout)
+        second.publish(key)
     print(f"The handout is in {out}, and its key is in {beside}")
 
 
 def _readable(source: Source) -> NotebookNode:
-    notebook, references = read_notebook(source), References(source.path.parent)
+    notebook, references = upgraded(source), References(source.path.parent)
     for position, cell in enumerate(notebook.cells):
         cell.id = f"cell-{position}"
         if cell.cell_type == "markdown":
@@ -58,7 +57,7 @@ def _unsolved(solved: NotebookNode, chapter: str) -> tuple[NotebookNode, dict[st
         cell.source = starter(solution if cell.cell_type == "code" else "", name)
         cell.metadata = NotebookNode()
         if name in cell.source:
-            checks[f"{CHECKS}/{name}"] = sealed(solution)
+            checks[f"{CHECKS}/{name}"] = zlib.compress(solution.encode())
     if checks:
         imports = next(cell for cell in notebook.cells if cell.cell_type == "code")
         imports.source = f"from stickiness.report.exercises import check\n{imports.source}"

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from stickiness.errors import InputError
-from stickiness.files.export import write_csv
+from stickiness.files.export import csv_text
 from stickiness.files.output.publisher import publishing
 from stickiness.files.output.scratch import scratch_folder
 from stickiness.parameters import Parameters
@@ -19,7 +18,7 @@ from stickiness.plots.theme import png
 from stickiness.report.contents import Book, Source
 from stickiness.report.execute import execute
 from stickiness.report.inputs import Inputs
-from stickiness.report.kernels import Kernels
+from stickiness.report.kernels import warm_up
 from stickiness.report.parameters import gather, split_pair
 from stickiness.report.tables import latex_table
 from stickiness.results import ends
@@ -47,14 +46,12 @@ def run_sweep(
         raise InputError("anonymise changes no result. Leave it out of the grid.")
     first = Inputs(book, points[0])
     with publishing(out, "sweep", first.privacy, FILES, first.files) as publisher:
-        (numbers, worded), draft = _headlines(book, points, list(axes), sources), publisher.draft
-        write_csv(numbers, draft / TABLE)
-        (draft / LATEX).write_bytes(latex_table(worded).encode())
-        (draft / FIGURE).write_bytes(png(sweep_panels(numbers, list(axes))))
+        numbers, worded = _headlines(book, points, list(axes), sources)
         others = {name: value for name, value in first.parameters.items() if name not in axes}
         record = {"grid": list(axes), "parameters": others, "versions": first.versions}
-        (draft / RECORD).write_text(json.dumps(record | {"files": FILES}, indent=1))
-        publisher.publish()
+        files = {TABLE: csv_text(numbers), RECORD: json.dumps(record | {"files": FILES}, indent=1)}
+        figure = png(sweep_panels(numbers, list(axes)))
+        publisher.publish({**files, LATEX: latex_table(worded), FIGURE: figure})
     print(worded.set_index(list(axes)).T.to_string())
     print(f"The table is {out / TABLE} and the figure is {out / FIGURE}")
 
@@ -64,13 +61,13 @@ def _headlines(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row for each point, with its place and its headline results: as numbers, and as words."""
     numbers, worded = [], []
-    chapters, anonymised = len(points) * len(sources), points[0].anonymise
-    with scratch_folder() as scratch, closing(Kernels(chapters, scratch, anonymised)) as kernels:
+    warm_up()
+    with scratch_folder() as scratch:
         for number, parameters in enumerate(points, 1):
             print(f"Point {number} of {len(points)}", flush=True)
             inputs = Inputs(book, parameters)
-            runs = execute(sources, inputs, kernels, scratch)
-            used = {name for run in runs for name in run.stamp}
+            runs = execute(sources, inputs, scratch).values()
+            used = {name for run in runs for name in run.record["stamp"]}
             if unused := [name for name in axes if name not in used]:
                 raise InputError(f"{unused[0]} has no effect on these chapters. Choose others.")
             place = {name: _cell(inputs.parameters[name]) for name in axes}
@@ -78,9 +75,8 @@ def _headlines(
             numbers.append(place | _numbers(headline))
             worded.append(place | {each["name"]: each["stated"] for each in headline})
     table = pd.DataFrame(numbers)
-    return table.astype({x: float for x in table if x not in axes}), pd.DataFrame(worded).fillna(
-        "–"
-    )
+    results = dict.fromkeys(table.columns.drop(axes), float)
+    return table.astype(results), pd.DataFrame(worded).fillna("–")
 
 
 def _numbers(headline: list[dict[str, Any]]) -> dict[str, float | None]:
@@ -96,6 +92,6 @@ def _numbers(headline: list[dict[str, Any]]) -> dict[str, float | None]:
 
 
 def _cell(value: Any) -> Any:
-    return (
-        " ".join(map(str, value)) if isinstance(value, list) else "none" if value is None else value
-    )
+    if isinstance(value, list):
+        return " ".join(map(str, value))
+    return "none" if value is None else value

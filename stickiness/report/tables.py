@@ -13,6 +13,7 @@ from stickiness.results import Estimate, Result
 Formats = Mapping[str, str] | str | None  # one format for all columns, or one a column
 # Digits that fit in the 345 points of a line of LaTeX's article class, in each size of type.
 LINE = {"normalsize": 66, "small": 72, "footnotesize": 78, "scriptsize": 84}
+PAGE = 92  # the same for a line of the report, in any of its formats
 PADDING = 2  # of a column, in digits
 _WORDED = r"([−+]?[\d.,∞]+%?|–)( \(.* to .*\))?"
 _SIGNS = {ord("−"): "$-$", ord("|"): r"\textbar{}", ord('"'): r'\texttt{"}'}
@@ -66,13 +67,13 @@ def _pivoted(cells: pd.DataFrame, across: str) -> pd.DataFrame:
 
 def markdown_table(frame: pd.DataFrame, formats: Formats = None) -> str:
     """A pipe table, with text escaped and numbers to the right."""
-    columns, rules = _columns(frame, formats), []
-    for (name, *cells), right in zip(columns, _numeric(frame), strict=True):
-        # Pandoc shares the page among the columns in proportion to their dashes.
-        longest_word = max(map(len, name.split()), default=0)
-        dashes = "-" * (max(longest_word, *(min(len(cell), 36) for cell in cells), 3) + 3)
-        rules.append(f"{dashes}:" if right else f":{dashes}")
-    header, *body = ([literal(cell) for cell in row] for row in zip(*columns, strict=True))
+    columns = _columns(frame, formats)
+    # Pandoc shares the page among the columns in proportion to their dashes.
+    dashes = ["-" * round(width) for width in _widths(columns, PAGE)]
+    rules = [
+        f"{x}:" if right else f":{x}" for x, right in zip(dashes, _numeric(frame), strict=True)
+    ]
+    header, *body = (list(map(literal, row)) for row in zip(*columns, strict=True))
     return "\n".join("| " + " | ".join(row) + " |" for row in [header, rules, *body])
 
 
@@ -82,29 +83,27 @@ def latex_table(frame: pd.DataFrame, formats: Formats = None) -> str:
     A wide table wraps its text and takes smaller type. One that is still too wide is split in two.
     """
     columns, numeric = _columns(frame, formats), _numeric(frame)
-    natural = np.array([max(map(len, column)) for column in columns]) + PADDING
-    if natural.sum() + len(columns) <= LINE["normalsize"]:
-        sides = ["r" if right else "l" for right in numeric]
-        return _tabular(columns, sides, [""] * len(columns))
-    least = np.array([_least_width(column) for column in columns]) + PADDING
-    if least.sum() > LINE["scriptsize"] and len(columns) > 2:
+    if sum(max(map(len, column)) + PADDING + 1 for column in columns) <= LINE["normalsize"]:
+        return _tabular(columns, ["r" if right else "l" for right in numeric], [""] * len(columns))
+    least = _widths(columns, 0).sum()
+    if least > LINE["scriptsize"] and len(columns) > 2:
         halves = np.array_split(range(1, len(columns)), 2)
         tables = [latex_table(frame.iloc[:, [0, *half]], formats) for half in halves]
         return "\\par\\medskip\\noindent\n".join(tables)
-    size = next((size for size, room in LINE.items() if least.sum() <= room), "scriptsize")
-    wish = natural - least + 0.1
-    widths = least + wish / wish.sum() * max(LINE[size] - least.sum(), 0)
+    size = next((size for size, room in LINE.items() if least <= room), "scriptsize")
+    widths = _widths(columns, LINE[size])
     shares = np.floor(1000 * widths / widths.sum()) / 1000
     sides = [f"p{{\\dimexpr {share}\\linewidth-6pt}}" for share in shares]
-    starts = ["\\raggedleft " if right else "\\raggedright " for right in numeric]
-    table = _tabular(columns, sides, starts).strip()
-    return f"{{\\{size}\\setlength{{\\tabcolsep}}{{3pt}}%\n{table}}}\n"
+    table = _tabular(columns, sides, ["\\raggedleft " if x else "\\raggedright " for x in numeric])
+    return f"{{\\{size}\\setlength{{\\tabcolsep}}{{3pt}}%\n{table.strip()}}}\n"
 
 
-def _least_width(column: list[str]) -> int:
-    """Room for any word, and for a short cell on one line."""
-    words = " ".join(column).split()
-    return max([0, *map(len, words), *(min(len(cell), 14) for cell in column[1:])])
+def _widths(columns: list[list[str]], room: int) -> np.ndarray:
+    """In digits: enough for any word or short cell, and then a share of the `room` that is left."""
+    unbroken = [[*" ".join(x).split(), *(cell[:14] for cell in x[1:])] for x in columns]
+    least = np.array([max(map(len, words), default=0) for words in unbroken]) + PADDING
+    wish = np.array([max(map(len, column)) for column in columns]) + PADDING - least + 0.1
+    return least + wish * np.clip((room - least.sum()) / wish.sum(), 0, 1)
 
 
 def _tabular(columns: list[list[str]], sides: list[str], starts: list[str]) -> str:

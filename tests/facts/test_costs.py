@@ -4,10 +4,10 @@ import pytest
 from scipy.signal import lfilter
 from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge
+from stickiness.paper.estimates import stated
 
 import stickiness as st
 from stickiness.costs import lagged_ridge, lasting_pass_through, pass_through
-from stickiness.paper.estimates import stated
 from stickiness.plots import costs as plots
 from stickiness.plots.facts import Curves, band, bands
 

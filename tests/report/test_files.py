@@ -34,7 +34,7 @@ def test_every_number_in_a_table_is_in_its_csv_under_the_pages_labels(need):
         for row, (_, numbers) in zip(rows, saved.iterrows(), strict=True):
             for name, cell in zip(names, row, strict=True):
                 ends = numbers.filter([name, f"{name} (low)", f"{name} (high)"])
-                assert name in ends, (facts(table)["label"], name)
+                assert name in ends, (facts(table)["reference"], name)
                 if saved[name].dtype.kind in "if":
                     found = all(is_among(x, ends.astype(float)) for x in re.finditer(NUMBER, cell))
-                    assert found, (facts(table)["label"], name, cell)
+                    assert found, (facts(table)["reference"], name, cell)

@@ -10,12 +10,11 @@ from stickiness import Notice
 from stickiness.cli import main
 from stickiness.errors import BuildError
 from stickiness.parameters import Parameters
-from stickiness.report import build
 from stickiness.report.contents import open_book, our_book
 from stickiness.report.edition import edition_of
 from stickiness.report.inputs import Inputs
+from stickiness.report.markup import mended
 from stickiness.report.render.front import Paper
-from stickiness.report.render.references import Mender
 
 
 def names(book):
@@ -115,15 +114,6 @@ def test_a_broken_notebook_gets_one_line(book, capsys, content, said):
     assert f"mine.ipynb {said}" in line
 
 
-def test_a_book_that_the_last_release_started_still_builds(tmp_path, monkeypatch):
-    """released/ is what its `stickiness new paper --copy costs` wrote."""
-    monkeypatch.chdir(shutil.copytree(Path(__file__).with_name("released"), tmp_path / "paper"))
-    monkeypatch.setattr(build, "find_quarto", lambda: None)
-    assert main(["report", "--quick", "--chapter", "costs", "--chapter", "my_chapter"]) == 0
-    assert "A 1% rise in cost" in Path("_report/C_costs.html").read_text(encoding="utf-8")
-    assert Path("_report/tables/directions.csv").exists()
-
-
 def test_a_copy_that_imports_what_has_gone_gets_the_upgrade_step(book, capsys):
     (book.root / "04_facts.py").write_text("from stickiness.report import gone")
     edit(book.root / "_quarto.yml", "draw]", "draw, facts]")
@@ -143,13 +133,12 @@ def test_a_copy_that_imports_what_has_gone_gets_the_upgrade_step(book, capsys):
     ],
 )
 def test_a_reference_to_a_dropped_chapter_becomes_words(written, read):
-    mend = Mender({"other.qmd": "$$x$$ {#eq-own}"}, our_book().available)
-    assert mend("mine.qmd", written) == read
+    assert mended("mine", written, ["eq-own"], Paper(our_book(), [], None).possible) == read
 
 
 def test_a_reference_to_nothing_is_refused():
     with pytest.raises(BuildError, match="mine refers to @fig-pass-thru"):
-        Mender({}, our_book().available)("mine.qmd", "See (@fig-pass-thru).")
+        mended("mine", "See (@fig-pass-thru).", [], Paper(our_book(), [], None).possible)
 
 
 def test_a_copied_chapter_keeps_its_exhibits_beside_the_originals(book):

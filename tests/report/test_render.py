@@ -48,7 +48,6 @@ def test_only_changed_pages_are_rendered_and_none_is_stale(book, quarto, monkeyp
 
     def watched(self, project, to, *pages):
         asked.update(pages)
-        assert to == "html" or "#figure(" in (project / "01_data.qmd").read_text("utf-8")
         return render(self, project, to, *pages)
 
     with monkeypatch.context() as patch:

@@ -20,9 +20,9 @@ print("run", json.runs, "with", os.environ["VECLIB_MAXIMUM_THREADS"])
 """
 
 
-@pytest.mark.parametrize("copies", [True, False] if kernels.COPIES else [False])
-def test_each_chapter_has_a_clean_interpreter(book, monkeypatch, copies):
-    monkeypatch.setattr(kernels, "COPIES", copies)
+@pytest.mark.parametrize("start", sorted({kernels.START, "spawn"}))
+def test_each_chapter_has_a_clean_interpreter(book, monkeypatch, start):
+    monkeypatch.setattr(kernels, "START", start)
     monkeypatch.setattr("stickiness.report.execute.MOST_KERNELS", 1)
     (book.root / "_quarto.yml").write_text("stickiness: {}\nbook: {chapters: [a, b]}")
     for name in "ab":
@@ -65,7 +65,7 @@ def test_condas_quarto_is_found_and_told_of_its_tools(tmp_path, monkeypatch, tre
 
     monkeypatch.setattr(sys, "prefix", str(tmp_path))
     monkeypatch.setattr(os, "environ", {})
-    monkeypatch.setattr(subprocess, "run", run)
+    monkeypatch.setattr(quarto, "run", run)
     quarto.find_quarto().render(tmp_path / "scratch" / "project", "html")
     assert given["QUARTO_DENO"] == str(tmp_path / tree / "bin" / "deno")
     assert given["QUARTO_DENO_DOM"].endswith(library)

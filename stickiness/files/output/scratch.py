@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 from typing import Any
 
 from filelock import FileLock
@@ -32,13 +33,15 @@ def scratch_folder(within: Path | None = None) -> Iterator[Path]:
     """A private folder, by default among the system's temporary files."""
     _clear_abandoned(within or Path(tempfile.gettempdir()))
     folder = Path(tempfile.mkdtemp(prefix=PREFIX, dir=within)).absolute()
-    with _janitor(folder):
+    command = [sys.executable, "-I", "-S", "-c", JANITOR, str(folder)]
+    with Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, **detached()) as janitor:
         try:
             with FileLock(folder / LOCK):
                 (folder / LOCKED).write_text(folder.name)
                 yield folder
         finally:
             shutil.rmtree(folder, ignore_errors=True)
+            janitor.kill()
 
 
 def detached() -> dict[str, Any]:
@@ -46,21 +49,6 @@ def detached() -> dict[str, Any]:
     if sys.platform == "win32":
         return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
     return {"start_new_session": True}
-
-
-@contextmanager
-def _janitor(folder: Path) -> Iterator[None]:
-    with subprocess.Popen(
-        [sys.executable, "-I", "-S", "-c", JANITOR, folder],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        **detached(),
-    ) as janitor:
-        try:
-            yield
-        finally:
-            janitor.kill()
 
 
 def _clear_abandoned(within: Path) -> None:

@@ -12,12 +12,14 @@ import jinja2
 
 from stickiness.errors import BuildError
 from stickiness.parameters import Parameters
+from stickiness.report import markup
 from stickiness.report.contents import Book, Source
 from stickiness.report.inputs import Inputs
-from stickiness.report.notebook import Executed, exhibit_label, facts
+from stickiness.report.notebook import Executed, facts, read_notebook
 from stickiness.report.prose import count, listing, literal, number, stated
-from stickiness.report.render import glossary, references
+from stickiness.report.render import glossary
 from stickiness.report.render.pages import page
+from stickiness.report.upgrade import RELEASED
 from stickiness.results import Estimate
 
 TEMPLATES = jinja2.Environment(
@@ -45,36 +47,36 @@ class Paper:
 
     def warning(self, chapter: Executed) -> str:
         """What to tell the reader of a chapter that was kept although its inputs changed."""
-        stamp = chapter.stamp
-        changes = [
-            f"`{name}`, which was {_shown(stamp[name][0])}"
-            if isinstance(stamp[name], list)
-            else name
-            for name in self.inputs.changes(chapter.source, stamp)
-        ]
-        if not changes:
-            return ""
-        return f"This chapter is kept from an earlier run. Changed since: {'; '.join(changes)}."
+        stamp = chapter.record["stamp"]
+        changes = "; ".join(
+            f"`{x}`, which was {_shown(stamp[x][0])}" if isinstance(stamp[x], list) else x
+            for x in self.inputs.changes(chapter)
+        )
+        return changes and f"This chapter is kept from an earlier run. Changed since: {changes}."
 
     def pages(self, web: bool) -> dict[str, str]:
         """Each page's file name and its Quarto Markdown. A blank template makes no page."""
-        texts = {source: self._text(source, web) for source in self.book.pages}
-        pages = {source.page: text for source, text in texts.items() if text.strip()}
-        mend = references.Mender(pages, self.book.available)
-        pages = {name: mend(name, text) for name, text in pages.items()}
-        pages = glossary.linked(pages, [x.page for x in self.book.pages if x.is_ours])
-        if web:
-            # On an unnumbered page, Quarto would spell out a chapter's title in mid-sentence.
-            body = [x.page for x in self.book.pages if x.page in pages and not x.appendix]
-            numbered = [name for name in body if _is_numbered(pages[name])]
-            links = {
-                label: f"[Chapter {place}]({name})"
-                for place, name in enumerate(numbered, 1)
-                for label in references.labels(_heading(pages[name]))
-            }
-            for name in set(body) - set(numbered):
-                pages[name] = references.with_links(pages[name], links)
-        return pages
+        texts = {x: text for x in self.book.pages if (text := self._text(x, web)).strip()}
+        present = {label for text in texts.values() for label in markup.labels(text)}
+        pages = {x.page: markup.mended(x.stem, texts[x], present, self.possible) for x in texts}
+        pages = glossary.linked(pages, [x.page for x in texts if x.is_ours])
+        # On an unnumbered web page, Quarto would spell out a chapter's title in mid-sentence.
+        headings = {x.page: _heading(texts[x]) for x in texts if web and not x.appendix}
+        numbered = [x for x in headings if not re.search(r"\.unnumbered|\{-\}", headings[x])]
+        links = {
+            label: f"[Chapter {place}]({name})"
+            for place, name in enumerate(numbered, 1)
+            for label in markup.labels(headings[name])
+        }
+        return pages | {x: markup.with_links(pages[x], links) for x in headings.keys() - numbered}
+
+    @cached_property
+    def possible(self) -> dict[str, str]:
+        """The labels that a page could define, or did in the last release, with words for each."""
+        labels = dict(RELEASED["labels"])
+        for source in self.book.available:
+            labels |= markup.targets(source.path.read_text("utf-8", errors="replace"))
+        return labels
 
     @cached_property
     def found(self) -> dict[str, Any]:
@@ -89,6 +91,10 @@ class Paper:
         """The answer of the chapter of this name, if it has run."""
         return next((x.opening["answer"] for x in self.chapters if x.source.name == name), "")
 
+    @cached_property
+    def exhibits(self) -> list[dict[str, Any]]:
+        return [exhibit for chapter in self.chapters for exhibit in chapter.exhibits]
+
     def exhibit(self, label: str) -> dict[str, Any] | None:
         """The figure or table with a label such as `fig-prices`, if this run has it."""
         return next((each for each in self.exhibits if each["reference"] == f"@{label}"), None)
@@ -96,35 +102,24 @@ class Paper:
     @property
     def parameters(self) -> list[dict[str, Any]]:
         """Name, value and meaning of each parameter that is used, and whether it is the default."""
-        defaults = Parameters().model_dump(mode="json")
-        used = {name for chapter in self.chapters for name in chapter.stamp}
-        return [
-            {
-                "name": name,
-                "value": _shown(value),
-                "default": value == defaults[name],
-                "meaning": literal(Parameters.model_fields[name].description),
-            }
-            for name, value in self.inputs.parameters.items()
-            if name in used or value != defaults[name]
-        ]
-
-    @cached_property
-    def exhibits(self) -> list[dict[str, Any]]:
-        """What is known of each figure and table, with a `reference` to it."""
-        shown = (facts(x) for chapter in self.chapters for x in chapter.outputs("figure", "table"))
-        return [{**exhibit, "reference": f"@{exhibit_label(exhibit)}"} for exhibit in shown]
+        used = {name for chapter in self.chapters for name in chapter.record["stamp"]}
+        rows = []
+        for name, value in self.inputs.parameters.items():
+            field = Parameters.model_fields[name]
+            row = {"name": name, "value": _shown(value), "meaning": literal(field.description)}
+            rows.append(row | {"default": value == field.default})
+        return [row for row in rows if row["name"] in used or not row["default"]]
 
     def _text(self, source: Source, web: bool) -> str:
-        for chapter in self.chapters:
-            if chapter.source == source:
-                text = page(chapter, self.warning(chapter), web)
-                leads = self.book.is_brief and source == self.book.pages[0]
-                return references.without_title(text) if leads else text
-        text = references.source_text(source)
+        for chapter in (x for x in self.chapters if x.source == source):
+            text = page(chapter, self.warning(chapter), web)
+            if self.book.is_brief and source == self.book.pages[0]:  # its sections become the top
+                return markup.in_prose(text.partition("\n")[2], lambda x: x.replace("\n##", "\n#"))
+            return text
         if source.is_chapter:
-            return f"{_heading(text)}\n\nThis chapter has not been run.\n"
-        text = text.replace("{{<", '{{ "{{<" }}')  # Quarto's shortcodes are not Jinja's
+            opening = read_notebook(source).cells[0].source
+            return f"{_heading(opening)}\n\nThis chapter has not been run.\n"
+        text = source.path.read_text("utf-8").replace("{{<", '{{ "{{<" }}')  # Quarto's shortcodes
         try:
             return TEMPLATES.from_string(text).render(paper=self, web=web, **self.inputs.parameters)
         except jinja2.TemplateError as error:
@@ -140,19 +135,12 @@ def _result(kept: Any) -> Any:
 
 
 def _heading(text: str) -> str:
-    found = re.search(r"^# .*", text, re.M)
-    return found[0] if found else ""
-
-
-def _is_numbered(text: str) -> bool:
-    return not re.search(r"\.unnumbered|\{-\}", _heading(text))
+    return next(iter(re.findall(r"(?m)^# .*", text)), "")
 
 
 def _shown(value: Any) -> str:
     if isinstance(value, dict):
         value = [f"{name}={each}" for name, each in value.items()]
-    if isinstance(value, list):
-        return ", ".join(map(_shown, value)) or "none"
-    return (
-        "none" if value is None else literal(value if isinstance(value, str) else json.dumps(value))
-    )
+    if value is None or isinstance(value, list):
+        return ", ".join(map(_shown, value or [])) or "none"
+    return literal(value if isinstance(value, str) else json.dumps(value))

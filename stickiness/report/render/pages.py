@@ -5,7 +5,7 @@ import re
 from nbformat import NotebookNode
 
 from stickiness.report.edition import TEACHING
-from stickiness.report.notebook import Executed, exhibit_label, facts, tagged
+from stickiness.report.notebook import Executed, facts, tagged
 from stickiness.report.prose import listing
 
 
@@ -14,49 +14,39 @@ def page(chapter: Executed, warning: str, web: bool) -> str:
 
     In print, our own main text also does without its lessons and exercises.
     """
-    first, *cells = chapter.notebook.cells
-    if not web and chapter.source.is_ours and not chapter.source.appendix:
-        cells = [cell for cell in cells if not any(tagged(cell, tag) for tag in TEACHING)]
-    blocks = [first.source, callout("warning", "Out of date", warning)]
-    blocks.append(callout("note", "Answer", chapter.opening["answer"]))
-    for step in _steps([cell for cell in cells if not tagged(cell, "parameters")]):
-        last = step[-1]
-        code = _fenced("\n\n".join(cell.source for cell in step), "python")
-        shown = [_output(output, web) for output in last.get("outputs", [])]
-        is_exercise = last.cell_type == "markdown" and tagged(last, "exercise")
-        if web and is_exercise and not re.search("(?m)^#", last.source):
-            blocks.append(f"::: exercise\n{last.source}\n:::")  # which a search leaves out
-        elif last.cell_type != "code":
-            blocks.append(last.source)
-        elif tagged(last, "solution"):
+    is_whole = web or chapter.source.appendix or not chapter.source.is_ours
+    left_out = () if is_whole else TEACHING
+    first, *cells = (x for x in chapter.notebook.cells if not tagged(x, "parameters", *left_out))
+    blocks = [first.source, _callout("warning", "Out of date", warning)]
+    blocks.append(_callout("note", "Answer", chapter.opening["answer"]))
+    step: list[
+        NotebookNode
+    ] = []  # code that shows nothing waits for the code that shows its result
+    for cell, following in zip(cells, [*cells[1:], first], strict=False):
+        shown = [_output(output, web) for output in cell.get("outputs", [])]
+        step.append(cell)
+        if _is_plain_code(cell) and _is_plain_code(following) and not any(shown):
+            continue
+        code = _fenced("\n\n".join(each.source for each in step), "python")
+        if cell.cell_type != "code":
+            unsearched = web and tagged(cell, "exercise") and not re.search("(?m)^#", cell.source)
+            blocks.append(f"::: exercise\n{cell.source}\n:::" if unsearched else cell.source)
+        elif tagged(cell, "solution"):
             blocks += [_folded("solution", "Solution", "\n\n".join([code, *shown]))] if web else []
         else:
             blocks += [*shown, _folded("code", _code_title(step), code)] if web else shown
+        step = []
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _steps(cells: list[NotebookNode]) -> list[list[NotebookNode]]:
-    """The cells in groups: code that shows nothing goes with the code that shows its result."""
-
-    def is_plain_code(cell: NotebookNode) -> bool:
-        return cell.cell_type == "code" and not tagged(cell, "solution")
-
-    def is_silent(cell: NotebookNode) -> bool:
-        return is_plain_code(cell) and not any(_output(each, web=True) for each in cell.outputs)
-
-    steps: list[list[NotebookNode]] = []
-    for cell in cells:
-        if steps and is_silent(steps[-1][-1]) and is_plain_code(cell):
-            steps[-1].append(cell)
-        else:
-            steps.append([cell])
-    return steps
+def _is_plain_code(cell: NotebookNode) -> bool:
+    return cell.cell_type == "code" and not tagged(cell, "solution")
 
 
 def _code_title(step: list[NotebookNode]) -> str:
     shown = [facts(output) for output in step[-1].outputs]
-    if exhibits := [each for each in shown if each.get("kind") in ("figure", "table")]:
-        return f"Code for {listing(f'@{exhibit_label(each)}' for each in exhibits)}"
+    if exhibits := [each["reference"] for each in shown if "reference" in each]:
+        return f"Code for {listing(exhibits)}"
     if any(tagged(cell, "injected-parameters") for cell in step):
         return "Parameters and set-up"
     kinds = {each.get("kind") for each in shown}
@@ -67,7 +57,7 @@ def _code_title(step: list[NotebookNode]) -> str:
     return "Code for the text above"
 
 
-def callout(kind: str, title: str, body: str) -> str:
+def _callout(kind: str, title: str, body: str) -> str:
     return body and f'::: {{.callout-{kind} title="{title}" icon=false}}\n{body}\n:::'
 
 
@@ -82,7 +72,8 @@ def _output(output: NotebookNode, web: bool) -> str:
         file = f" [CSV](tables/{label}.csv)" if web and "csv" in exhibit else ""
         return f"![{exhibit['caption']}{file}](figures/{label}.png){{{attributes}}}"
     if kind == "table":
-        files = f" {_table_files(exhibit['label'])}" if web else ""
+        csv, tex = (f'(tables/{label}.{suffix}){{download=""}}' for suffix in ("csv", "tex"))
+        files = f" [[CSV]{csv}, [LaTeX]{tex}]{{.files}}" if web else ""
         return f"::: {{#tbl-{label}}}\n{data['text/markdown']}\n\n{exhibit['caption']}{files}\n:::"
     if "text/markdown" in data:
         return exhibit.get("markdown", data["text/markdown"])  # with its references unresolved
@@ -95,12 +86,6 @@ def _output(output: NotebookNode, web: bool) -> str:
 def _fenced(text: str, language: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f'{fence}{{.{language} shortcodes="false"}}\n{text.rstrip()}\n{fence}'
-
-
-def _table_files(label: str) -> str:
-    kinds = {"CSV": "csv", "LaTeX": "tex"}
-    links = [f'[{name}](tables/{label}.{suffix}){{download=""}}' for name, suffix in kinds.items()]
-    return f"[{', '.join(links)}]{{.files}}"
 
 
 def _folded(kind: str, title: str, body: str) -> str:

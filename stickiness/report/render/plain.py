@@ -7,9 +7,10 @@ from nbconvert import HTMLExporter
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
+from stickiness.files.output.publisher import write_files
+from stickiness.report.markup import labels, mended
 from stickiness.report.readable import References
 from stickiness.report.render.front import Paper
-from stickiness.report.render.references import Mender
 
 # The basic template gives a bare body, with no scripts from the network.
 PAGE = """<!DOCTYPE html>
@@ -23,24 +24,20 @@ img {{ max-width: 100% }} td, th {{ padding: 0.1rem 0.6rem }} .anchor-link {{ di
 
 
 def render_plain(paper: Paper, site: Path, note: str) -> None:
-    mend = Mender(paper.pages(web=True), paper.book.available)
+    present = labels("\n".join(paper.pages(web=True).values()))
     readable = References(paper.book.folder).readable
     exporter = HTMLExporter(template_name="basic", exclude_input=True, exclude_output_prompt=True)
 
     def write(stem: str, title: str, cells: list[NotebookNode]) -> None:
-        shown = [
-            new_markdown_cell(readable(mend(stem, x.source))) if x.cell_type == "markdown" else x
-            for x in cells
-        ]
-        body = exporter.from_notebook_node(new_notebook(cells=shown))[0]
-        (site / f"{stem}.html").write_text(
-            PAGE.format(title=escape(title), body=body), encoding="utf-8"
-        )
+        for cell in (cell for cell in cells if cell.cell_type == "markdown"):
+            cell.source = readable(mended(stem, cell.source, present, paper.possible))
+        body = exporter.from_notebook_node(new_notebook(cells=cells))[0]
+        write_files({f"{stem}.html": PAGE.format(title=escape(title), body=body)}, site)
 
     index = [f"# {paper.book.title}", f"*{note}*"]
     for chapter in paper.chapters:
         stem, warning = chapter.source.stem, paper.warning(chapter)
-        first, *cells = chapter.notebook.cells
+        cells = chapter.notebook.cells[1:]
         top = f"[Contents](index.html)\n\n# {chapter.title}\n\n**{chapter.question}**\n\n{warning}"
         write(stem, chapter.title, [new_markdown_cell(top), *cells])
         index += [f"## [{chapter.title}]({stem}.html)", warning, chapter.opening["answer"]]

@@ -3,18 +3,17 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE, STDOUT, CompletedProcess, run
 
 from stickiness.errors import BuildError
 
+KEPT = ".render"  # in a report, what a render leaves for the next
 FIRST_WITH_PDF = (1, 9)  # which brought books to Typst
 # Quarto and Pandoc exit with 0 after these.
-_BROKEN = re.compile(
-    r"Unable to resolve (?:crossref|link).*|Unknown var.*|[Cc]itation \S+ not found"
-)
+_BROKEN = r"Unable to resolve (?:crossref|link).*|Unknown var.*|[Cc]itation \S+ not found"
 
 
 @dataclass(frozen=True)
@@ -32,11 +31,11 @@ class Quarto:
         private["GHCRTS"] = "-O256m"  # or Pandoc spends a quarter of each page collecting garbage
         if not os.access(os.path.expanduser("~"), os.W_OK):  # where it keeps its caches
             private["HOME"] = str(project.parent)
-        run = _run(self.program, "render", *pages, "--to", to, cwd=project, **private)
-        if run.returncode:
-            cause = run.stdout.partition("Stack trace:")[0].strip()[-1500:]
+        done = _run([self.program, "render", *pages, "--to", to], project, private)
+        if done.returncode:
+            cause = done.stdout.partition("Stack trace:")[0].strip()[-1500:]
             raise BuildError(f"Quarto could not render the {to} edition:\n{cause}")
-        if broken := _BROKEN.findall(run.stdout):
+        if broken := re.findall(_BROKEN, done.stdout):
             raise BuildError("The book has broken references: " + "; ".join(sorted(set(broken))))
         return project / "_book"
 
@@ -44,23 +43,14 @@ class Quarto:
 def find_quarto() -> Quarto | None:
     """Quarto in this Python's environment, or else on the PATH."""
     own = [os.path.join(sys.prefix, x) for x in ("bin", "Library/bin", "Scripts")]  # or Windows's
-    folders = os.pathsep.join([*own, os.environ.get("PATH", "")])
-    if not (found := shutil.which("quarto", path=folders)):
+    if not (found := shutil.which("quarto", path=os.pathsep.join([*own, *os.get_exec_path()]))):
         return None
-    return Quarto(Path(found), _run(Path(found), "--version").stdout.strip())
+    return Quarto(Path(found), _run([found, "--version"], None, {}).stdout.strip())
 
 
-def _run(
-    program: Path, *arguments: str, cwd: Path | None = None, **variables: str
-) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(
-        [program, *arguments],
-        cwd=cwd,
-        env={**_conda_variables(program), **os.environ, **variables},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-    )
+def _run(command: list[Path | str], cwd: Path | None, env: dict[str, str]) -> CompletedProcess[str]:
+    env = {**_conda_variables(Path(command[0])), **os.environ, **env}
+    return run(command, cwd=cwd, env=env, stdout=PIPE, stderr=STDOUT, encoding="utf-8")
 
 
 def _conda_variables(quarto: Path) -> dict[str, str]:
@@ -69,10 +59,11 @@ def _conda_variables(quarto: Path) -> dict[str, str]:
     prefix = tree.parent if tree.name == "Library" else tree
     if not (prefix / "conda-meta").is_dir():
         return {}
-    tools = {"DENO": "deno", "PANDOC": "pandoc", "ESBUILD": "esbuild", "TYPST": "typst"}
     folders = os.pathsep.join([str(tree / "bin"), str(prefix / "bin")])
     places: dict[str, str | Path | None] = {
-        **{name: shutil.which(tool, path=folders) for name, tool in tools.items()},
+        **{
+            x.upper(): shutil.which(x, path=folders) for x in ("deno", "pandoc", "esbuild", "typst")
+        },
         "DART_SASS": shutil.which("sass", path=folders),
         "DENO_DOM": next(tree.glob("lib/deno_dom.*"), None),
         "SHARE_PATH": tree / "share" / "quarto",
