@@ -44,6 +44,7 @@ book:
 
 lang: en-GB
 link-citations: true
+reference-doc: book/word.docx  # the styles of a Word file: A4, with small type in tables
 
 # Nothing here may load from the network: hence MathML and the default theme.
 format:
