@@ -4,7 +4,6 @@ import pytest
 from scipy.signal import lfilter
 from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge
-from stickiness.paper.estimates import stated
 
 import stickiness as st
 from stickiness.costs import lagged_ridge, lasting_pass_through, pass_through
@@ -140,6 +139,6 @@ def test_missing_or_constant_costs_are_explained(change):
 def test_the_calls_in_a_copy_of_the_last_releases_chapter_still_run():
     passed = pass_through(simulate(0), max_lag=2, fact_draws=500, seed=0)
     total = band(passed, "total", "lag")
-    assert stated(total.iloc[-1], ".1f").startswith("0.9 (") and passed.iloc[-1]["products"] == 8
+    assert round(total["estimate"].iloc[-1], 1) == 0.9 and passed.iloc[-1]["products"] == 8
     assert len(bands(Curves({"Total": total}, "x", "y", percent=False)).axes) == 1
     assert len(plots.ridge_errors(lagged_ridge(simulate(0), **RIDGE), "week").axes) == 4
