@@ -55,6 +55,13 @@ def test_other_names_are_given(panel):
     assert list(choice.read_trips(odd, trip_columns={"trips": "besuche"})) == list(panel)
 
 
+def test_a_header_with_no_rows_is_refused(panel, lines, tmp_path):
+    for table in panel, lines:
+        table[:0].to_csv(tmp_path / "t.csv", index=False)
+        with pytest.raises(InputError, match="no rows|two whole months"):
+            choice.read_trips(tmp_path / "t.csv")
+
+
 def test_purchase_lines(lines):
     check_tiny(choice.read_trips(lines))
 

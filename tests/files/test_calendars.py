@@ -104,6 +104,18 @@ def test_till_lines_are_cut_where_prices_change(day, large, monkeypatch):
     assert f"by week, from {day.day_name()}" in st.panel.reading(panel)
 
 
+def test_a_large_till_summed_over_sellers_equals_a_small_one(monkeypatch):
+    one = till("2024-01-04")
+    lines = pd.concat([one.assign(store="a"), one.assign(store="b", quantity=4)]).sort_index()
+    small = read_prices(lines, columns={"store": ""})
+    monkeypatch.setattr(weeks, "LARGE", 260)
+    pd.testing.assert_frame_equal(
+        read_prices(lines, columns={"store": ""}), small, check_exact=True
+    )
+    with pytest.raises(InputError, match="'Filiale' tells apart"):
+        read_prices(lines.rename(columns={"store": "Filiale"}))
+
+
 def test_a_named_start_of_the_week_wins():
     panel = read_prices(till("2024-01-04"), week_start="Monday")
     assert (panel["time"][0].day_name(), frequency(panel)) == ("Monday", 8 / 21)

@@ -59,6 +59,10 @@ TEXTS = {
     "total by product": CLEAN + "Total,,,,3675.48,1510.5\n",
     "total by date": CLEAN + ",,,Grand total,3675.48,1510.5\n",
     "footer": CLEAN + "\nSource: the till\n",
+    "units under the header": CLEAN.replace("\n", "\n,,,,€,kg\n", 1),
+    "accents stored apart": CLEAN.replace("Käse", "Ka\u0308se").replace("é", "e\u0301", 1),
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "full-width digits": CLEAN.replace(",2.5,", ",２．５,"),
     "german": spelt("{:,.2f} €", ".,"),
     "french": spelt("{:,.2f}\u00a0€", "\u202f,"),
     "swiss": spelt("CHF {:,.2f}", "'."),
@@ -214,6 +218,13 @@ def test_a_column_for_each_date(save, tmp_path):
     for source in save(wide.to_csv()), tmp_path / "wide.xlsx", wide:
         panel = read_prices(source).drop(columns="calendar")
         pd.testing.assert_frame_equal(panel, EXPECTED.drop(columns="quantity"))
+
+
+def test_a_header_that_lacks_a_role_is_found_below_notes_of_its_own_width(save):
+    wide = save("Region,North,,\nproduct,2024-01,2024-02,2024-03\na,1,2,2\nb,NA,NA,4\n")
+    assert read_prices(wide)["price"].tolist() == [1, 2, 2, 4]
+    days = [save(f"Shop,North\nproduct,price\na,{x}\n", f"2024-01-0{x}.csv") for x in (1, 8)]
+    assert read_prices(days)["price"].tolist() == [1, 8]
 
 
 def test_stata_labels_name_things_but_never_merge_them(tmp_path):

@@ -214,3 +214,32 @@ def test_uk_replacements_start_a_series_and_clashes_are_counted(item, save):
         panel = read_prices(save(text))
     assert panel["store"].tolist() == ["7 | 2"] * 2 + ["7 | 2 | 2022-03"] * 3
     assert frequency(panel) == 0 and "stated_regular" not in panel
+
+
+def test_wfp_keeps_kinds_of_price_apart_and_drops_forecasts(save):
+    text = "date,admin2,market,commodity,unit,priceflag,pricetype,currency,price,usdprice\n"
+    text += (
+        "#date,#adm2+name,#loc+market,#item+name,#item+unit,#item,#item,#currency,#value,#value\n"
+    )
+    for month, flag in enumerate(["actual"] * 2 + ["forecast"] * 5, 1):
+        for unit, kind, price in ("KG", "Retail", 20), ("90 KG", "Wholesale", 1400):
+            text += (
+                f"2020-0{month}-15,Kitui,Kitui,Maize,{unit},{flag},{kind},KES,{price},0.{month}\n"
+            )
+    with pytest.warns(Notice, match="marked as suspect: 10"):
+        panel = read_prices(save(text))
+    expected = [["Maize | 90 KG | Wholesale | KES", 1400], ["Maize | KG | Retail | KES", 20]]
+    assert rows(panel[::2], "product price") == expected and set(panel["store"]) == {"Kitui"}
+
+
+@pytest.mark.filterwarnings("ignore::stickiness.Notice")
+def test_open_prices_are_by_location_and_no_log_of_changes(save):
+    text = "product_code,product_name,price,price_is_discounted,price_without_discount,"
+    text += "location_id,proof_id,date\n,,3,False,,9,0,2024-01-01\n"
+    for i, day in enumerate(
+        pd.Timestamp("2024-01-01") + pd.to_timedelta([0, 3, 10, 11, 50] * 3, "D")
+    ):
+        text += f"017,,{2 - i % 2},{bool(i % 2)},{'2' * (i % 2)},{i // 5},{i},{day:%Y-%m-%d}\n"
+    panel = read_prices(save(text))
+    assert (len(panel), set(panel["store"]), set(panel["stated_regular"])) == (15, {*"012"}, {2})
+    assert panel["sale"].equals(panel["price"] == 1)

@@ -22,7 +22,7 @@ def with_dates(trips: pd.DataFrame) -> pd.DataFrame:
         years, clock = pd.to_numeric(trips["year"], errors="coerce"), stated_unit(trips) or ""
         stamps, time = years.astype("str") + "###" + stamps, 1000 * years + time
     with suppress(BadTime):
-        time = stamps.map(read_times(stamps.dropna().unique(), clock, "auto"))
+        time = read_times(stamps.dropna().unique(), clock, "auto").reindex(stamps).array
     return trips.assign(time=time)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import pandas as pd
+import pyarrow as pa
 
 from stickiness.errors import InputError
 from stickiness.files.anonymous import anonymise_prices
@@ -48,7 +49,7 @@ def catalogue(db: Database, summed: Sequence[Cells], inputs: Inputs) -> Catalogu
     if dated.is_log:
         times = found.calendar.span(times)
     series["prices"] = len(times) if dated.is_log else series["prices"].clip(upper=len(times))
-    cells, columns = _numbered_cells(dated, takes_last := dated.is_log or found.takes_last)
+    takes_last, columns = dated.is_log or found.takes_last, db.sql("FROM dated").columns
     recipe = Recipe(
         attrs=attrs,
         label=dated.label,
@@ -64,8 +65,11 @@ def catalogue(db: Database, summed: Sequence[Cells], inputs: Inputs) -> Catalogu
     db.register("sampled", (some := series[bucket == bucket.min()]).index.to_frame(name="series"))
     measure = {"measure": f"max(measure) {LAST * takes_last}"} if "measure" in columns else {}
     measured = recipe._replace(terms=recipe.terms | measure)
-    sample = combine(db, f"(FROM {cells} SEMI JOIN sampled USING (series))", some, measured)
-    return Catalogue(cells, series, recipe._replace(changeovers=checks.check_panel(sample, dated)))
+    sample = combine(
+        db, _cells(dated, takes_last, "SEMI JOIN sampled USING (series)"), some, measured
+    )
+    recipe = recipe._replace(changeovers=checks.check_panel(sample, dated))
+    return Catalogue(_cells(dated, takes_last), series, recipe)
 
 
 def _series(dated: Dated) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
@@ -87,23 +91,22 @@ def _series(dated: Dated) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
             values = fetch(db, f"SELECT DISTINCT {column} FROM dated").set_axis([name], axis=1)
             aliases[name] = anonymise_prices(values, private, [name])[name].set_axis(values[name])
     # Codes that are numbers come in the order of numbers, and then the others as text.
-    db.register("shown", series[keys].reset_index(names="row"))
+    db.register("shown", pa.table(series[keys].reset_index(names="row")))
     natural = ", ".join(f"if({x} ~ '\\d+', len({x}), NULL), {x}" for x in keys)
     order = fetch(db, f"SELECT row FROM shown ORDER BY {natural}")["row"]
-    db.register("numbers", found.loc[order, keys].assign(series=range(len(order))))
+    db.register("numbers", pa.table(found.loc[order, keys].assign(series=range(len(order)))))
     notice_twins(sorted(series["store"].unique()) if "store" in keys else [])
     return series.loc[order].reset_index(drop=True), aliases
 
 
-def _numbered_cells(dated: Dated, takes_last: bool) -> tuple[str, list[str]]:
-    """SQL for the cells that count, and their columns."""
+def _cells(dated: Dated, takes_last: bool, among: str = "") -> str:
+    """SQL for the cells that count, of all series or `among` some."""
     on, written = ", ".join(dated.keys), ", ".join(f"written_{x} AS {x}" for x in dated.keys)
     picks = "series, time, COLUMNS('_(min|max|total|weight)$|^(sale|measure|kept.*)$')"
     if takes_last:
         order = "day DESC, second DESC" if dated.is_log else "day DESC"
         rank = f"rank() OVER (PARTITION BY series, time ORDER BY {order})"
         picks += f", fault = {VALID} AND {rank} = 1 AS is_last"
-    numbers = f"SELECT DISTINCT {written}, series FROM written JOIN numbers USING ({on})"
-    cells = f"""(SELECT {picks} FROM timed JOIN ({numbers}) USING ({on})
+    numbers = f"SELECT DISTINCT {written}, series FROM written JOIN numbers USING ({on}) {among}"
+    return f"""(SELECT {picks} FROM timed JOIN ({numbers}) USING ({on})
         WHERE {dated.counts} AND time IS NOT NULL)"""
-    return cells, dated.db.sql(f"FROM {cells}").columns

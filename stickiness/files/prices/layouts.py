@@ -173,6 +173,28 @@ LAYOUTS = [
         drops_clashes=True,
     ),
     Layout(
+        "WFP food prices",
+        "date admin2 market commodity unit priceflag pricetype currency price",
+        {
+            "product": "concat_ws(chr(31), {commodity:text}, {unit:text}, {pricetype:text}, "
+            "{currency:text})",
+            "store": "concat_ws(chr(31), {market:text}, nullif({admin2:text}, {market:text}))",
+            "suspect": "{priceflag:text} = 'forecast'",
+        },
+    ),
+    Layout(
+        "Open Prices",
+        "product_code price price_is_discounted price_without_discount location_id proof_id",
+        {
+            "product": "{product_code:text}",
+            "store": "{location_id:text}",
+            "sale": "{price_is_discounted:flag}",
+            "stated_regular": "{price_without_discount}",
+            "suspect": "{product_code:text} IS NULL",  # loose goods, known only by their kind
+        },
+        drops_clashes=True,
+    ),
+    Layout(
         "our regular prices",
         "time calendar regular_price on_sale | time regular_price sale_probability | "
         "product time modal_order",

@@ -103,12 +103,8 @@ def _refuse_log(dated: Dated, own: Grid | None) -> None:
     """Refuse rows that nearly all change the price, unless they keep to a schedule."""
     days, paired = dated.seen["day"], np.diff(dated.seen["series"]) == 0
     repeats = np.diff(dated.seen["price"])[paired] == 0
-    if (
-        dated.settings.observed != "auto"
-        or dated.till
-        or dated.plan.unit
-        or len(repeats) < FEWEST_PAIRS
-    ):
+    is_known = dated.till or dated.plan.unit or dated.plan.layout.signature
+    if is_known or dated.settings.observed != "auto" or len(repeats) < FEWEST_PAIRS:
         return
     if own is None:  # numbered times
         steady = np.mean(np.diff(days)[paired] == 1)

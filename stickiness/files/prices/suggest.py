@@ -97,7 +97,7 @@ def telling_apart(rows: pd.DataFrame, others: pd.DataFrame) -> list[str]:
     """The fewest `others` that explain why `rows` have several prices for one `series` and `day`.
 
     Any column parts some rows by chance. One that explains leaves under half as many clashes as
-    it does when it is shuffled.
+    it does when it is shuffled. Combinations are many, so one of them needs more evidence.
     """
     rows = rows.assign(cell=rows.groupby(["series", "day"]).ngroup()).dropna()
     rows = rows[rows.groupby("cell")["price"].transform("nunique") > 1]
@@ -118,7 +118,7 @@ def telling_apart(rows: pd.DataFrame, others: pd.DataFrame) -> list[str]:
     for names in (each for size in (1, 2, 3) for each in combinations(varying, size)):
         value = np.ravel_multi_index([codes[x] for x in names], [MOST_ROWS] * len(names))
         chance = np.mean([clashes(value[order]) for order in shuffles])
-        if chance >= 2 and (left := clashes(value) / chance) < least:
+        if chance >= 2 * len(names) ** 2 and (left := clashes(value) / chance) < least:
             best, least = [str(x) for x in names], 0.7 * left  # another must be clearly better
     return best
 

@@ -102,7 +102,7 @@ class Inputs:
         results, headers, misfits = [], [], []
         with workspace(self.scratch, self.gigabytes) as (db, folder):
             opener = Opener(
-                db, folder, lambda x: not Roles(x, "", settings).missing(), settings.encoding
+                db, folder, lambda x: len(Roles(x, "", settings).missing()), settings.encoding
             )
             for opened in opener.tables(item, label):
                 table = lengthened(opened, settings)
@@ -138,12 +138,14 @@ def valued(rows: str, plan: Plan) -> str:
             filled = f"if({name} > 0 AND isfinite({name}), {name}, {blank})"
             rows = f"(SELECT * REPLACE ({filled} AS {name}) FROM {rows})"
     suspect, unreadable = (x if x in columns else "false" for x in ("suspect", "unreadable"))
-    # The commonest case comes early, so that most rows meet no other test.
+    # The commonest case comes early, so that most rows meet no other test, and no division.
+    usual = "price" if "price" in columns else "revenue"
     return f"""(SELECT *, CASE WHEN {suspect} THEN {SUSPECT}::TINYINT
         WHEN {unreadable} THEN {UNREADABLE}::TINYINT
-        WHEN price > 0 AND {quantity} >= 0 AND price + {quantity} < {HUGE} THEN {VALID}::TINYINT
-        WHEN price < 0 OR revenue < 0 OR {quantity} < 0 THEN {RETURNED}::TINYINT
-        WHEN price > 0 AND price < {HUGE} AND {quantity} IS NULL THEN {VALID}::TINYINT
+        WHEN {usual} > 0 AND {quantity} > 0 AND {usual} + {quantity} < {HUGE} THEN {VALID}::TINYINT
+        WHEN {usual} < 0 OR revenue < 0 OR {quantity} < 0 THEN {RETURNED}::TINYINT
+        WHEN {usual == "price"} AND price > 0 AND price < {HUGE} AND coalesce({quantity}, 0) = 0
+            THEN {VALID}::TINYINT
         WHEN {plan.has_blanks} OR coalesce({quantity}, 0) = 0 THEN {UNSOLD}::TINYINT
         ELSE {UNPRICED}::TINYINT END AS fault FROM {rows})"""
 
@@ -159,14 +161,17 @@ def _sums(rows: str, plan: Plan, start: int | None) -> str:
         exact(x) if "quantity" in columns else "NULL::DOUBLE" for x in ("quantity", "revenue")
     )
     period, stamp = ("time", "time::TEXT AS stamp") if "time" in columns else ("trip", "trip")
-    low = "min(price)"
+    low, high = "min(price)", "max(price)"
     if start is not None:
         origin = f"(DATE '0001-01-04' + {start})"  # whole weeks before 1970, so // rounds down
         period = f"((time - {origin}) // 7)"
         stamp = f"({origin} + 7 * {period}::INT)::TEXT AS stamp"
-        # A minimum is slow, and the mean shows as well whether prices differ.
-        low = f"if({total} / {weight} < max(price) * (1 - 1e-7), {total} / {weight}, max(price))"
-    terms = [f"{low} price_min, max(price) price_max, {total} price_total, {weight} price_weight"]
+        # Extremes are slow. The mean shows as well as the least whether prices differ, and even
+        # that is not asked of takings that the user sums over sellers.
+        mean = f"{total} / nullif({weight}, 0)"
+        high = mean if "price" not in columns and plan.named.get("store") == "" else high
+        low = f"if({mean} < {high} * (1 - 1e-7), {mean}, {high})"
+    terms = [f"{low} price_min, {high} price_max, {total} price_total, {weight} price_weight"]
     weight = "quantity" if "quantity" in columns else "1"
     for x in columns:
         if x in MONEY[1:]:

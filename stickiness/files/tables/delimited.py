@@ -14,7 +14,7 @@ from charset_normalizer import from_bytes
 
 from stickiness.errors import InputError
 from stickiness.files.sql import Database, fresh, paths, quoted
-from stickiness.files.tables.headers import TITLE_ROWS, Fits, NoHeader, find_header, is_tags
+from stickiness.files.tables.headers import TITLE_ROWS, Lacks, NoHeader, find_header, is_subheading
 from stickiness.files.tables.spellings import TOTAL
 from stickiness.files.tables.table import Table
 
@@ -27,7 +27,9 @@ UTF_16 = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 
 
 class TextTable(Table):
-    def __init__(self, db: Database, label: str, path: Path, fits: Fits, encoding: str, room: Path):
+    def __init__(
+        self, db: Database, label: str, path: Path, lacks: Lacks, encoding: str, room: Path
+    ):
         self.db, self.label, self.path, self.encoding, self.room = db, label, path, encoding, room
         lines = [line[:LONGEST_HEADER] for line in islice(self.lines(), TITLE_ROWS)]
         if lines and "\0" in lines[0]:
@@ -37,7 +39,7 @@ class TextTable(Table):
             for line in lines
             for mark in DELIMITERS
         ]
-        found = find_header(label, candidates, fits)
+        found = find_header(label, candidates, lacks)
         self.titles, which = divmod(found, len(DELIMITERS))
         self.delimiter = DELIMITERS[which]
         self.header = [cell.strip() for cell in candidates[found]]
@@ -111,7 +113,7 @@ class TextTable(Table):
         last = self.titles + 1  # the last line that was not blank
         try:
             for row in _split(lines(), self.delimiter, self.quoting, strict=True):
-                if not "".join(row).strip() or (line == self.titles + 2 and is_tags(row)):
+                if not "".join(row).strip() or (line == self.titles + 2 and is_subheading(row)):
                     continue
                 if len(row) < named and (ended or line > last + 1) and _is_note(row):
                     row = [""] * width  # the ledger counts it as a row with no product
@@ -139,7 +141,7 @@ def _read_csv(path: Path, columns: dict[str, str], delimiter: str, quote: str, h
 def _is_note(row: list[str]) -> bool:
     """Whether a short row is a comment, a total or a remark, and not a row that lost its values."""
     remark = len(row) == 1 and re.fullmatch(r"[^;\t|]*[^\W\d]{2}:? [^;\t|]*", row[0])
-    return bool(remark or row[0].startswith("#") or re.match(TOTAL, row[0]))
+    return bool(remark or row[0].startswith(("#", "```")) or re.match(TOTAL, row[0]))
 
 
 def _split(

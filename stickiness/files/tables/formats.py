@@ -23,7 +23,7 @@ from stickiness.errors import InputError
 from stickiness.files.sources import Item, hidden
 from stickiness.files.sql import Database, fresh, paths, quoted
 from stickiness.files.tables.delimited import TextTable
-from stickiness.files.tables.headers import TITLE_ROWS, Fits, NoHeader, find_header, is_tags
+from stickiness.files.tables.headers import TITLE_ROWS, Lacks, NoHeader, find_header, is_subheading
 from stickiness.files.tables.stata import stata_chunks
 from stickiness.files.tables.table import Table
 
@@ -34,11 +34,11 @@ DAMAGE = (EOFError, ValueError, struct.error, zlib.error, lzma.LZMAError, zipfil
 
 @dataclass(frozen=True)
 class Opener:
-    """Opens files, and the sheets and members within them. `fits` tells a header from a title."""
+    """Opens files, and the sheets and members within them. `lacks` tells a header from a title."""
 
     db: Database
     scratch: Path
-    fits: Fits
+    lacks: Lacks
     encoding: str
 
     def tables(self, item: Item, label: str = "") -> Iterator[Table]:
@@ -80,7 +80,7 @@ class Opener:
                 names = sorted(x for x in archive.namelist() if not x.endswith("/"))
                 yield from self._members({x: partial(archive.open, x) for x in names}, label)
         else:
-            text = TextTable(self.db, label, path, self.fits, self.encoding, self.scratch)
+            text = TextTable(self.db, label, path, self.lacks, self.encoding, self.scratch)
             aligned = text.aligned()
             yield text if aligned is None else self._frame(aligned, label, text.titles + 2)
 
@@ -115,7 +115,7 @@ class Opener:
         label = f"{label}, sheet {name!r}"
         cells = book.parse(name, header=None, dtype=object, na_filter=False)
         top = [[str(cell) for cell in row] for row in cells.head(TITLE_ROWS).to_numpy()]
-        found = find_header(label, top, self.fits)
+        found = find_header(label, top, self.lacks)
         values = cells.to_numpy(copy=True)
         for first, last in book.book.get_sheet_by_name(name).merged_cell_ranges or []:
             if found < first[0] < len(values) and first[1] < len(top[0]):
@@ -127,7 +127,7 @@ class Opener:
         self, frame: pd.DataFrame, label: str, first_line: int, labels: pd.DataFrame | None = None
     ) -> Table:
         header = [str(name).strip() for name in frame.columns]
-        if len(frame) and is_tags(map(str, frame.iloc[0].dropna())):
+        if len(frame) and is_subheading(str(x) for x in frame.iloc[0].astype(object).fillna("")):
             frame, first_line = frame.iloc[1:], first_line + 1
         columns = {f"c{i}": _array(frame.iloc[:, i]) for i in range(len(header))}
         if labels is not None:

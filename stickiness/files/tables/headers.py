@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 
 from stickiness.errors import InputError, notice
 
@@ -18,7 +17,7 @@ UNIT_NAMES = {
     "year": "year|^f?yr?$|jahr|^ann[eé]e$|^a[nñ]n?o$",
 }
 
-Fits = Callable[[list[str]], bool]  # whether these names make the header that is wanted
+Lacks = Callable[[list[str]], int]  # how many of the columns that are wanted a header lacks
 
 
 class NoHeader(InputError):
@@ -50,10 +49,14 @@ def counted_by(name: str) -> str:
     return next((unit for unit, sign in UNIT_NAMES.items() if re.search(sign, plain(name))), "")
 
 
-def is_tags(cells: Iterable[str]) -> bool:
-    """Whether a row holds only `#tags`, as under the header of humanitarian (HXL) files."""
-    filled = [cell for cell in cells if cell]
-    return bool(filled) and all(re.match(r"\s*#[a-z]\w* ?(\+.*)?$", cell) for cell in filled)
+def is_subheading(cells: Iterable[str]) -> bool:
+    """Whether the row under a header holds `#tags`, as in humanitarian files, or units."""
+    cells = [cell.strip() for cell in cells]
+    is_tags = all(re.match(r"#[a-z]\w* ?(\+.*)?$", cell) for cell in cells if cell)
+    is_units = any(re.fullmatch(r"[(\[]?([$€£¥]|USD|EUR|GBP)(/\w+)?[)\]]?", x) for x in cells)
+    return any(cells) and (
+        is_tags or (is_units and "" in cells and not re.search(r"\d", str(cells)))
+    )
 
 
 def listing(header: Sequence[str]) -> str:
@@ -62,22 +65,22 @@ def listing(header: Sequence[str]) -> str:
     return names + (", …" if len(header) > 20 else "")
 
 
-def find_header(label: str, candidates: Sequence[list[str]], fits: Fits) -> int:
-    """The first candidate that `fits`; or else, of those with the usual width, the wordiest."""
-    for number, cells in enumerate(candidates):
-        with suppress(InputError):
-            if fits([cell.strip() for cell in cells]):
-                return number
-    if not any(cell.strip() for cells in candidates for cell in cells):
+def find_header(label: str, candidates: Sequence[list[str]], lacks: Lacks) -> int:
+    """The first row that lacks nothing. Or else, of the usual width, the one most like a header."""
+    widths, merits = Counter(len(cells) for cells in candidates if len(cells) > 1), []
+    for number, row in enumerate(candidates):
+        cells = [cell.strip() for cell in row]
+        try:
+            missing = lacks(cells)
+        except InputError:  # which the header will raise again, if this is it
+            missing = 1
+        if not missing:
+            return number
+        names = sum(not re.search(r"^[\d.]*$|[,;\t|]", cell) for cell in cells)
+        merits.append((widths[len(row)], -missing, names, -number))
+    if not any(cell.strip() for row in candidates for cell in row):
         raise NoHeader(f"{label} is empty.")
-    widths = Counter(len(cells) for cells in candidates if len(cells) > 1)
-
-    def merit(number: int) -> tuple[int, bool, int]:
-        filled = [cell for cell in candidates[number] if cell.strip()]
-        words = sum(bool(re.fullmatch(r"\s*[^\W\d][^,;\t|]*", cell)) for cell in filled)
-        return widths[len(candidates[number])], len(filled) > 1, words
-
-    return max(range(len(candidates)), key=merit)
+    return -max(merits)[-1]
 
 
 def notice_twins(stores: Iterable[str]) -> None:

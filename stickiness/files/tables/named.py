@@ -26,8 +26,8 @@ def read_tables(source: Source, wanted: Wanted, settings: Parameters) -> list[Re
     A sheet or member for which `wanted` raises an error is passed over, unless all in its file are.
     """
 
-    def fits(header: list[str]) -> bool:  # one word of a title may be the name of a column
-        return sum(":any" not in formula for formula in wanted(header).values()) > 1
+    def lacks(header: list[str]) -> bool:  # one word of a title may be the name of a column
+        return sum(":any" not in formula for formula in wanted(header).values()) < 2
 
     def read(table: Table) -> Iterator[Read]:
         try:
@@ -37,7 +37,7 @@ def read_tables(source: Source, wanted: Wanted, settings: Parameters) -> list[Re
         yield table, _frame(table, formulas, settings)
 
     with workspace() as (db, folder):
-        files = map(Opener(db, folder, fits, settings.encoding).tables, items(source))
+        files = map(Opener(db, folder, lacks, settings.encoding).tables, items(source))
         return [each for tables in files for each in those_that_open(map(read, tables))]
 
 
@@ -56,7 +56,7 @@ def _frame(table: Table, wanted: dict[str, str], settings: Parameters) -> pd.Dat
     for name, column in times.items():
         stamps, clock = frame[name].dropna().unique(), counted_by(table.header[column])
         try:
-            frame[name] = frame[name].map(read_times(stamps, clock, settings.date_order))
+            frame[name] = read_times(stamps, clock, settings.date_order).reindex(frame[name]).array
         except BadTime as fault:
             table.locate(column, fault)
             raise

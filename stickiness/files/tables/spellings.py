@@ -16,6 +16,7 @@ TOTAL = r"(?i)(?:grand |sub)?totals?\b"
 YES = ["true", "t", "yes", "y", "x", "s", "sale", "ja", "oui", "wahr", "vrai"]
 NO = ["false", "f", "no", "n", "regular", "nein", "non", "falsch", "faux"]
 
+CLEAN = r"'([!-~]+ )*[!-\-/-~]+'"  # most codes and names, which need no slow cleaning
 BETWEEN = " | "  # the columns of one key
 SPACE = r"[\s\x00\p{Z}\x{200b}\x{feff}]"
 # A sign, a code or a word. Cents are left out, since 84¢ is not 84 of anything else in its column.
@@ -47,20 +48,21 @@ def value(i: int, kind: str, types: Mapping[str, str], mark: str | None, lenient
 
 
 def trimmed(text: str) -> str:
-    """Text with single plain spaces inside and none around, or NULL if that leaves nothing."""
-    return f"nullif(trim(regexp_replace({text}, '{SPACE}+', ' ', 'g')), '')"
+    """Text with composed accents, single spaces inside and none around; or NULL if it is blank."""
+    return f"nullif(trim(regexp_replace(nfc_normalize({text}), '{SPACE}+', ' ', 'g')), '')"
 
 
 def code(text: str) -> str:
     """An identifier: `trimmed`, and without the ".0" that it gains if it was once a float."""
-    return rf"regexp_replace({trimmed(text)}, '^(\d+)\.0$', '\1')"
+    return rf"if({text} ~ {CLEAN}, {text}, regexp_replace({trimmed(text)}, '^(\d+)\.0$', '\1'))"
 
 
 def key(text: str) -> str:
     """An identifier of one column or several: each a `code`, with `BETWEEN` them."""
     parts = f"list_transform(string_split({text}, chr(31)), lambda x: coalesce({code('x')}, ''))"
     whole = f"array_to_string({parts}, '{BETWEEN}')"
-    return f"if(trim({whole}, '{BETWEEN}') = '', NULL, {whole})"
+    whole = f"if(trim({whole}, '{BETWEEN}') = '', NULL, {whole})"
+    return f"if({text} ~ {CLEAN}, {text}, {whole})"
 
 
 def _is_missing(text: str) -> str:
@@ -69,7 +71,8 @@ def _is_missing(text: str) -> str:
 
 def bare(text: str) -> str:
     """A number without its currency, and with (5), 5- and −5 all as -5."""
-    text = f"regexp_replace(replace({text}, '−', '-'), '{CURRENCY}', '')"
+    text = f"translate({text}, '−－．，０１２３４５６７８９', '--.,0123456789')"
+    text = f"regexp_replace({text}, '{CURRENCY}', '')"
     text = rf"regexp_replace({text}, '(\d)[.,][-–]', '\1')"  # 12,- is a whole price
     text = f"regexp_replace({text}, '^(?:{SPACE}|'')*([-+(]?){SPACE}*(.*?){SPACE}*$', '\\1\\2')"
     return rf"regexp_replace({text}, '^\((.*?){SPACE}*\)$|^(.*\d)-$', '-\1\2')"
