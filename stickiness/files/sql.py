@@ -47,16 +47,6 @@ def workspace(
                 raise error.__cause__ or error from None
 
 
-def some_series(db: Database, rows: str, keys: Iterable[str]) -> str:
-    """About `SAMPLE` of these rows, as whole series, with the hash that chose them as `series`."""
-    hashed = f"(SELECT hash({', '.join(f'trim({key})' for key in keys)}) AS series, * FROM {rows})"
-    [(count,)] = db.sql(f"SELECT count(*) FROM {rows}").fetchall()
-    if (buckets := 1 + count // SAMPLE) == 1:
-        return hashed
-    [(first,)] = db.sql(f"SELECT min(series % {buckets}) FROM {hashed}").fetchall()
-    return f"(FROM {hashed} WHERE series % {buckets} = {first})"
-
-
 def fetch(db: Database, query: str) -> pd.DataFrame:
     return db.sql(query).to_arrow_table().to_pandas()
 

@@ -116,6 +116,14 @@ def test_a_large_till_summed_over_sellers_equals_a_small_one(monkeypatch):
         read_prices(lines.rename(columns={"store": "Filiale"}))
 
 
+def test_a_large_till_with_a_late_odd_spelling(save, monkeypatch):
+    lines = till("2024-01-04").iloc[np.tile(np.arange(441), 30)].astype({"amount": str})
+    expected = read_prices(lines)
+    lines.iloc[-1, -1] = f"${lines.iloc[-1, -1]}"
+    monkeypatch.setattr(weeks, "LARGE", len(lines))
+    pd.testing.assert_frame_equal(read_prices(save(lines.to_csv(index=False))), expected)
+
+
 def test_a_named_start_of_the_week_wins():
     panel = read_prices(till("2024-01-04"), week_start="Monday")
     assert (panel["time"][0].day_name(), frequency(panel)) == ("Monday", 8 / 21)

@@ -197,7 +197,8 @@ def test_a_latin_1_letter_far_into_the_file(save):
 
 
 def test_dates_in_the_names_of_files_or_sheets(save, tmp_path):
-    weeks = {f"{day:%Y-%m-%d}": rows.drop(columns="date") for day, rows in TABLE.groupby("date")}
+    days = TABLE.assign(file="till 3").groupby("date")  # a column so called hides no name
+    weeks = {f"{day:%Y-%m-%d}": rows.drop(columns="date") for day, rows in days}
     check([save(rows.to_csv(index=False), f"prices_{day}.csv") for day, rows in weeks.items()])
     with pd.ExcelWriter(tmp_path / "prices_2024-06-30.xlsx") as book:
         for day, rows in weeks.items():

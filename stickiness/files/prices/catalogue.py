@@ -65,9 +65,8 @@ def catalogue(db: Database, summed: Sequence[Cells], inputs: Inputs) -> Catalogu
     db.register("sampled", (some := series[bucket == bucket.min()]).index.to_frame(name="series"))
     measure = {"measure": f"max(measure) {LAST * takes_last}"} if "measure" in columns else {}
     measured = recipe._replace(terms=recipe.terms | measure)
-    sample = combine(
-        db, _cells(dated, takes_last, "SEMI JOIN sampled USING (series)"), some, measured
-    )
+    cells = _cells(dated, takes_last, among="SEMI JOIN sampled USING (series)")
+    sample = combine(db, cells, some, measured)
     recipe = recipe._replace(changeovers=checks.check_panel(sample, dated))
     return Catalogue(_cells(dated, takes_last), series, recipe)
 

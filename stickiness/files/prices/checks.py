@@ -30,14 +30,12 @@ FEWEST = 5  # rows or pairs of them, below which nothing is concluded
 
 def check_losses(dated: Dated) -> None:
     """Refuse if much is lost, or a whole file or seller. A vendor's own blanks do not count."""
-    counts = fetch(
-        dated.db,
-        f"""SELECT file, store, fault, sum(rows)::BIGINT AS rows FROM (
+    query = f"""SELECT file, store, fault, sum(rows)::BIGINT AS rows FROM (
         SELECT file, {"store" if "store" in dated.keys else "''"} AS store, rows, CASE
             WHEN day IS NOT NULL AND product != '' THEN fault WHEN fault != {VALID} THEN {UNSOLD}
             WHEN product != '' THEN {sums.UNDATED} ELSE {UNNAMED} END AS fault FROM dated)
-        GROUP BY GROUPING SETS ((file, fault), (store, fault))""",
-    )
+        GROUP BY GROUPING SETS ((file, fault), (store, fault))"""
+    counts = fetch(dated.db, query)
     if VALID not in set(counts["fault"]):
         causes = _causes(counts.dropna(subset="file").groupby("fault")["rows"].sum())
         raise InputError(
@@ -108,9 +106,7 @@ def announce(attrs: Mapping[str, Any]) -> None:
 
 
 def _causes(rows: pd.Series) -> str:
-    return "; ".join(
-        f"{REASONS[x]}: {count:,}" for x, count in rows.items() if x != VALID and count
-    )
+    return "; ".join(f"{REASONS[x]}: {n:,}" for x, n in rows.items() if x != VALID and n)
 
 
 def _loss(cause: str, rows: pd.Series, dated: Dated) -> InputError:

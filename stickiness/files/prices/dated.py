@@ -12,7 +12,7 @@ from stickiness.files.prices.plan import Plan
 from stickiness.files.prices.roles import FILE
 from stickiness.files.prices.suggest import command
 from stickiness.files.prices.sums import STRAY, UNSOLD, VALID, Cells, Inputs
-from stickiness.files.sql import Database, fetch, parquet, some_series
+from stickiness.files.sql import SAMPLE, Database, fetch, parquet
 from stickiness.files.tables.cycles import BadTime
 from stickiness.files.tables.dates import read_times
 from stickiness.files.tables.headers import listing
@@ -81,10 +81,12 @@ class Dated:
     @cached_property
     def seen(self) -> pd.DataFrame:
         """Some whole series, day by day: the `low` and the highest `price`, and how many `rows`."""
-        valid = f"fault = {VALID} AND day IS NOT NULL AND product IS NOT NULL"
-        query = f"""SELECT series, day, min(product) AS product, min(price_min) AS low,
-            max(price_max) AS price, sum(rows)::BIGINT AS rows
-            FROM {some_series(self.db, f"(FROM dated WHERE {valid})", self.keys)}
+        series = f"hash({', '.join(f'trim({key})' for key in self.keys)})"
+        cells = f"dated WHERE fault = {VALID} AND day IS NOT NULL AND product IS NOT NULL"
+        [(buckets,)] = self.db.sql(f"SELECT 1 + count(*) // {SAMPLE} FROM {cells}").fetchall()
+        query = f"""SELECT {series} AS series, day, min(product) AS product, min(price_min) AS low,
+            max(price_max) AS price, sum(rows)::BIGINT AS rows FROM {cells}
+            AND {series} % {buckets} = (SELECT min({series} % {buckets}) FROM {cells})
             GROUP BY ALL ORDER BY ALL LIMIT {MOST_CELLS}"""
         return fetch(self.db, query)
 

@@ -27,16 +27,13 @@ def store_prices() -> pd.DataFrame:
     so we leave out the products in which no last digit has half of the lines.
     """
     lines, products = map(pd.read_parquet, input_files("complete-journey"))
-    paid, about = (
-        lines["sales_value"] + lines["coupon_match_disc"],
-        products.set_index("product_id"),
-    )
+    paid = lines["sales_value"] + lines["coupon_match_disc"]
     read = lines[["product_id", "store_id", "week"]].set_axis(CELL, axis=1)
     read["price"], read["quantity"] = (paid / lines["quantity"]).round(2), lines["quantity"] * 1.0
     read["stated_regular"] = ((paid + lines["retail_disc"]) / lines["quantity"]).round(2)
-    priced = shrunk(
-        read, read.query("price > 0 & quantity > 0"), "dropped", "zero or missing price"
-    )
+    is_priced = (read["price"] > 0) & (read["quantity"] > 0)
+    priced = shrunk(read, read[is_priced], "dropped", "zero or missing price")
+    about = products.set_index("product_id")
     others = about.index[about[["department", "product_category"]].isin(NOT_GOODS).any(axis=1)]
     goods = shrunk(priced, priced[~priced["product"].isin(others)], "dropped", "fuel and coupons")
 
@@ -52,9 +49,8 @@ def store_prices() -> pd.DataFrame:
     panel = _in_whole_weeks(shrunk(packed, cells, "combined", "same series and week"))
     about = about.filter(["product_type", "product_category"]).replace(r"\s+", " ", regex=True)
     about = about.reindex(panel["product"]).set_axis(panel.index)
-    panel = panel.astype({"product": "int64[pyarrow]", "store": "int64[pyarrow]"}).astype(
-        {"product": "str", "store": "str"}
-    )
+    for key in "product", "store":  # Arrow spells numbers far faster than numpy
+        panel[key] = panel[key].astype("int64[pyarrow]").astype("str")
     panel["name"] = about["product_type"].fillna(panel["product"])
     panel["category"] = about["product_category"].fillna(UNKNOWN)
     return panel.filter([*PANEL_COLUMNS, "calendar"])

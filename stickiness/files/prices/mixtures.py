@@ -57,17 +57,15 @@ def _look(dated: Dated, products: list[str]) -> tuple[pd.DataFrame, pd.DataFrame
 
     def read(table: Table, plan: Plan) -> None:
         def select(rows: str) -> pd.DataFrame:
-            return fetch(
-                table.db, f"SELECT {picks} FROM {sums.valued(rows, plan)} {wanted} LIMIT {SAMPLE}"
-            )
+            lines = sums.valued(rows, plan)
+            return fetch(table.db, f"SELECT {picks} FROM {lines} {wanted} LIMIT {SAMPLE}")
 
         if any(table.label == part.plan.label for part in dated.parts):
             formulas = plan.formulas | {f"spare{i}": f"{{{i}:text}}" for i in plan.spare.values()}
             rows = table.scan(formulas, select, settings.decimal, settings.unreadable)
             rows = rows.rename(columns={f"spare{i}": f"spare {x}" for x, i in plan.spare.items()})
-            origin = (
-                undated(table.label) if isinstance(dated.inputs.items[item], Path) else str(item)
-            )
+            is_file = isinstance(dated.inputs.items[item], Path)
+            origin = undated(table.label) if is_file else str(item)
             rows[f"spare {FILE}"] = rows.get(f"spare {FILE}", origin)
             found.append(rows)
 

@@ -7,10 +7,10 @@ import pandas as pd
 from stickiness.errors import InputError
 from stickiness.files.prices import suggest
 from stickiness.files.prices.layouts import KEYS, SIZE, SPELLINGS, TIMES
-from stickiness.files.prices.roles import ACROSS, DATE_IN_NAME, FILE, YEAR, Roles, key_parts
+from stickiness.files.prices.roles import ACROSS, DATE_IN_NAME, YEAR, Roles, key_parts
 from stickiness.files.sql import quoted
 from stickiness.files.tables.dates import CLOCK, DATE, MONTH
-from stickiness.files.tables.headers import NoHeader, counted_by, listing, plain, position
+from stickiness.files.tables.headers import FIELD, NoHeader, counted_by, listing, plain, position
 from stickiness.files.tables.spellings import CURRENCY, NO, YES, kind_of, mostly
 from stickiness.files.tables.table import Table
 from stickiness.parameters import Parameters
@@ -60,7 +60,7 @@ class Plan(Roles):
         # Beside a column of dates, the date in a file's name may only be that of the export.
         times = (counted_by(name) or mostly(top[i], DATE) for i, name in enumerate(self.header))
         if "date" in self.missing() and re.search(DATE_IN_NAME, self.own_name()) and not any(times):
-            self.formulas["time"] = self.field(FILE, "time")
+            self.formulas["time"] = self.from_name("time")
         if not (missing := self.missing()):
             return
         wanted = " or ".join(missing).replace("price", "price (or revenue with quantity)")
@@ -81,7 +81,9 @@ class Plan(Roles):
             return ""
         names = {x: self.sources(x)[-1] for x in parts}
         values = {x: top[self.positions(x)].stack().astype("str") for x in parts}
-        whole = [x for x in parts if mostly(values[x], DATE) or (x == "time" and values[x].empty)]
+        whole = [x for x in parts if mostly(values[x], DATE)]
+        if "time" in parts and (values["time"].empty or not FIELD.fullmatch(self.formulas["time"])):
+            whole.append("time")  # it comes from a name, or from a layout's formula
         named = [x for x in parts if x in self.named | self.layout.formulas and x != "year"]
         units = [x for x in parts if x not in ("time", "year") and "time" not in whole]
         main = (named or units or parts)[0]
@@ -107,18 +109,15 @@ class Plan(Roles):
         self.kept = {}  # the user's name, and ours. Lookup files may have the others
         for number, name in enumerate(settings.keep):
             if formula := self.field(name, "kept"):
-                found = position(header, [name])
-                self.kept[name] = column = f"kept{number}"
-                self.formulas[column] = (
-                    formula if found is None else f"{{{found}:{kind_of(top[found])}}}"
-                )
+                if (found := position(header, [name])) is not None:
+                    formula = f"{{{found}:{kind_of(top[found])}}}"
+                self.kept[name], self.formulas[f"kept{number}"] = f"kept{number}", formula
         self.ignored = [header[i] for i in unused if i not in self.positions()]
         if self.layout.signature and "store" in self.formulas:
             unused = []  # a vendor's layout knows all its columns
         free = [i for i in unused if i not in self.unread and not mostly(top[i], CLOCK)]
-        self.suggested = suggest.other_prices(
-            self, top, [i for i in free if header[i] in self.ignored]
-        )
+        ignored = [i for i in free if header[i] in self.ignored]
+        self.suggested = suggest.other_prices(self, top, ignored)
         labels = {*self.positions("chain", "name", "category")} - {*self.positions(*KEYS)}
         spare = [i for i in free + sorted(labels) if suggest.may_name(header[i], top[i])]
         # These could name a seller, a year or a size.
@@ -147,16 +146,13 @@ def lengthened(table: Table, settings: Parameters) -> Table:
     types, cells = table.types(table.numbered), [f"c{i}" for i in wide]
     if any(types[x] == "VARCHAR" for x in cells):  # an exponent settles a true number's mark
         cells = [x if types[x] == "VARCHAR" else f"printf('%.16e', {x}::DOUBLE)" for x in cells]
-    rest, names = (
-        [i for i in range(len(header)) if i not in wide],
-        [quoted(header[i]) for i in wide],
-    )
+    rest = [i for i in range(len(header)) if i not in wide]
+    names = [quoted(header[i]) for i in wide]
     picks = [*(f"c{i}" for i in rest), *(f"unnest([{', '.join(x)}])" for x in (names, cells))]
     renamed = ", ".join(f"{pick} AS c{i}" for i, pick in enumerate(picks))
     rows = f"(SELECT {renamed}, line FROM {table.numbered})"
-    return Table(
-        table.db, table.label, [*(header[i] for i in rest), heads, "price"], rows, table.delimiter
-    )
+    long_header = [*(header[i] for i in rest), heads, "price"]
+    return Table(table.db, table.label, long_header, rows, table.delimiter)
 
 
 def _top(table: Table, settings: Parameters) -> pd.DataFrame:

@@ -112,9 +112,8 @@ def _complete_journey(example: str, settings: Parameters) -> pd.DataFrame:
     """By store; or else pooled over stores, for the products that sell in every week."""
     transactions, products = input_files(example)
     own = Parameters(columns={"store": ""}, products=str(products), keep=settings.keep)
-    panel = (
-        store_prices() if example.endswith("stores") else always_sold(_read([transactions], own))
-    )
+    is_pooled = example == "complete-journey"
+    panel = always_sold(_read([transactions], own)) if is_pooled else store_prices()
     panel.attrs = {"layout": "dunnhumby transactions", "anonymised": False} | panel.attrs
     is_plain = not settings.model_dump(exclude_defaults=True, exclude={"pool_stores"})
     return panel if is_plain else _read_again(panel, settings)

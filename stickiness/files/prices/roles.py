@@ -68,8 +68,10 @@ class Roles:
         """The formula for the column that the user calls `name`, if the table has it."""
         if (found := position(self.header, [name])) is not None:
             return f"{{{found}:{KINDS.get(ours, 'text')}}}"
-        if name != FILE or ours in ("sale", *NUMBERS):
-            return ""
+        return self.from_name(ours) if name == FILE and ours not in ("sale", *NUMBERS) else ""
+
+    def from_name(self, ours: str) -> str:
+        """A formula for the date in the table's own name, or else for the rest of that name."""
         own = self.own_name()
         dates = re.findall(DATE_IN_NAME, own) or re.findall(rf"{YEAR}(?!\d)", own)
         text = dates[-1] if dates and ours in TIMES else undated(own)

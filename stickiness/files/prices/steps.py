@@ -58,9 +58,7 @@ class Dates:
 
         A till's lines come whenever someone buys, so only a clear schedule counts for them.
         """
-        days, months = (
-            np.diff(x.ordinal(self.days)[self.pairs].T)[:, 0] for x in (Calendar(1), Calendar(0, 1))
-        )
+        days, months = self._gaps(Calendar(days=1)), self._gaps(Calendar(months=1))
         if not len(days):
             return self.fit(Calendar.named("week"))
         steps = set(map(Calendar.named, ["week", "month", "year"]))
@@ -99,6 +97,10 @@ class Dates:
         shares = (x.sum() / max(len(x), 1) for x in (late == early, is_next, is_next & on_time))
         grid.crowded, grid.adjacent, grid.regular = shares
         return grid
+
+    def _gaps(self, calendar: Calendar) -> np.ndarray:
+        early, late = calendar.ordinal(self.days)[self.pairs]
+        return late - early
 
     def _first(self, calendar: Calendar) -> int:
         """Where steps start. Months make calendar quarters, unless the dates start others.

@@ -79,7 +79,8 @@ class Inputs:
             start = None
             if not plan.layout.serves:
                 rows = valued(rows, plan)
-                start = gathering(table.db, rows, self.settings) if plan.till else None
+                valid = f"(FROM {rows} WHERE fault = {VALID})"
+                start = gathering(table.db, valid, self.settings) if plan.till else None
                 rows = _sums(rows, plan, start)
             table.db.execute(f"""SET preserve_insertion_order = false;
                 COPY (FROM {rows}) TO {quoted(path)} (FORMAT parquet);
@@ -101,10 +102,7 @@ class Inputs:
             label = item.relative_to(os.path.commonpath(alike)).as_posix()
         results, headers, misfits = [], [], []
         with workspace(self.scratch, self.gigabytes) as (db, folder):
-            opener = Opener(
-                db, folder, lambda x: len(Roles(x, "", settings).missing()), settings.encoding
-            )
-            for opened in opener.tables(item, label):
+            for opened in Opener(db, folder, self._lacks, settings.encoding).tables(item, label):
                 table = lengthened(opened, settings)
                 try:
                     plan = Plan(table, settings, is_wide=table is not opened)
@@ -120,6 +118,9 @@ class Inputs:
         if misfits and not results:
             raise max(misfits, key=lambda misfit: len(misfit[0]))[1]
         return results
+
+    def _lacks(self, header: list[str]) -> int:
+        return len(Roles(header, "", self.settings).missing())
 
 
 def valued(rows: str, plan: Plan) -> str:
@@ -175,9 +176,10 @@ def _sums(rows: str, plan: Plan, start: int | None) -> str:
     weight = "quantity" if "quantity" in columns else "1"
     for x in columns:
         if x in MONEY[1:]:
-            terms.append(
-                f"min({x}) {x}_min, max({x}) {x}_max, {exact(f'{x} * {weight}')} {x}_total"
-            )
+            terms += [
+                f"min({x}) {x}_min, max({x}) {x}_max",
+                f"{exact(f'{x} * {weight}')} {x}_total",
+            ]
             terms.append(f"{exact(f'if({x} IS NULL, NULL, {weight})')} {x}_weight")
         elif x in ("sale", "measure", *plan.kept.values()):
             terms.append(f"max({x}) {x}")

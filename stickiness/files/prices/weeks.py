@@ -7,7 +7,7 @@ import pandas as pd
 
 from stickiness.files.prices.layouts import KEYS
 from stickiness.files.prices.steps import MONDAY
-from stickiness.files.sql import Database, fetch, some_series
+from stickiness.files.sql import Database
 from stickiness.panel.calendars import Calendar
 from stickiness.parameters import Parameters, Weekday
 
@@ -17,6 +17,8 @@ CLEAR_LEAD = 1.25
 LARGE = 1_000_000  # rows
 MOST_ROWS = 32_000_000  # to look at for the day on which prices change
 FEWEST_DAYS = 14
+ONE_IN = 8  # series is looked at
+VECTOR = 2048  # rows, in which DuckDB streams a result
 
 
 def change_day(seen: pd.DataFrame, usual: int = MONDAY) -> int:
@@ -47,24 +49,22 @@ def first_day(seen: pd.DataFrame, settings: Parameters) -> int:
 
 
 def gathering(db: Database, rows: str, settings: Parameters) -> int | None:
-    """The `first_day` of a till so large that it pays to sum its weeks while it is read."""
+    """The `first_day` of valid `rows`, if they are so many that it pays to sum weeks at once."""
     types = dict(db.sql(f"SELECT #1, #2 FROM (DESCRIBE FROM {rows})").fetchall())
     by_week = settings.frequency in ("auto", "week") and settings.observed != "changes"
     if not by_week or types.get("time") != "DATE":
         return None
-    size, keys = LARGE, [key for key in KEYS if key in types]
-    while True:
-        db.execute(f"""CREATE OR REPLACE TEMP TABLE glimpse AS
-            SELECT {", ".join(keys)}, time AS day, price, fault FROM {rows} LIMIT {size}""")
-        [(count, days)] = db.sql("SELECT count(*), max(day) - min(day) FROM glimpse").fetchall()
-        if count < size or days is None:
-            return None
-        if size >= MOST_ROWS or days >= FEWEST_DAYS or settings.week_start != "auto":
-            break
-        size *= 4
-    sample = some_series(db, "(FROM glimpse WHERE fault = 0 AND day IS NOT NULL)", keys)
-    daily = f"SELECT series, day, max(price) AS price FROM {sample} GROUP BY ALL ORDER BY ALL"
-    seen = fetch(db, daily).astype({"day": "datetime64[us]"})
-    db.execute("DROP TABLE glimpse")
-    are_days = (seen.groupby("series")["day"].diff().dt.days < 4).any()  # and not weeks already
-    return first_day(seen, settings) if are_days else None
+    stream = db.execute(f"""SELECT hash({", ".join(key for key in KEYS if key in types)}) AS series,
+        time AS day, price FROM {rows} WHERE day IS NOT NULL""")
+    count, parts, span = 0, [], pd.Series([], dtype="M8[us]")
+    while len(part := stream.fetch_df_chunk(1 + LARGE // 4 // VECTOR)):
+        if not count:
+            bucket = (part["series"] % ONE_IN).min()
+        parts.append(part[part["series"] % ONE_IN == bucket])
+        count, span = count + len(part), pd.concat([span, part["day"]]).agg(["min", "max"])
+        is_enough = (span["max"] - span["min"]).days >= FEWEST_DAYS or settings.week_start != "auto"
+        if count >= (LARGE if is_enough else MOST_ROWS):
+            seen = pd.concat(parts).groupby(["series", "day"], as_index=False).max()
+            are_days = (seen.groupby("series")["day"].diff().dt.days < 4).any()  # and not weeks
+            return first_day(seen, settings) if are_days else None
+    return None

@@ -54,9 +54,8 @@ def is_subheading(cells: Iterable[str]) -> bool:
     cells = [cell.strip() for cell in cells]
     is_tags = all(re.match(r"#[a-z]\w* ?(\+.*)?$", cell) for cell in cells if cell)
     is_units = any(re.fullmatch(r"[(\[]?([$€£¥]|USD|EUR|GBP)(/\w+)?[)\]]?", x) for x in cells)
-    return any(cells) and (
-        is_tags or (is_units and "" in cells and not re.search(r"\d", str(cells)))
-    )
+    is_units &= "" in cells and not re.search(r"\d", "".join(cells))
+    return any(cells) and (is_tags or is_units)
 
 
 def listing(header: Sequence[str]) -> str:

@@ -74,9 +74,8 @@ class Table:
             types = self.types(rows)
             values = (f"{spellings.value(i, x, types, mark, lenient)} {x}{i}" for i, x in fields)
             named = (FIELD.sub(r"\2\1", f'{sql} AS "{x}"') for x, sql in formulas.items())
-            return query(
-                f"(SELECT {', '.join(named)} FROM (SELECT {', '.join(values)} FROM {rows}))"
-            )
+            read = f"(SELECT {', '.join(values)} FROM {rows})"
+            return query(f"(SELECT {', '.join(named)} FROM {read})")
 
         def check_and_run(rows: str) -> T:
             mark = self._settled_mark(numbers) if decimal == "auto" else decimal
@@ -84,9 +83,8 @@ class Table:
             problem = f"is not a number{f' with a decimal {mark}' if mark else ''}. "
             problem += f"Correct it or leave it blank.{remedy}"
             for i in [] if lenient else numbers:
-                self.refuse(
-                    i, f"isinf({spellings.value(i, 'number', stored, mark, True)})", problem
-                )
+                number = spellings.value(i, "number", stored, mark, lenient=True)
+                self.refuse(i, f"isinf({number})", problem)
             problem = "is neither yes nor no. To ignore the column, add --column sale= (empty)."
             for i in (i for i, kind in written if kind == "flag"):
                 self.refuse(i, f"{spellings.flag(f'c{i}')} IS NULL", problem)
