@@ -18,13 +18,14 @@ show.setup()
 seed = 0
 
 # %%
-stores = st.read_prices("complete-journey-stores")
-dense = st.panel.select_series(stores, min_coverage=0, min_prices=26)
+shelves = st.read_prices("complete-journey-stores")
+dense = st.panel.select_series(shelves, min_coverage=0, min_prices=26)
 pooled = st.read_prices("complete-journey")
 juice = st.regular_prices(st.read_prices("orange-juice"), seed=seed)
+both = ["price", "stated_regular"]
 
 # %%
-show.text(origins.introduction(stores))
+show.text(origins.introduction(shelves))
 
 # %% [markdown]
 # Each purchase line has the discount that a loyalty card gave, and adding it back gives the
@@ -36,27 +37,26 @@ show.text(origins.introduction(stores))
 # ## Products and categories
 
 # %%
-both = ["price", "stated_regular"]
 groups = {
     "Orange juices": st.regular.price_facts(juice, ["price", "regular_price"], by="product"),
-    "Journey's products": st.regular.price_facts(stores, both, by="product"),
-    "Journey's categories": st.regular.price_facts(stores, both, by="category"),
+    "Journey's products": st.regular.price_facts(shelves, both, by="product"),
+    "Journey's categories": st.regular.price_facts(shelves, both, by="category"),
 }
 spread = journey.spread(groups)
 show.table("spread", spread)
 
 # %%
-every, often = (st.regular.fact_intervals(each, both) for each in (stores, dense))
+whole, often = (st.regular.fact_intervals(each, both) for each in (shelves, dense))
 show.text(
-    f"Over all categories, posted prices change in {stated(every.pick('posted', 'frequency'))} of "
-    f"weeks, and stated ones in {stated(every.pick('stated_regular', 'frequency'))}. In dense "
+    f"Over all categories, posted prices change in {stated(whole.pick('posted', 'frequency'))} of "
+    f"weeks, and stated ones in {stated(whole.pick('stated_regular', 'frequency'))}. In dense "
     f"series the second figure is {stated(often.pick('stated_regular', 'frequency'))}. The juice's "
     "regular prices are inferred and these are stated, so only the posted rows of @tbl-spread are "
     "measured alike. Part of each spread is chance, which @sec-sectors takes out."
 )
 
 # %%
-by_category = st.regular.price_facts(stores, both, by="category", intervals=True)
+by_category = st.regular.price_facts(shelves, both, by="category", intervals=True)
 show.figure("journey-categories", by_category, "How often prices change in the largest categories.")
 
 # %% [markdown] tags=["exercise"]
@@ -64,7 +64,7 @@ show.figure("journey-categories", by_category, "How often prices change in the l
 # change? Put the two frequencies in `juices`.
 
 # %% tags=["solution"]
-own = st.regular.price_facts(stores.query("category == 'REFRGRATD JUICES/DRNKS'"), both)
+own = st.regular.price_facts(shelves.query("category == 'REFRGRATD JUICES/DRNKS'"), both)
 juices = own["frequency"].to_numpy()  # answer
 show.text(f"They change in {juices[0]:.1%} and {juices[1]:.1%} of weeks.")
 
@@ -115,8 +115,6 @@ thesis = st.analyze(pooled, rules="thesis")
 closest = hua.closest(pooled, thesis)
 table = hua.findings(st.analyze(pooled), thesis, closest)
 show.table("journey-thesis", table.drop("a_year"))
-
-# %%
 kinds, strict, loose = (journey.kinds(closest, line) for line in (0.02, 0.01, 0.05))
 show.text(
     "The thesis sees periods that are *lines* and others that are *clouds*, and so three kinds of "
@@ -140,8 +138,8 @@ show.text(
 # frequency in the *other* quarters. What spread remains is real, and is if anything too small.
 
 # %%
-lead = st.facts.money.sectors(stores, "stated_regular")
-rates, shares, without = (lead.about.details[x] for x in ("frequencies", "shares", "without"))
+lead = st.facts.money.sectors(shelves, "stated_regular")
+rates, without = lead.about.details["frequencies"], lead.about.details["without"]
 show.text(
     f"The sectors' stated prices change in {rates.min():.1%} to {rates.max():.1%} of weeks. That "
     f"gives an effect of {stated(lead.pick('many'), '.0f')} weeks, where one sector gives "
@@ -150,18 +148,18 @@ show.text(
 )
 
 # %%
-rate = st.regular.price_facts(stores, "stated_regular", by="category")["frequency"]
-slow = stores[stores["category"].map(rate) < 0.05]
-monthly = st.read_prices(stores, frequency="month")
+rate = st.regular.price_facts(shelves, "stated_regular", by="category")["frequency"]
+slow = shelves[shelves["category"].map(rate) < 0.05]
+monthly = st.read_prices(shelves, frequency="month")
 ways = {
-    "Stated prices": st.facts.money.sectors(stores, "stated_regular"),
+    "Stated prices": st.facts.money.sectors(shelves, "stated_regular"),
     "Only dense series": st.facts.money.sectors(dense, "stated_regular"),
     "Those, less noise": st.facts.money.sectors(st.regular_prices(dense), "regular_price"),
     "Only categories that change in under 5% of weeks": st.facts.money.sectors(
         slow, "stated_regular"
     ),
     "Each month's last stated price": st.facts.money.sectors(monthly, "stated_regular"),
-    "Posted prices": st.facts.money.sectors(stores),
+    "Posted prices": st.facts.money.sectors(shelves),
 }
 ratios = journey.ratios(ways)
 show.table("sectors", ratios)
@@ -175,11 +173,13 @@ show.answer(claim, {"Effect of money, many sectors over one": ratios.pick("State
 show.keep(on_sectors=claim)
 
 # %%
+lead = st.facts.money.sectors(shelves, "stated_regular")
+rates, shares = lead.about.details["frequencies"], lead.about.details["shares"]
 one, five = 1 - (1 - shares @ rates) ** 13, 1 - shares @ (1 - rates) ** 13
 show.text(
     f"One sector implies that {one:.0%} of stated prices differ after 13 weeks, and five that "
     f"{five:.0%} do. In the data "
-    f"{journey.changed_after(stores, 'stated_regular', 13):.0%} do. A change that is undone "
+    f"{journey.changed_after(shelves, 'stated_regular', 13):.0%} do. A change that is undone "
     "counts in the frequency and adjusts nothing, and a year of prices cannot show effects that "
     "last longer. So take neither level for more than an illustration."
 )
