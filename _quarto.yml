@@ -39,6 +39,7 @@ book:
     - G_primer.qmd
     - H_scoreboards.qmd
     - I_shoppers.qmd
+    - J_habits.qmd
     - notation.qmd
     - run.qmd
 

@@ -7,7 +7,7 @@
 import numpy as np
 
 import stickiness as st
-from stickiness.paper import groups, origins
+from stickiness.paper import origins
 from stickiness.report import count, listing, show
 
 show.setup()
@@ -19,16 +19,12 @@ reading = {}  # keywords of st.read_prices, such as {"columns": {"price": "PRC"}
 pool_stores = False
 min_coverage = 0.8
 min_prices = 2
-max_series = 2000
-variance_share = 0.95
-seed = 0
 
 # %%
 panel = st.read_prices(data, **reading)
 sample = st.panel.select_series(
     panel, pool_stores=pool_stores, min_coverage=min_coverage, min_prices=min_prices
 )
-drawn = st.facts.draw_series(sample, max_series, seed)
 summary = st.facts.series_summary(sample)
 studied, unit = count(len(summary), "series", "series"), summary.about.unit
 
@@ -87,11 +83,9 @@ show.text(f"We would study {listing(f'{n:,} at {share:.0%}' for share, n in kept
 # A series' mean price is its revenue over its quantity, or a plain mean where there are no
 # quantities. Its *markup* is its mean price over its mean cost, less one. Its *mode* is its most
 # common price, to the cent. If prices seldom changed, the mode would be charged nearly all the
-# time, and this paper could stop here.
+# time, and this paper could stop here. @fig-series has the distribution of each.
 
 # %%
-spread = origins.distributions(summary)
-show.figure("series", spread, thesis=spread.about.details["thesis"])
 show.text(origins.one_price(summary))
 at_mode = summary["mode_share"].median()
 show.answer(
@@ -99,17 +93,3 @@ show.answer(
     f"most common price in {at_mode:.0%} of {unit}s.",
     {"Median share of time at the mode": at_mode},
 )
-
-# %% [markdown]
-# ## Do series move together?
-#
-# Series that move together are not separate pieces of evidence, so the answer decides how sure we
-# can be of everything that follows. We correlate each pair of series over the times that they
-# share. @sec-clusters asks which grouping explains the pattern best, and @sec-indices follows the
-# level of all prices together.
-
-# %%
-with show.if_possible():
-    pairs = groups.correlations(drawn, variance_share)
-    show.figure("correlations", pairs, thesis="3.9, 3.11" if "cost" in drawn else "3.9")
-    show.text(groups.mean_correlations(pairs))

@@ -122,8 +122,6 @@ show.text(
 # periods of a series are cut short by the data, so their true durations are longer.
 
 # %%
-spread = default.histograms("n_periods", "duration", beside=thesis)
-show.figure("durations", spread, "Periods in a series, and their durations.", thesis="5.1, 5.9")
 show.table("durations", default.durations(beside=thesis))
 brief = default.periods["duration"] < default.calendar.steps(default.settings.shortest_period)
 show.text(

@@ -147,13 +147,13 @@ show.text(
 # them, take those counts as the new rates, and repeat. The model reads no labels, quantities or
 # costs, nor other stores' prices. So it cannot plant what later chapters find about those.
 
-# %% [markdown] tags=["lesson"]
+# %% [markdown]
 # **One path by hand.** A price of 3.00 falls to 2.40 for a week, and comes back. Invent the rates:
 # a sale starts with chance 0.15 and ends with 0.5, $h$ is always 0.05, this discount has
 # $f = 0.1$, and a regular change of this size has $g = 0.05$. Each week of a path is a product of
 # the three terms of @eq-joint-likelihood, for the passing state, the regular price and $e_t$.
 
-# %% tags=["lesson"]
+# %%
 sale = (0.15 * 0.95 * 0.1) * (0.5 * 0.95 * 1)  # a sale starts, and then ends
 cut = (0.85 * 0.05 * 0.05 * 1) ** 2  # no sale starts, and the regular price changes twice
 show.text(
@@ -239,13 +239,13 @@ with show.if_possible():
         {"Correlation of the joint model with promotion flags": ours},
     )
 
-# %% [markdown]
+# %% [markdown] tags=["lesson"]
 # ## What the clues add
 #
 # A filter sees only how a price moves. The model also finds *clues* in a shop's habits: old prices,
 # last digits and, in daily data, weekdays. Here it learns without them, and then with each.
 
-# %%
+# %% tags=["lesson"]
 with show.if_possible():
     score = st.regular.score_prices if "stated_regular" in drawn else st.regular.score_flags
     gains = score(st.regular.clue_by_clue(drawn))

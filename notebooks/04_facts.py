@@ -142,29 +142,6 @@ with show.if_possible():
     show.text(findings.evidence(table, "trend"))
     show.answer(findings.claim(table, "trend"), findings.headlines(table.only("trend")))
 
-# %% [markdown]
-# ## The margins of inflation
-#
-# *Inflation* here is the mean change in log price. With $f^+$ and $s^+$ for the frequency and size
-# of rises, and $f^-$ and $s^-$ for those of cuts, it is exactly
-#
-# $$\pi = f^+ s^+ - f^- s^-.$$ {#eq-margins}
-#
-# So inflation can go up in three ways, or *margins*: more prices change, more of the changes are
-# rises, or the changes are of another size. @klenow2008 call the first the extensive margin, and
-# find that it explains little in American consumer prices. We give each margin its share of the
-# variance of inflation: its covariance with inflation, over that variance. The shares add up to 1.
-# With few products, much of that variance is their own, and would average out in a whole economy.
-
-# %% [markdown] tags=["lesson"]
-# Suppose that 6% of prices rise by 10% and 4% fall by 10%. Inflation is 0.6% − 0.4% = 0.2%. If
-# instead 8% rise and 2% fall, it triples, though no more prices change, and none by more.
-
-# %%
-with show.if_possible():
-    shares = st.regular.margin_shares(regular, ["price", "regular_price"], every=every, **counting)
-    show.table("margins", shares)
-
 # %%
 if "category" in regular:
     show.text("## Across categories")

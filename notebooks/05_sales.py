@@ -21,7 +21,6 @@ regular_method = None
 filtering = {}  # keywords of st.regular_prices, such as {"sale_threshold": 0.05}
 rules = "default"
 dividing = {}  # other keywords of st.analyze, such as {"max_modes": 3}
-selecting = {}  # keywords of st.panel.select_series, such as {"min_coverage": 0.9}
 pool_stores = False
 seed = 0
 
@@ -152,22 +151,4 @@ with show.if_possible():
         f"A 10% cut goes with a change in quantity of {number(on_sale)} if it is a sale, and of "
         f"{number(at_regular)} if it is in the regular price.",
         {"Elasticity of quantity to a sale price": demand.pick("discount")},
-    )
-
-# %% [markdown]
-# ## Are the later modes sales?
-#
-# The prices that recur within a period are its *modes*, ranked from the commonest (@sec-modes).
-# @hua2017 conjectures that those after the first are sale prices. We can now check.
-
-# %%
-with show.if_possible():
-    analysis = st.analyze(panel, rules=rules, **selecting, **dividing)
-    modes = st.facts.reference.sales_by_mode(analysis.prices, regular)
-    show.table("modes-and-sales", modes)
-    first, second = modes.pick("1", "A sale"), modes.pick("2", "A sale")
-    show.text(
-        f"Sales are {number(first)} of the prices at a first mode and {number(second)} of those "
-        "at a second, so here the conjecture holds for "
-        f"{'most' if second.estimate > 0.5 else 'half or fewer'} of the second modes' prices."
     )

@@ -5,8 +5,8 @@
 
 # %%
 import stickiness as st
-from stickiness.paper import findings, theories
-from stickiness.report import listing, number, show, so_many, stated
+from stickiness.paper import findings
+from stickiness.report import listing, number, show
 
 show.setup()
 
@@ -32,7 +32,7 @@ regular = st.regular_prices(panel, regular_method, seed=seed, rules=rules, **div
 # comes [@calvo1983]. A *Taylor* firm changes it at fixed intervals [@taylor1980]. A firm with a
 # *menu cost* pays to change it, and does so when the price has become wrong enough. They can all
 # give the same frequency of change, so we need other marks to tell them apart. All the marks here
-# are of regular prices.
+# are of regular prices. @sec-habits has more, and holds the data against each theory.
 #
 # ## The age of a price
 #
@@ -55,21 +55,6 @@ regular = st.regular_prices(panel, regular_method, seed=seed, rules=rules, **div
 with show.if_possible():
     ages = st.regular.hazard(regular, "regular_price", bins=6, intervals=True, **counting)
     show.figure("hazard", ages)
-
-# %% [markdown]
-# Mixing flexible and sticky series tilts the hazard down, because the prices that grow old are the
-# sticky ones. So we also sort prices into two halves, by how often their series had changed before.
-
-# %%
-with show.if_possible():
-    halves = st.regular.hazard(
-        regular, "regular_price", bins=6, frequency_groups=2, intervals=True, **counting
-    )
-    show.figure(
-        "hazard-halves",
-        halves,
-        "The hazard in the stickier half of prices (1) and in the other (2).",
-    )
 
 # %%
 with show.if_possible("These data have too few changes of regular price to say."):
@@ -138,81 +123,3 @@ show.text(
     f"From the lowest gap to the highest it is {listing(f'{x:.0%}' for x in tilted)} a week. "
     "A price far below the other stores' is on sale, and a sale soon ends."
 )
-
-# %% [markdown]
-# ## Habits
-#
-# The theories have each store price each product alone, to any cent. Real sellers may not.
-# *Synchronisation*, by the index of @fisher2000, is 0 if series change independently and 1 if they
-# always change at once. *Uniform pricing* is the share of pairs of stores that charge the same for
-# a product. A price is *seasonal* if its monthly changes repeat those of the year before.
-
-# %%
-with show.if_possible():
-    together = st.regular.synchronisation(regular, "regular_price")
-    show.table("habits", together)
-    index = together.pick("across_stores")
-    show.text(
-        f"Across a product's stores the index is {stated(index)}. That is as if "
-        f"{index.estimate**2:.0%} of pairs of stores always moved together, and the rest apart."
-    )
-
-# %%
-with show.if_possible():
-    show.table("uniform", st.regular.uniform_pricing(regular, "regular_price"))
-
-# %%
-with show.if_possible():
-    endings = st.regular.price_endings(regular)
-    show.table("endings", endings)
-    nines = number(endings.pick("regular", "9", "share"))
-    show.text(f"By chance a tenth of prices would end in 9, and {nines} of regular ones do.")
-
-# %%
-with show.if_possible():
-    periods = st.regular_prices(panel, "periods", rules=rules, **dividing)
-    seasonal = st.regular.seasonal_products(periods, "regular_price")["seasonal"]
-    show.text(
-        "@hua2017 suggests finding seasonal products from their periods. By the periods' reference "
-        f"prices, we find a season beyond chance in "
-        f"{so_many(seasonal.sum(), len(seasonal), 'product')}."
-    )
-
-# %% [markdown] tags=["exercise"]
-# **2.** Half of a chain's stores follow head office, and the rest price alone. Is the `index` of
-# synchronisation across stores a half?
-
-# %% tags=["solution"]
-half = st.regular.simulate_prices(products=20, stores=10, together=0.5, seed=seed)
-index = st.regular.synchronisation(half, "true_regular").pick("across_stores").estimate  # answer
-show.text(
-    f"Nearly: it is {index:.2f}. Its square is the share of pairs of stores that move together, "
-    "and 10 of the 45 pairs do."
-)
-
-# %% [markdown] tags=["lesson"]
-# ## Which theory do the data resemble?
-#
-# Removing sales blurs these marks, so it would be unfair to hold the data against pure theory. We
-# copy the data, with their calendar, products, stores, gaps, sales and noise, and replace only the
-# regular price beneath by one that a theory sets. It has the data's frequency and size of changes,
-# and its stores move together about as much. We then measure each copy as we did the data. The
-# copies have no favoured endings or seasons, and their products are all equally sticky.
-#
-# A theory is *excluded* if the data's kurtosis, or their hazard's slope, is clearly more than a
-# tenth away from its own: by the whole 95% interval of their ratio. We name a theory only if it
-# alone is left, so imprecise data name none. The gap from other stores is shown but not tested,
-# since it also depends on how alike their shocks are, which we cannot see. The verdict is that
-# of one method and one draw of the copies, and the marks move with the method (@fig-robustness). So
-# it is no finding of ours. Try another `regular_method` and `seed`.
-
-# %% tags=["lesson"]
-with show.if_possible():
-    copies = theories.simulated(panel, regular_method, seed, rules=rules, **dividing, **filtering)
-    hazards = st.regular.hazard(
-        copies, "regular_price", "theory", bins=8, intervals=True, **counting
-    )
-    show.figure("theory-hazards", hazards, "The hazard by age under each theory, as we measure it.")
-    marks = theories.marks(regular, copies, kurtosis_trim=kurtosis_trim, **counting)
-    show.table("marks", marks)
-    show.text(theories.verdict(marks))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import stickiness as st
-from stickiness.paper import examples
+from stickiness.paper import examples, origins
 from stickiness.report import count, number, show
 
 show.setup()
@@ -48,6 +48,15 @@ thesis = st.analyze(
     **dividing,
 )
 lead, other = (default, thesis) if rules == "default" else (thesis, default)
+
+# %% [markdown]
+# ## One price for a whole series
+#
+# The thesis begins by describing each series as a whole, with the measures of @sec-data.
+
+# %%
+spread = origins.distributions(st.facts.series_summary(default.prices))
+show.figure("series", spread, thesis=spread.about.details["thesis"])
 
 # %% [markdown]
 # ## What a mode is
@@ -178,8 +187,10 @@ show.answer(
 
 # %%
 with show.if_possible():
-    show.table("modal-fractions", default.modal_fractions(beside=thesis), thesis="5.8")
+    fractions = default.modal_fractions(beside=thesis, spread=True)
+    show.figure("modal-fractions", fractions, thesis="5.8")
+    show.table("mean-fractions", default.modal_fractions(beside=thesis))
     show.text(
         f"Such a series has a second mode in {number(lead.modal_fractions().pick(2))} of its "
-        f"periods, {examples.under(lead)}. @sec-sales checks whether those prices are sales."
+        f"periods, {examples.under(lead)}. @sec-habits checks whether those prices are sales."
     )

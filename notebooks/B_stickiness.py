@@ -131,6 +131,10 @@ show.table("rigid-and-noisy", medians, "Median entropy rates of simulated prices
 # mean entropy rate, weighted by the number of prices, which does not.
 
 # %%
+spread = default.histograms("n_periods", "duration", beside=thesis)
+show.figure("durations", spread, "Periods in a series, and their durations.", thesis="5.1, 5.9")
+
+# %%
 norms = default.histograms("duration_norm", "entropy_norm", "mean_entropy", beside=thesis)
 show.figure("norms", norms, "Three measures of stickiness. Stickier means longer, and fewer bits.")
 ours, theirs = (fit.series["entropy_norm"].round(9).rank() for fit in (default, thesis))

@@ -30,6 +30,18 @@ drawn = st.facts.draw_series(st.panel.select_series(panel, **selecting), max_ser
 default = st.analyze(panel, **selecting, **dividing)
 thesis = st.analyze(panel, rules="thesis", **selecting, **dividing)
 
+# %% [markdown]
+# ## Do series move together?
+#
+# Series that move together are not separate pieces of evidence, which is why our intervals leave
+# out whole products. We correlate each pair of series over the times that they share.
+
+# %%
+with show.if_possible():
+    pairs = groups.correlations(drawn, variance_share)
+    show.figure("correlations", pairs, thesis="3.9, 3.11" if "cost" in drawn else "3.9")
+    show.text(groups.mean_correlations(pairs))
+
 # %% [markdown] tags=["lesson"]
 # ## Two patterns, by hand
 #

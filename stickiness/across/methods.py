@@ -85,7 +85,7 @@ def robustness(
     posted = fact_intervals(lead, **counting).pick("duration")
     details = {**first.about.details, "lead": method, "nulls": FINDINGS, "posted": posted}
     labels = {**first.about.labels, **LABELS, **HEADINGS}
-    labels["least_change"] = f"The lead, from {100 * SMALL:g}%"
+    labels["least_change"] = f"Ours, from {100 * SMALL:g}% up"
     title = "Each finding on regular prices, by each way of removing sales. We lead with the first."
     alt = "A panel for each finding, with an estimate and an interval for each method."
     result = described(table, first, title, labels, notes=first.about.notes[1:], details=details)

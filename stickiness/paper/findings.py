@@ -14,7 +14,8 @@ CLOSE = 1.25  # a level is firm if no method, product or span moves it by more t
 LEVELS = {
     "duration": "A regular price lasts {} {unit}s",
     "kurtosis": "Kurtosis, or how unequal the sizes of regular changes are, is {}",
-    "money": "A shock to money would move output for {} {unit}s",
+    "money": "In an economy that priced like this, a change in the money supply would move output "
+    "for {} {unit}s",
 }
 # A claim, and the word that completes it below the value of no effect, or above it.
 DIRECTIONS = {
@@ -35,7 +36,7 @@ VERDICTS = {
     "leans": "Same sign throughout",
     "range": "A range only",
     "contested": "The method decides",
-    "unclear": "Cannot tell",
+    "unclear": "Sign not robust",
     "untested": "No interval",
 }
 
@@ -104,8 +105,8 @@ def claim(table: Result, name: str) -> str:
         case "firm":
             return f"{that.capitalize()}."
         case "leans":
-            clear = f"{sum(found.clear)} of the {len(found.rows)}"
-            return f"Every way of measuring suggests that {that}. That is clear in only {clear}."
+            clear = f"{sum(found.clear)} of the {len(found.rows)} methods"
+            return f"Every method suggests that {that}. That is clear under only {clear}."
         case "contested":
             return f"The way of removing sales decides whether {whether}."
     return f"These data cannot tell whether {whether}."
@@ -116,11 +117,10 @@ def _level(found: Finding) -> str:
         return "No regular price changes in these data."
     if found.verdict == "firm":
         return f"{found.worded(LEVELS[found.name], f'about {number(found.lead)}')}."
-    ends = [number(x, found.lead.spec) for x in found.estimates.agg(["min", "max"])]
-    if ends[0] == ends[1]:
-        return f"{found.worded(LEVELS[found.name], ends[0])}."
-    span = found.worded(LEVELS[found.name], " to ".join(ends))
-    return f"{span}, depending on the method and the sample. Ours gives {number(found.lead)}."
+    least, most = (number(x, found.lead.spec) for x in found.estimates.agg(["min", "max"]))
+    ours = found.worded(LEVELS[found.name], number(found.lead))
+    others = f" by our method. Other methods and samples give {least} to {most}"
+    return f"{ours}{others if least != most else ''}."
 
 
 def evidence(table: Result, name: str) -> str:
@@ -135,8 +135,10 @@ def influence(table: Result, name: str) -> str:
     found = Finding(table, name)
     first, spec = found.rows.iloc[0], found.lead.spec
     ends = dict.fromkeys(_when(time, table.about.unit) for time in first[["start", "end"]])
-    times = f"the prices of {' to '.join(ends)}"
-    left_out = {"without_product": literal(first["product"]), "without_span": times}
+    left_out = {
+        "without_product": f"the product that matters most ({literal(first['product'])})",
+        "without_span": f"the span that does ({' to '.join(ends)})",
+    }
     moved = [
         f"{number(first[column], spec)} without {what}"
         for column, what in left_out.items()
@@ -209,7 +211,7 @@ def summary(table: Result) -> Result:
             "verdict": VERDICTS[found.verdict],
         }
     labels = {
-        "estimate": "Lead estimate",
+        "estimate": "Our estimate",
         "least": "Least",
         "most": "Most",
         "without_product": "Without a product",
@@ -219,7 +221,7 @@ def summary(table: Result) -> Result:
     return described(
         pd.DataFrame.from_dict(rows, "index").rename_axis("finding"),
         table,
-        "The findings: the least and the most that a method gives, and the lead estimate without "
+        "The findings: the least and the most that a method gives, and our estimate without "
         "the product or the span of time that moves it most.",
         {**table.about.labels, **labels},
     )

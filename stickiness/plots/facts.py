@@ -80,6 +80,7 @@ def groups(result: Result) -> Figure:
         ax.hlines(places, shown["low"], shown["high"], color=BLUE)
         ax.plot(shown["estimate"], places, "o", color=BLUE)
         ax.set(title=label(title), xlabel=result.about.label("frequency"), xlim=(0, None))
+        ax.locator_params(axis="x", nbins=4, prune="upper")
         ax.set_yticks(places, map(label, names))
         ax.xaxis.set_major_formatter(PercentFormatter(1))
     return figure

@@ -54,7 +54,7 @@ def table_of(finding, rows, without):
         ("duration", [(20, 18, 22), (40, 30, 50)], 19, "19.0 to 40.0 weeks, dep"),
         ("money", [(19, 9, 90), (18, 9, 80)], 10, "10.0 to 19.0 weeks, depending"),
         ("trend", [(2, 1.5, 3), (1.5, 1.1, 2)], 1.8, "more often.$"),
-        ("trend", [(2, 1.5, 3), (1.5, 0.9, 2)], 1.8, "clear in only 1 of the 2"),
+        ("trend", [(2, 1.5, 3), (1.5, 0.9, 2)], 1.8, "clear under only 1 of the 2"),
         ("trend", [(2, 1.5, 3), (0.9, 0.5, 2)], 1.8, "cannot tell"),
         ("trend", [(2, 1.5, 3), (0.7, 0.5, 0.9)], 1.8, "removing sales decides"),
         ("trend", [(2, 1.5, 3), (1.5, 1.1, 2)], 0.9, "cannot tell"),

@@ -12,18 +12,20 @@ from stickiness.report.prose import listing
 def page(chapter: Executed, warning: str, web: bool) -> str:
     """The page for the web, with code and solutions folded, or for print, without them.
 
-    In print, our own main text also does without its lessons and exercises.
+    In print, our own main text also does without its lessons and exercises. Our exhibits that
+    print lacks have no number, so that the others have the same one in both.
     """
-    is_whole = web or chapter.source.appendix or not chapter.source.is_ours
-    left_out = () if is_whole else TEACHING
+    source = chapter.source
+    web_only = () if not source.is_ours else ("solution",) if source.appendix else TEACHING
+    left_out = () if web else web_only
     first, *cells = (x for x in chapter.notebook.cells if not tagged(x, "parameters", *left_out))
     blocks = [first.source, _callout("warning", "Out of date", warning)]
     blocks.append(_callout("note", "Answer", chapter.opening["answer"]))
-    step: list[
-        NotebookNode
-    ] = []  # code that shows nothing waits for the code that shows its result
+    step = []  # code that shows nothing waits for the code that shows its result
     for cell, following in zip(cells, [*cells[1:], first], strict=False):
         shown = [_output(output, web) for output in cell.get("outputs", [])]
+        if unnumbered := tagged(cell, *web_only):
+            shown = [re.sub(r"(?<=\{)#(fig|tbl)-[\w-]+", ".unnumbered", each) for each in shown]
         step.append(cell)
         if _is_plain_code(cell) and _is_plain_code(following) and not any(shown):
             continue
@@ -34,7 +36,8 @@ def page(chapter: Executed, warning: str, web: bool) -> str:
         elif tagged(cell, "solution"):
             blocks += [_folded("solution", "Solution", "\n\n".join([code, *shown]))] if web else []
         else:
-            blocks += [*shown, _folded("code", _code_title(step), code)] if web else shown
+            title = "Code for this lesson" if unnumbered else _code_title(step)
+            blocks += [*shown, _folded("code", title, code)] if web else shown
         step = []
     return "\n\n".join(filter(None, blocks)) + "\n"
 
