@@ -16,6 +16,7 @@ show.setup()
 # Parameters
 trips = None  # files of purchase lines, or a DataFrame. None: Complete Journey
 trip_reading = {}  # keywords of st.choice.read_purchases, such as {"date_order": "dmy"}
+anonymise = False
 
 # %% [markdown]
 # A sticky shelf price need not mean a sticky price paid, since shoppers choose when, what and where
@@ -38,7 +39,7 @@ trip_reading = {}  # keywords of st.choice.read_purchases, such as {"date_order"
 
 # %%
 with show.if_possible("That takes purchase lines of products that are bought in most weeks."):
-    lines = journey.purchases(trips, trip_reading)
+    lines = journey.purchases(trips, trip_reading, anonymise)
     paid = st.sales.paid_and_posted(lines)
     gap, timing, brands, shops = (paid.pick(x) for x in ("gap", "timing", "brands", "stores"))
     quarters = st.sales.paid_and_posted(lines, every="quarter")
@@ -60,7 +61,8 @@ with show.if_possible("That takes purchase lines of products that are bought in 
 
 # %%
 with show.if_possible():
-    weekly = st.sales.paid_and_posted(journey.purchases(trips, trip_reading), min_coverage=1)
+    lines = journey.purchases(trips, trip_reading, anonymise)
+    weekly = st.sales.paid_and_posted(lines, min_coverage=1)
     show.text(
         f"For those the gap is {stated(weekly.pick('gap'))}, of which "
         f"{stated(weekly.pick('timing'))} is timing and {stated(weekly.pick('stores'))} is stores."
@@ -68,7 +70,8 @@ with show.if_possible():
 
 # %%
 with show.if_possible():
-    by_income = st.sales.paid_and_posted(journey.purchases(trips, trip_reading), "income_group")
+    lines = journey.purchases(trips, trip_reading, anonymise)
+    by_income = st.sales.paid_and_posted(lines, "income_group")
     by_income = by_income[by_income.index.notna()].rename_axis("Income (thousands)")
     show.table("paid-by-income", by_income, "Prices paid, for households whose income is known.")
     more = journey.first_less_last(by_income, "gap")

@@ -112,15 +112,16 @@ def changed_after(panel: pd.DataFrame, column: str, weeks: int) -> float:
     return (both[f"{column}_x"] != both[f"{column}_y"]).mean()
 
 
-def purchases(trips: Any, reading: Mapping[str, Any]) -> pd.DataFrame:
+def purchases(trips: Any, reading: Mapping[str, Any], anonymise: bool) -> pd.DataFrame:
     """The user's purchase lines, or else Complete Journey's with each known `income_group`."""
     if trips is None:
         return _own_purchases()
     try:
         spelling = {x: reading[x] for x in reading.keys() - {"choice_sets", "most_stores"}}
-        return choice.read_purchases(trips, **spelling)
+        lines = choice.read_purchases(trips, **spelling)
     except InputError as reason:  # a panel of trips suits the other chapters
-        raise NotEnoughData(reason) from None
+        raise NotEnoughData("The trips are not purchase lines with products.") from reason
+    return lines.drop(columns="income_group", errors="ignore") if anonymise else lines
 
 
 @cached

@@ -28,13 +28,13 @@ def ridge_design(times: int, train_share: float, max_lag: int, unit: str) -> Fig
 
 
 @themed
-def ridge_errors(errors: Result, unit: str = "") -> Figure:
+def ridge_errors(errors: Result) -> Figure:
     """Training, test and no-change errors against the number of lags, for each regression."""
     figure, axes = canvas(2, 2, height=4.2, sharex=True, sharey="row")
     regressions = errors.groupby(["target", "basis"], sort=False)
     for ax, ((target, basis), rows) in zip(axes.flat, regressions, strict=True):
         curves = rows.set_index("lags").select_dtypes(float).rename(columns=errors.about.label)
-        draw_lines(ax, curves, f"Lags ({unit or errors.about.unit}s)", "")
+        draw_lines(ax, curves, f"Lags ({errors.about.unit}s)", "")
         direction = "Prices from costs" if target == "price" else "Costs from prices"
         ax.set_title(f"{direction}: {basis}")
         ax.label_outer()

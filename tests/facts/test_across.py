@@ -1,5 +1,7 @@
 """Findings across methods, their wording, and data sets side by side."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -51,8 +53,8 @@ def table_of(finding, rows, without):
     ("finding", "rows", "without", "words"),
     [
         ("duration", [(20, 18, 22), (22, 20, 24)], 19, "lasts about 20.0 weeks."),
-        ("duration", [(20, 18, 22), (40, 30, 50)], 19, "19.0 to 40.0 weeks, dep"),
-        ("money", [(19, 9, 90), (18, 9, 80)], 10, "10.0 to 19.0 weeks, depending"),
+        ("duration", [(20, 18, 22), (40, 30, 50)], 19, "20.0 weeks by our .* 19.0 to 40.0"),
+        ("money", [(19, 9, 90), (18, 9, 80)], 10, "19.0 weeks by our .* 10.0 to 19.0"),
         ("trend", [(2, 1.5, 3), (1.5, 1.1, 2)], 1.8, "more often.$"),
         ("trend", [(2, 1.5, 3), (1.5, 0.9, 2)], 1.8, "clear under only 1 of the 2"),
         ("trend", [(2, 1.5, 3), (0.9, 0.5, 2)], 1.8, "cannot tell"),
@@ -62,9 +64,7 @@ def table_of(finding, rows, without):
     ],
 )
 def test_a_sentence_is_no_firmer_than_its_table(finding, rows, without, words):
-    assert pd.Series(findings.claim(table_of(finding, rows, without), finding)).str.contains(words)[
-        0
-    ]
+    assert re.search(words, findings.claim(table_of(finding, rows, without), finding))
 
 
 def test_data_sets_are_compared_on_the_coarsest_calendar():

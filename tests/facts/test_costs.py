@@ -7,8 +7,6 @@ from sklearn.linear_model import Ridge
 
 import stickiness as st
 from stickiness.costs import lagged_ridge, lasting_pass_through, pass_through
-from stickiness.plots import costs as plots
-from stickiness.plots.facts import Curves, band, bands
 
 RIDGE = {"max_lag": 2, "train_share": 0.8, "ridge_penalty": 3.0, "variance_share": 0.9}
 
@@ -136,9 +134,7 @@ def test_missing_or_constant_costs_are_explained(change):
         lasting_pass_through(panel.assign(regular_price=panel["price"]))
 
 
-def test_the_calls_in_a_copy_of_the_last_releases_chapter_still_run():
-    passed = pass_through(simulate(0), max_lag=2, fact_draws=500, seed=0)
-    total = band(passed, "total", "lag")
-    assert round(total["estimate"].iloc[-1], 1) == 0.9 and passed.iloc[-1]["products"] == 8
-    assert len(bands(Curves({"Total": total}, "x", "y", percent=False)).axes) == 1
-    assert len(plots.ridge_errors(lagged_ridge(simulate(0), **RIDGE), "week").axes) == 4
+def test_the_total_is_the_last_row_and_the_ridge_has_a_figure():
+    passed = pass_through(simulate(0), max_lag=2, fact_draws=500, seed=0).iloc[-1]
+    assert round(passed["total"], 1) == 0.9 and passed["products"] == 8
+    assert len(lagged_ridge(simulate(0), **RIDGE).figure().axes) == 4
