@@ -136,6 +136,12 @@ def test_changes_that_sales_hide_are_counted_under_inflation():
     assert ours["frequency"].item() == pytest.approx(true["frequency"].item(), rel=0.03)
 
 
+def test_its_doubts_are_honest_when_sales_are_barely_deeper_than_noise():
+    found = st.regular_prices(simulate_prices(products=40, seed=5, **scoreboard.MURKY), "model")
+    doubtful = found[found["sale_probability"].between(0.2, 0.8)]
+    assert doubtful["sale_probability"].mean() == pytest.approx(doubtful["sale"].mean(), abs=0.08)
+
+
 def test_it_learns_the_rates_of_the_simulation():
     rates = learn_rates(simulate_prices(sales="long", products=200, seed=1)).summary()
     truth = [3, 100 / 21, 100 / 7, 1, 90, 25]

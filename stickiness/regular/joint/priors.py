@@ -12,6 +12,7 @@ from stickiness.regular.joint.table import CENTRES, COLUMNS, EQUAL, REGULAR, SAL
 SMALLEST_SALE, LARGEST_NOISE = 0.01, 0.11
 SMALLEST_IN_A_WALK = 0.06  # a price that wanders makes shallower dips by chance
 BLUR = 3  # noise in most steps hides changes of up to this many times its mean size
+BRIEF = 6  # steps: under such noise, a price that lasts no longer is seldom charged exactly
 STRAYS = [row.NOISE, row.FRESH, row.DRIFT]
 EACH_STEP = [REGULAR, row.OUTSIDE, row.WITHIN, row.NOISE, row.DRIFT]
 
@@ -88,8 +89,8 @@ def _allow_for_blur(counts: np.ndarray) -> None:
     """Mend the counts of tables whose prices stray in most steps.
 
     There the smallest changes cannot be counted, so they are taken to be as dense as the next
-    smallest. And a brief regular price is never charged exactly, so a first reading has to stand
-    for it, which `FRESH` learns. Elsewhere that row is just the noise.
+    smallest. A sale price strays like any other. And the first reading of a brief regular price has
+    to stand for it, so `FRESH` is exact as often as prices are brief. Elsewhere it is just noise.
     """
     noise, sizes = _normalised(counts[..., row.NOISE, :]), counts[..., row.SIZE, :]
     blurred, distance = noise[..., [EQUAL]] < 0.5, np.abs(CENTRES)
@@ -98,7 +99,9 @@ def _allow_for_blur(counts: np.ndarray) -> None:
     density = np.vecdot(sizes, next_up) / (next_up @ row.WIDTHS).clip(row.TICK)
     small = blurred & (distance > 0) & (distance < reach)
     np.copyto(sizes, density[..., None] * row.WIDTHS, where=small)
-    np.copyto(counts[..., row.FRESH, :], noise, where=~blurred)
+    np.copyto(counts[..., row.DRIFT, :], noise, where=blurred)
+    brief = blurred * (1 - _normalised(counts[..., row.OUTSIDE, :])[..., [0]] ** BRIEF)
+    counts[..., row.FRESH, :] = (1 - brief) * noise + brief * (CENTRES == 0)
 
 
 def _credible(calendar: Calendar) -> np.ndarray:
