@@ -6,7 +6,7 @@ import numpy as np
 
 from stickiness.regular.joint import lattice, posterior
 from stickiness.regular.joint.edges import Model
-from stickiness.regular.joint.kinds import WILD
+from stickiness.regular.joint.kinds import NOISY, WILD
 from stickiness.regular.joint.rates import Rates, sale_survival
 from stickiness.regular.joint.runs import Stretches
 from stickiness.regular.joint.table import COLUMNS, ROWS, length_columns
@@ -48,7 +48,8 @@ def read(
     survival = sale_survival(rates.tables, found.calendar, stationary="ends" not in rates.without)
     data = found.offsets, found.runs, rates.places(found)
     deep = np.where((found.kinds == WILD) | (rates.method == "labelled"), np.inf, DEEP)
-    model = rates.tables, survival, length_columns(found.calendar), beam, deep
+    beams = np.where(found.kinds == NOISY, 10 * beam, beam)  # their readings are many, and alike
+    model = rates.tables, survival, length_columns(found.calendar), beams, deep
     in_chunks(_read, len(found), *data, *model, found.calendar.steps(1), seeds, reading, chunk=32)
     for chance in (reading.sale, reading.change):
         chance.clip(0, 1, out=chance)
@@ -81,7 +82,7 @@ def _read(
     tables: np.ndarray,
     survival: np.ndarray,
     lengths: np.ndarray,
-    beam: float,
+    beams: np.ndarray,
     deep: np.ndarray,
     week: int,
     seeds: np.ndarray,
@@ -90,7 +91,7 @@ def _read(
     for i in range(start, stop):
         own = slice(offsets[i], offsets[i + 1])
         runs = every_run[own]
-        model = Model(tables[places[i]], survival[places[i]], lengths, beam, deep[i])
+        model = Model(tables[places[i]], survival[places[i]], lengths, beams[i], deep[i])
         graph = lattice.build(runs, model)
         of_node, of_edge = posterior.smooth(graph, out.sale[own], out.change[own])
         if len(out.counts):
