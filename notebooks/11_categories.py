@@ -166,7 +166,7 @@ show.table("sectors", ratios)
 least, most = ratios["estimate"].agg(["min", "max"])
 clear = so_many((ratios["low"] > 1).sum(), len(ratios), "way")
 claim = (
-    f"With sectors as unlike as its categories, money matters {least:.1f} to {most:.1f} times as "
+    f"With sectors as unlike as its categories, money matters {least:.2f} to {most:.2f} times as "
     f"long as in one sector. That is clearly longer in {clear} that we measure it."
 )
 show.answer(claim, {"Effect of money, many sectors over one": ratios.pick("Stated prices")})

@@ -222,6 +222,7 @@ def summary(table: Result) -> Result:
         pd.DataFrame.from_dict(rows, "index").rename_axis("finding"),
         table,
         "The findings: the least and the most that a method gives, and our estimate without "
-        "the product or the span of time that moves it most.",
+        "the product or the span of time that moves it most. With sales left in, the duration is "
+        f"{stated(table.about.details['posted'])}.",
         {**table.about.labels, **labels},
     )

@@ -22,7 +22,7 @@ def edition_of(book: Book, parameters: Parameters, asked: Collection[str] = ()) 
     left_out = [chapter for chapter in _on_shoppers(book) if chapter.name not in asked]
     if left_out:
         names = ", ".join(chapter.name for chapter in left_out)
-        print(f"With no trips, left out: {names}. --edition full runs them on simulated shoppers.")
+        print(f"With no trips, left out: {names}. --edition full runs them on example data.")
     return replace(book, pages=[page for page in book.pages if page not in left_out])
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
+import pandas as pd
 import pytest
 import websocket
 
@@ -190,6 +191,51 @@ def test_a_search_leaves_out_the_exercises(browser, report):
     exercises = each_page(browser, report, 1280, script)
     index = " ".join(x["text"] for x in json.loads((report / "search.json").read_bytes()))
     assert exercises and [text for text in exercises if text in index] == []
+
+
+def test_a_search_for_a_term_leads_with_its_definition(browser, report, served):
+    page = browser.new_page()
+    page.goto(f"{served}/index.html")
+    page.locator("#quarto-search input").press_sequentially("kurtosis")
+    page.locator(".search-result-link").first.wait_for()
+    page.wait_for_timeout(500)
+    page.goto(page.locator(".search-result-link").first.evaluate("x => x.href"))
+    assert "Kurtosis over frequency" in page.locator("section:target h2").inner_text()
+
+
+@pytest.mark.parametrize(
+    ("link", "target"),
+    [("a[href*='_primer.html']", "Hidden Markov"), ("a.term", "Reference price|Regular price")],
+)
+def test_a_link_lands_on_what_it_means(browser, report, link, target):
+    page = browser.new_page()
+    page.goto(chapter(report, "periods").as_uri())
+    page.locator(f"main {link}").filter(has_not_text="period").first.click()
+    assert re.search(target, page.locator(":target").inner_text())
+
+
+def test_each_download_has_the_columns_of_its_table(browser, report):
+    script = """() => [...document.querySelectorAll("main .quarto-float:has(.files)")].map(x => ({
+      file: x.querySelector(".files a").getAttribute("href"),
+      names: [...x.querySelectorAll("thead th")].map(cell => cell.textContent.trim()),
+    }))"""
+    tables = each_page(browser, report, 1280, script)
+    assert len(tables) > 30
+    for table in tables:
+        saved = pd.read_csv(report / table["file"]).columns.str.strip()
+        assert list(saved[~saved.str.endswith(("(low)", "(high)"))]) == table["names"], table
+
+
+def test_each_number_on_the_front_page_is_in_an_exhibit_that_it_links_to(browser, report):
+    page = browser.new_page()
+    page.goto((report / "index.html").as_uri())
+    links = page.eval_on_selector_all("main a[href*='#tbl-']", "all => all.map(x => x.href)")
+    text = re.sub(r"(Table|Chapter)\s[\w.]+", "", page.inner_text("main"))
+    numbers = set(re.findall(r"\d+\.\d+|\d+(?=%)", text)) - {"95"}
+    for link in links:
+        page.goto(link)
+        numbers -= set(re.findall(r"[\d.]*\d", page.locator(":target").inner_text()))
+    assert links and not numbers
 
 
 def test_each_fold_says_what_its_code_is_for(browser, report):
