@@ -18,14 +18,15 @@ show.setup()
 seed = 0
 
 # %%
-shelves = st.read_prices("complete-journey-stores")
+panel = st.read_prices("complete-journey-stores")
+shelves = st.panel.select_series(panel, min_coverage=0)  # those with two prices or more
 dense = st.panel.select_series(shelves, min_coverage=0, min_prices=26)
 pooled = st.read_prices("complete-journey")
 juice = st.regular_prices(st.read_prices("orange-juice"), seed=seed)
 both = ["price", "stated_regular"]
 
 # %%
-show.text(origins.introduction(shelves))
+show.text(origins.introduction(panel))
 
 # %% [markdown]
 # Each purchase line has the discount that a loyalty card gave, and adding it back gives the
