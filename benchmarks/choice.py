@@ -22,9 +22,8 @@ from _table import Table
 from threadpoolctl import threadpool_limits
 
 from stickiness import choice
-from stickiness.choice.model.likelihood import Likelihood
 from stickiness.choice.sampler.convergence import diagnose
-from stickiness.choice.sampler.sampling import Run
+from stickiness.choice.sampler.sampling import run
 from stickiness.parameters import Parameters
 
 HOUSEHOLDS, TRIPS, STORES, SWEEPS = 650, 100, 6, 4000
@@ -98,15 +97,13 @@ def margarine(table):
 
 def sweep_seconds(households):
     design, times = choice.simulate(households).design, []
-    model = {"": design}, {"": Likelihood(design.rows, counts=True)}
     with threadpool_limits(1):
-        run = Run(*model, "flexible", Parameters(warmup=70), np.random.default_rng(0))
-        run.advance(70)
-        for _ in range(40):
+        sweeps = run({"": design}, "flexible", Parameters(warmup=70), np.random.default_rng(0))
+        for _ in range(110):
             start = perf_counter()
-            run.advance(1)
+            next(sweeps)
             times.append(perf_counter() - start)
-    return np.median(times)
+    return np.median(times[70:])
 
 
 def main():

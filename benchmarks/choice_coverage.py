@@ -13,7 +13,7 @@ from joblib import Parallel, delayed
 from numba import get_num_threads, set_num_threads
 
 from stickiness import choice
-from stickiness.choice.posterior.summaries import covers, peaks
+from stickiness.paper.shopping import peaks
 
 SETTINGS = {"chains": 2, "warmup": 70, "max_draws": 100, "progress": False}
 SETS = {
@@ -25,13 +25,18 @@ SETS = {
 }
 
 
+def covers(summary, truth):
+    """Whether each 90% set holds the true value."""
+    return truth["mean"].reindex(summary.index).between(summary["low"], summary["high"])
+
+
 def closure(model):
     return choice.counterfactual(model, closed="Chain 1").only("median_cost")
 
 
 def coverage(fit, truth):
     shares = {
-        f"90% sets cover {label}": covers(fit.summary(name), truth.truth[name]).mean()
+        f"90% sets cover {label}": covers(fit.summary(name), choice.summary(truth, name)).mean()
         for name, label in SETS.items()
     }
     derived = {
@@ -41,7 +46,7 @@ def coverage(fit, truth):
         "diversion": choice.diversion,
     }
     for label, find in derived.items():
-        shares[f"90% sets cover {label}"] = covers(find(fit), find(truth)["mean"]).mean()
+        shares[f"90% sets cover {label}"] = covers(find(fit), find(truth)).mean()
     return shares
 
 

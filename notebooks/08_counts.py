@@ -8,7 +8,7 @@ import numpy as np
 from scipy import stats
 
 import stickiness as st
-from stickiness.paper import counts
+from stickiness.paper import shopping
 from stickiness.report import listing, number, show
 
 show.setup()
@@ -78,11 +78,13 @@ show.text(
 # grow.
 
 # %% tags=["lesson"]
-show.figure("count-shapes", counts.shapes((0.3, 3), (0.7, 8)))
+trips_made = np.arange(40)
+chances = st.choice.count_probability(trips_made, 0.7, 8)
+mean = chances @ trips_made
 show.text(
-    f"The model's variance is {counts.dispersion(0.3, 3):.2f} and {counts.dispersion(0.7, 8):.2f} "
-    "times its mean in these two cases. So in a panel it must owe most of its dispersion to "
-    "differences between households, which are the subject of @sec-stores."
+    f"At a share of 0.7 and a location of 8, the mean is {mean:.1f} trips and the variance only "
+    f"{chances @ (trips_made - mean) ** 2 / mean:.2f} times that. So in a panel the model must owe "
+    "most of its dispersion to differences between households, the subject of @sec-stores."
 )
 
 # %% [markdown]
@@ -104,19 +106,23 @@ show.text(
 # @sec-proof proves it. This takes $y$ steps, and all its terms are positive once $\mu > \psi(a)$.
 # The series' terms alternate in sign, and a computer keeps only about 16 digits of each.
 
-# %% tags=["lesson"]
-errors = counts.series_errors((2, 0.3, 4), (1, 0.9, 8), (12, 0.9, 20))
-show.figure("series-error", errors)
-slow, cancelled = errors.iloc[:, 1], errors.iloc[:, 2]
+# %%
+series, exact = st.choice.moment_series(12, 0.9, 20, 300), st.choice.finite_form(12, 0.9, 20)
 show.text(
-    f"With one trip and a large share the series is merely slow: it takes {(slow < 1e-3).idxmax()} "
-    f"terms to get three digits right. With {cancelled.name} its terms grow huge and cancel. After "
-    f"300 it has settled on {st.choice.moment_series(12, 0.9, 20, 300):.4f}, where the sum is "
-    f"{st.choice.finite_form(12, 0.9, 20):.4f}, and no further term removes that error."
+    f"With $y = 12$, $\\delta = 0.9$ and $\\mu = 20$ they grow huge and cancel: after 300 terms "
+    f"the series has settled on {series:.4f}, where the sum is {exact:.4f}."
 )
 show.answer(
     "It can. The authors' infinite series has an exact finite sum. The series can lose its digits "
-    f"to rounding; for 12 trips it settles {cancelled.iloc[-1]:.0%} away from the true probability."
+    f"to rounding; for 12 trips it settles {abs(series / exact - 1):.0%} away from that sum."
+)
+
+# %% tags=["lesson"]
+digits = shopping.series_digits((2, 0.3, 4), (1, 0.9, 8), (12, 0.9, 20))
+show.figure("series-error", digits)
+show.text(
+    "With one trip and a large share the series is merely slow: it takes "
+    f"{(digits.iloc[:, 1] > 3).idxmax()} terms to get three digits right."
 )
 
 # %% [markdown] tags=["exercise"]
@@ -124,8 +130,8 @@ show.answer(
 # the share grows?
 
 # %% tags=["solution"]
-errors = counts.series_errors((1, 0.1, 8), (1, 0.3, 8), (1, 0.5, 8), (1, 0.7, 8), (1, 0.9, 8))
-needed = (errors < 1e-3).idxmax()  # answer
+digits = shopping.series_digits((1, 0.1, 8), (1, 0.3, 8), (1, 0.5, 8), (1, 0.7, 8), (1, 0.9, 8))
+needed = (digits > 3).idxmax()  # answer
 show.text(
     f"To the next five, it needs {listing(map(number, needed))}, at shares of 0.1, 0.3 and so on. "
     "With one shock the terms shrink only as fast as powers of the share."
@@ -144,10 +150,9 @@ show.text(
 #    their sum, and call the result $P(y \mid \delta, \mu)$.
 
 # %% tags=["lesson"]
-repairs = counts.repairs(0.5, [-1, 0, 1, 2, 4, 8])
-show.table("count-repairs", repairs)
 show.text(
-    "The floor matters for households that seldom shop: at μ = −1 the finite form gives a "
-    f"“probability” of {number(repairs.pick(-1, 'Finite form'), '.2f')}. The last repair changes "
-    f"these values by at most {np.abs(1 / repairs['Sum over y'] - 1).max():.0%}."
+    "The floor matters for households that seldom shop. For one trip at δ = 0.5 and μ = −1, the "
+    f"finite form gives a “probability” of {number(st.choice.finite_form(1, 0.5, -1), '.2f')}, and "
+    f"the repairs {st.choice.count_probability(1, 0.5, -1):.3f}. At μ = 8 the two are "
+    f"{st.choice.finite_form(1, 0.5, 8):.4f} and {st.choice.count_probability(1, 0.5, 8):.4f}."
 )

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import special, stats
 
 import stickiness as st
-from stickiness.paper import shoppers, tastes
-from stickiness.report import number, show, stated
+from stickiness.paper import shoppers, shopping
+from stickiness.report import listing, number, show, stated
 
 show.setup()
 
@@ -26,7 +26,7 @@ quick = False
 
 # %% tags=["slow"]
 panel, truth, _ = shoppers.panel(trips, trip_reading, anonymise, held_out, seed, quick)
-sampling = shoppers.shortened(fitting, quick)
+sampling = shoppers.sampling(fitting, truth, quick)
 mixture = st.choice.fit(panel, seed, progress=False, **sampling)
 normal = st.choice.fit(panel, seed, progress=False, tastes="normal", **sampling)
 fits = {"Flexible": mixture, "Normal": normal}
@@ -101,24 +101,9 @@ show.text(
 # \end{aligned}$$ {#eq-store-model}
 #
 # We call $\beta_i$ the household's *tastes*. $G$ is discrete, so households that draw the same
-# $(m, \Omega)$ form a class. That is the *flexible* model; the *normal* model has one class. Under
-# $G_0$, $m$ is normal and $\Omega$ is inverse Wishart. $\gamma$ and $b_\theta$ have wide normal
-# priors, $\alpha$ a gamma prior, and $\Sigma_\theta$ one in the manner of @huang2013; `fitting`
-# sets their scales. The authors' Theorem 2 says that with enough data the posterior closes in on
-# the true law of tastes.
-#
-# We draw from the posterior by Markov chains, each of which repeats five blocks:
-#
-# 1. Given the households, draw classes [@neal2000], $\alpha$ [@escobar1995], means and covariances.
-# 2. Add, remove and reshape classes, with the households' tastes summed out.
-# 3. Draw each household's $\beta_i$ and $\theta_i$ together, by a Hamiltonian step.
-# 4. Move $\gamma$ and all the means, carrying the households along.
-# 5. Stretch each normal law, and its households with it.
-#
-# The authors have blocks 1 and 3, with $\beta_i$, $\theta_i$ and $\gamma$ drawn in turn. The chains
-# stop when they agree on every variable: $\hat{R}$, which compares the spread across chains with
-# that within, is at most 1.01, and the draws are worth hundreds of independent ones [@vehtari2021].
-# A *90% set* holds the middle 90% of them.
+# $(m, \Omega)$ form a class. That is the *flexible* model; the *normal* model has one class.
+# @sec-sampler gives the priors, and says how we draw from the posterior. A *90% set* holds the
+# middle 90% of the draws.
 #
 # **What is identified.** Shares show only the differences between stores' utilities. Counts show
 # their level, and so the effects of traits (@sec-traits). The price coefficient is learnt as prices
@@ -128,26 +113,24 @@ show.text(
 # default we set $\omega = 1$, so that one set of coefficients drives both shares and trips. That is
 # a restriction, and @sec-separate lifts it.
 #
-# ## The panel
+# ## Tastes
 
 # %%
-show.text(tastes.planted(truth))
-show.table("trip-stores", tastes.stores(panel))
-show.text(f"- *Flexible model.* {mixture.status}\n- *Normal model.* {normal.status}")
+if truth:
+    show.text(
+        "The authors' Houston panel is proprietary, so we first simulate one of its shape "
+        "(@sec-trips) and see what the model recovers. We plant kinds of shopper with price "
+        f"coefficients near {listing(map(number, truth['Truth'].modes))}. Prices vary more than "
+        "real baskets do, so that two years can tell the kinds apart."
+    )
 
 # %% [markdown]
-# ## Tastes
-#
 # As the authors do, we pool the posterior draws of every household's $\beta_i$. Each household's
 # own trips pull on its draws, so even the normal model's density need not be normal.
 
 # %%
 show.figure("tastes", st.choice.densities(fits | truth))
-show.answer(tastes.found(mixture, truth), tastes.headlines(mixture))
-
-# %%
-means = st.choice.summary(fits, "beta_mean")
-test = st.choice.hausman(mixture, normal)
+means, test = st.choice.summary(fits, "beta_mean"), st.choice.hausman(mixture, normal)
 show.text(
     f"The mean price coefficient is {stated(means.pick('Flexible', 'price'), '.2f')} with flexible "
     f"tastes and {stated(means.pick('Normal', 'price'), '.2f')} with normal ones. A joint test "
@@ -156,13 +139,12 @@ show.text(
     "their data. A normal law can have the right mean and the wrong shape, so this is no test of "
     "shape."
 )
-
-# %%
-sizes = mixture.summary("class_sizes")["mean"]
-show.text(
-    f"There are {number(mixture.summary('classes').pick(), '.1f')} classes on average, and "
-    f"{(sizes > sizes.sum() / 20).sum()} with over 5% of the households."
-)
+where = "a simulated panel" if truth else "this panel"
+headlines = {
+    "Mean price coefficient": means.pick("Flexible", "price"),
+    "Peaks in the price coefficient": len(shopping.peaks(mixture.density())),
+}
+show.answer(f"In {where}, {shopping.shape(mixture)}.{shopping.caveat(means)}", headlines)
 
 # %% [markdown] tags=["exercise"]
 # **2.** How sure is each model of a household's price coefficient? Compare the mean `widths` of the
@@ -171,10 +153,7 @@ show.text(
 # %% tags=["solution"]
 own = st.choice.summary(fits, "beta").only("price")
 widths = (own["high"] - own["low"]).groupby("model").mean()  # answer
-show.text(
-    f"They are {widths['Flexible']:.2f} wide with flexible tastes, and {widths['Normal']:.2f} with "
-    f"normal ones.{shoppers.caveat(own)}"
-)
+show.text(f"Flexible sets are {widths['Flexible']:.2f} wide, and normal {widths['Normal']:.2f}.")
 
 # %% [markdown]
 # ## Predicting later trips
@@ -185,65 +164,52 @@ show.text(
 
 # %%
 with show.if_possible():
-    scores = st.choice.held_out_scores(*shoppers.forecast(fits, truth, held_out))
+    scores = shoppers.forecast(fits, truth, held_out)
     show.table("held-out", scores.only("score", "gap", "gap_error"))
+    gain, words = shopping.gain(scores, "Normal")
     show.answer(
-        f"Flexible tastes predict later trips {tastes.predicts(scores, 'Normal')} normal ones: the "
-        f"gain in score is {stated(tastes.gain(scores, 'Normal'))}.{shoppers.caveat(scores)}",
-        {"Held-out gain of flexible over normal tastes": tastes.gain(scores, "Normal")},
+        f"Flexible tastes predict later trips {words} than normal ones: the gain in score is "
+        f"{stated(gain)}.{shopping.caveat(scores)}",
+        {"Held-out gain of flexible over normal tastes": gain},
     )
 
-# %% [markdown] tags=["lesson"]
+# %% [markdown]
 # ## Regular prices and discounts {#sec-discounts}
 #
 # A simulation is kind to the model that made it, so we turn to households' purchases.
 # Complete Journey follows 2,469 households among the stores of one retailer, and we use the 801
-# whose traits are known. Its publishers disagree on what it is. The Python package says that the
-# data are simulated, for teaching and not for research; the R package, with the same rows, presents
-# them as real and fit for research. So we rest no claim about real shoppers on them alone. We name
-# each household's three main stores from its first three months and use only the months after, so
-# that the outcome does not define the choice.
+# whose traits are known. Its publishers disagree on whether it is real or simulated, so we rest no
+# claim about real shoppers on it alone. We name each household's three main stores from its first
+# three months and use only the months after, so that the outcome does not define the choice.
 #
 # These data state the regular price (@sec-regular). So we split a store's log price into the log of
 # its regular price and its discount, and give each a coefficient. If households care only for what
 # they pay, the first two rows of @tbl-discounts are equal.
 
-# %% tags=["lesson"]
-responses = tastes.discounts(shoppers.journey(normal, held_out, quick))
+# %%
+early, late = shoppers.journey(held_out, quick)
+journey = shoppers.refit(normal, early, likelihood="joint", **shoppers.NO_COLUMNS)
+responses = shopping.discounts(journey)
 show.table("discounts", responses)
 show.answer(
-    f"In Complete Journey, a cut in the regular price has a coefficient of "
-    f"{stated(responses.pick('cut'))} and a discount one of {stated(responses.pick('discount'))}, "
-    f"but its prices cannot show cause.{shoppers.caveat(responses)}",
-    {"Response to a discount less that to a regular cut": responses.pick("gap")},
+    "In Complete Journey, a cut in the regular price has a coefficient of "
+    f"{stated(responses.pick('Regular price'))} and a discount one of "
+    f"{stated(responses.pick('Discount'))}, but its prices cannot show cause."
+    f"{shopping.caveat(responses)}",
+    {"Response to a discount less that to a regular cut": responses.pick("Difference")},
 )
-
-# %% [markdown] tags=["lesson"]
-# Both are associations. A store's prices are monthly indices of what was bought there, so they move
-# with the mix of goods, and a month in which shoppers hunt for deals shows a deeper discount,
-# whatever was on the shelf. The stores belong to one retailer, whose promotions may follow the
-# seasons as trips do, and we see no rival and no distance. To find what a discount causes would
-# take posted prices, and variation that demand did not cause.
-#
-# Nor need such data show a shape in tastes. For that, one household's trips must pin down its
-# coefficient to well within the spread across households.
-
-# %% tags=["lesson"]
-learnt = tastes.learnt(shoppers.journey(normal, held_out, quick))
+scores = st.choice.held_out_scores({"Normal": journey} | st.choice.fit_baselines(early), late)
+gain, words = shopping.gain(scores, "Negative binomial with history")
 show.text(
-    f"Trips reveal {tastes.learnt(normal):.0%} of the variance of tastes in our main panel, and "
-    f"{learnt:.0%} in Complete Journey. The rest comes from the prior, so there we fit only normal "
-    "tastes. Real purchases of margarine [@allenby1991] are no kinder: in our benchmark, which "
-    "this run does not repeat, flexible tastes predict them no better than normal ones."
+    f"Households' own trips reveal {shopping.learnt(journey):.0%} of the variance of their tastes, "
+    f"against {shopping.learnt(normal):.0%} in our main panel. The rest comes from the prior, so "
+    f"here we fit only normal tastes. They predict later months {words} than a negative binomial "
+    f"that knows each household's history: the gain is {stated(gain)}. ({journey.status})"
 )
 
-# %% tags=["lesson"]
-contest = shoppers.journey_contest(normal, held_out, quick)
-scores, check = st.choice.held_out_scores(*contest), st.choice.predictive_check(*contest)
-rival = "Negative binomial with history"
-show.text(
-    f"In Complete Journey the model predicts later months {tastes.predicts(scores, rival)} the "
-    f"{rival.lower()}: the gain is {stated(tastes.gain(scores, rival))}. It expects no trip in "
-    f"{check.loc[0, 'Normal']:.0%} of rows, against {check.loc[0, 'Observed']:.0%} seen. It holds "
-    "each household's habits fixed, and has little room for swings from month to month."
-)
+# %% [markdown]
+# Both coefficients are associations. A store's prices are monthly indices of what was bought there,
+# so they move with the mix of goods, and a month in which shoppers hunt for deals shows a deeper
+# discount, whatever was on the shelf. The retailer's promotions may follow the seasons as trips do,
+# and we see no rival and no distance. To find what a discount causes would take posted prices, and
+# variation that demand did not cause.

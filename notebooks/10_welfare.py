@@ -5,11 +5,12 @@
 
 # %%
 import numpy as np
+import pandas as pd
 from scipy import special
 
 import stickiness as st
-from stickiness.paper import shoppers, welfare
-from stickiness.report import listing, literal, number, show
+from stickiness.paper import shoppers, shopping
+from stickiness.report import listing, literal, number, show, stated
 
 show.setup()
 
@@ -29,7 +30,7 @@ quick = False
 panel, truth, raiser = shoppers.panel(
     trips, trip_reading, anonymise, held_out, seed, quick, rise_store
 )
-sampling = shoppers.shortened(fitting, quick)
+sampling = shoppers.sampling(fitting, truth, quick)
 mixture = st.choice.fit(panel, seed, progress=False, **sampling)
 normal = st.choice.fit(panel, seed, progress=False, tastes="normal", **sampling)
 fits = {"Flexible": mixture, "Normal": normal}
@@ -57,6 +58,12 @@ fits = {"Flexible": mixture, "Normal": normal}
 # %% tags=["lesson"]
 utilities = np.array([5.0, 4.5, 4.0])
 shares = special.softmax(utilities)
+
+
+def by_hand(rise, slope=-4):
+    return 200 * (shares @ (1 + np.array(rise)) ** slope) ** (1 / slope) - 200
+
+
 dearer = special.softmax(utilities - 4 * np.log([1.2, 1, 1]))
 show.text(
     "Take a household that spends 200 dollars a month, with a price coefficient of −4. Its three "
@@ -64,7 +71,7 @@ show.text(
     f"{listing(f'{each:.0%}' for each in shares)}. A 20% rise at the first makes them "
     f"{listing(f'{each:.0%}' for each in dearer)}. Carrying on as before would cost "
     f"{0.2 * 200 * shares[0]:.2f} dollars more. @eq-compensation gives "
-    f"{welfare.by_hand([0.2, 0, 0]):.2f}, which is less because the household goes elsewhere."
+    f"{by_hand([0.2, 0, 0]):.2f}, which is less because the household goes elsewhere."
 )
 
 # %% [markdown] tags=["exercise"]
@@ -72,9 +79,9 @@ show.text(
 # price coefficient not matter?
 
 # %% tags=["solution"]
-cost = welfare.by_hand([0.2, 0.2, 0.2], slope=-4)  # answer
+cost = by_hand([0.2, 0.2, 0.2], slope=-4)  # answer
 show.text(
-    f"It is {cost:.2f} at a coefficient of −4, and {welfare.by_hand([0.2] * 3, -1):.2f} at −1. "
+    f"It is {cost:.2f} at a coefficient of −4, and {by_hand([0.2] * 3, -1):.2f} at −1. "
     "Relative prices have not changed, so there is nowhere to switch to."
 )
 
@@ -85,14 +92,13 @@ show.text(
 # @sec-stores.
 
 # %%
-responses = welfare.substitution(fits | truth, raiser)
-show.table("substitution", responses)
-own = responses.pick("Flexible", "Elasticity", raiser)
-diverted = responses["mean"]["Diversion"]["Flexible"]
+diverted = st.choice.diversion(fits | truth).xs(raiser, level="price_of").only("mean")
+show.table("diversion", diverted, f"Where the trips go that {literal(raiser)} loses, as shares.")
+own = st.choice.elasticities(fits).xs((raiser, raiser), level=["store", "price_of"])
 show.text(
-    f"A 1% rise changes the trips to {literal(raiser)} by {number(own, '.1f')}%. The largest part, "
-    f"{diverted.max():.0%}, goes to {literal(diverted.idxmax())}. {welfare.overlap(responses)} "
-    "A small change depends mostly on today's shares, which both models fit."
+    f"A 1% rise changes the trips to {literal(raiser)} by {number(own.pick('Flexible'), '.2f')}% "
+    f"with flexible tastes, and by {number(own.pick('Normal'), '.2f')}% with normal ones. A small "
+    "change depends mostly on today's shares, which both models fit."
 )
 
 # %% [markdown]
@@ -105,41 +111,47 @@ show.text(
 # %%
 with show.if_possible("These trips cannot say what a rise costs."):
     costs = st.choice.compensating_variation(fits | truth, raiser, rises)
-    show.table("compensation", costs.only("mean").only("Everyone").droplevel("group"))
-    show.answer(welfare.answer(costs, raiser), welfare.headlines(costs))
-    show.text(welfare.equal_costs(costs))
+    everyone = costs.xs("Everyone", level="group")
+    show.table("compensation", everyone.only("mean"))
+    largest = everyone.xs(max(rises), level="rise")
+    cost, percent, unsolved = (largest.pick("Flexible", x) for x in ("mean", "percent", "unsolved"))
+    show.answer(
+        f"In {'a simulated' if truth else 'this'} panel, a {costs.about.label(max(rises))} rise at "
+        f"{literal(raiser)} costs the mean household {stated(cost)} a {costs.about.unit}, or "
+        f"{number(percent)}% of its spending; with normal tastes {stated(largest.pick('Normal'))}. "
+        f"For {number(unsolved)} of households there is no solution.{shopping.caveat(costs)}",
+        {
+            "Cost of the largest price rise": cost,
+            "Cost of the largest price rise, % of spending": percent,
+        },
+    )
+    show.text(
+        "For each group and rise we test whether the two models give the same mean cost "
+        "[@hausman1978], with the two variances added, which is conservative. It rejects at 5% in "
+        f"{shopping.rejections(costs)}. The authors report a strong rejection."
+    )
 
 # %% [markdown] tags=["exercise"]
 # **2.** Half of all households have a price coefficient of $-1$ and half of $-7$. What is lost by
 # giving them all the mean, $-4$? Find the `mixed` cost of a 60% rise at the first store.
 
 # %% tags=["solution"]
-slow, keen = welfare.by_hand([0.6, 0, 0], -1), welfare.by_hand([0.6, 0, 0], -7)
+slow, keen = by_hand([0.6, 0, 0], -1), by_hand([0.6, 0, 0], -7)
 mixed = (slow + keen) / 2  # answer
 show.text(
     f"For a small rise, almost nothing. This one costs {mixed:.1f} on average, and "
-    f"{welfare.by_hand([0.6, 0, 0], -4):.1f} at the mean coefficient. That understates it, and "
+    f"{by_hand([0.6, 0, 0], -4):.1f} at the mean coefficient. That understates it, and "
     f"hides that one kind loses {slow:.1f} and the other only {keen:.1f}."
 )
 
 # %% [markdown]
-# ## Large changes
-#
-# A large change depends on who is slow to switch, and so on the shape of tastes. A rise can cost no
-# more than its size times spending. A closure has no such bound: its cost explodes as the price
-# coefficient nears zero, so a few households would decide the mean. We give only its median.
+# A rise can cost no more than its size times spending. A closure has no such bound: its cost
+# explodes as the price coefficient nears zero, so a few households would decide the mean. We give
+# only its median.
 
 # %%
-outcomes = welfare.large_changes(fits | truth, raiser)
-show.table("counterfactuals", outcomes)
-with show.if_possible():
-    show.text(
-        "Normal tastes change the median cost of the closure by "
-        f"{welfare.gap(outcomes, 'Closure', 'median_cost')}. In the tails, they leave "
-        f"{number(outcomes.pick('Normal', 'Closure', 'unsolved'))} of households with no solution, "
-        f"against {number(outcomes.pick('Flexible', 'Closure', 'unsolved'))}. "
-        f"{welfare.overlap(outcomes)}"
-    )
+closure = st.choice.counterfactual(fits | truth, closed=raiser).xs("All stores", level="store")
+show.table("closure", closure.only("trips_change", "median_cost", "unsolved").only("mean"))
 
 # %% [markdown]
 # ## Against the authors' figures
@@ -150,8 +162,22 @@ with show.if_possible():
 # month. We saw only their slides, and the published article may differ.
 
 # %%
-quoted = welfare.quoted()
-show.table("compensation-quoted", quoted)
+quoted = pd.DataFrame(
+    {
+        "Flexible": [5.96, 8.57, 10.6],
+        "Normal": [17.76, 22.12, 26.36],
+        "Flexible, unemployed": [8.22, 7.76, 3.86],
+        "Rise × 84": [8.4, 16.8, 25.2],
+    },
+    pd.Index(["10%", "20%", "30%"], name="Rise"),
+)
+show.table(
+    "compensation-quoted",
+    quoted,
+    "The authors' compensating variation in dollars a month, and the cost of the old purchases.",
+    ".2f",
+    source="quoted from the slides of @burda2010; the last column is ours",
+)
 show.text(
     f"Their normal model's cost of a 10% rise is {quoted.iloc[0, 1] / quoted.iloc[0, 0]:.1f} times "
     "their flexible model's. In that normal benchmark, which they argue against, the mean cost "

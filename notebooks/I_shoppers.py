@@ -5,8 +5,8 @@
 
 # %%
 import stickiness as st
-from stickiness.paper import counts, shoppers, tastes
-from stickiness.report import count, literal, show, stated
+from stickiness.paper import shoppers, shopping
+from stickiness.report import count, literal, number, show, stated
 
 show.setup()
 
@@ -19,7 +19,7 @@ anonymise = False
 held_out = 0.25
 rise_store = ""
 claw_size = 1000
-claw_steps = 10000
+claw_steps = 2500
 claw_alphas = [1, 10]
 seed = 0
 quick = False
@@ -28,7 +28,7 @@ quick = False
 panel, truth, raiser = shoppers.panel(
     trips, trip_reading, anonymise, held_out, seed, quick, rise_store
 )
-sampling = shoppers.shortened(fitting, quick)
+sampling = shoppers.sampling(fitting, truth, quick)
 mixture = st.choice.fit(panel, seed, progress=False, **sampling)
 normal = st.choice.fit(panel, seed, progress=False, tastes="normal", **sampling)
 fits = {"Flexible": mixture, "Normal": normal}
@@ -62,6 +62,42 @@ fits = {"Flexible": mixture, "Normal": normal}
 # The nearest pole of $M$ is at $n$. So the series has the same sum whenever $\delta < n$, and is
 # slow when $\delta$ is near $n = 1$.
 
+# %% [markdown]
+# ## Prices and trips {#sec-trips}
+#
+# Like the authors, we show the panel of @sec-stores by its stores' price indices and trip counts.
+
+# %%
+prices, visits = shopping.by_store(panel)
+show.figure("store-prices", prices)
+show.figure("trip-counts", visits)
+
+# %% [markdown]
+# ## Priors and chains {#sec-sampler}
+#
+# Under $G_0$ in @eq-store-model, $m$ is normal and $\Omega$ is inverse Wishart. $\gamma$ and
+# $b_\theta$ have wide normal priors, $\alpha$ a gamma prior, and $\Sigma_\theta$ one in the manner
+# of @huang2013; `fitting` sets their scales. The authors' Theorem 2 says that with enough data the
+# posterior closes in on the true law of tastes. We draw from it by Markov chains, each of which
+# repeats five blocks:
+#
+# 1. Given the households, draw classes [@neal2000], $\alpha$ [@escobar1995], means and covariances.
+# 2. Add, remove and reshape classes, with the households' tastes summed out.
+# 3. Draw each household's $\beta_i$ and $\theta_i$ together, by a Hamiltonian step.
+# 4. Move $\gamma$ and all the means, carrying the households along.
+# 5. Stretch each normal law, and its households with it.
+#
+# The authors have blocks 1 and 3, with $\beta_i$, $\theta_i$ and $\gamma$ drawn in turn. The chains
+# stop when they agree on every variable: $\hat{R}$, which compares the spread across chains with
+# that within, is at most 1.01, and the draws are worth hundreds of independent ones [@vehtari2021].
+
+# %%
+show.text(
+    f"- *Flexible model.* {mixture.status} It has "
+    f"{number(mixture.summary('classes').pick(), '.1f')} classes on average.\n"
+    f"- *Normal model.* {normal.status}"
+)
+
 # %% [markdown] tags=["lesson"]
 # ## Learning a shape: the claw {#sec-claw}
 #
@@ -75,13 +111,11 @@ fits = {"Flexible": mixture, "Normal": normal}
 # $$\frac{1}{2} N(0, 1) + \frac{1}{10} \sum_{l=0}^{4} N\left(\frac{l}{2} - 1, \, 0.1^2\right).$$
 
 # %% tags=["lesson"]
-claws = counts.claws(claw_alphas, claw_size, claw_steps, seed, quick)
+steps = min(claw_steps, 1000) if quick else claw_steps
+claws, words = shopping.claws(claw_alphas, claw_size, steps, seed)
 show.figure("claw", claws)
-show.text(
-    f"{claws.about.details['sentence']} The claw has six components. The number of classes follows "
-    "α, and does not estimate that."
-)
-peaks = claws.about.details["peaks"]
+show.text(f"{words} The claw has six components, which the number of classes does not estimate.")
+peaks = len(shopping.peaks(claws.iloc[:, 1]))
 show.answer(
     f"The mixture finds {count(peaks, 'peak')} in a density that has five.",
     {"Peaks found in the claw density": peaks},
@@ -94,18 +128,21 @@ show.answer(
 # logit's utility times factors $\omega$, plus the effects of traits. Shares alone identify the
 # logit, up to each household's level. If one $\omega$ applies to all of utility, counts identify
 # it: as prices move the location $\mu$, a household's total trips move by $\omega$ times as much.
-# We try both steps on a small simulation, where the mean price coefficient is $-4.5$ and
-# $\omega = 1$.
 #
 # The authors go further, and give the counts a whole set of coefficients, as
 # `fitting = {"likelihood": "separate"}` does. Counts show a store's effect only through the sum
-# over stores, so those chains often fail to converge.
+# over stores, so those chains often fail to converge. So we try the two steps alone, on a small
+# simulation whose mean price coefficient is $-4.5$ and whose $\omega$ is 1.
 
 # %% tags=["lesson"]
 small = st.choice.simulate(100, 24, stores=2, traits=0, multimodal=False, seed=seed).trips
 small = small.drop(columns="distance")
 apart = shoppers.refit(normal, small, likelihood="choice", chains=2, **shoppers.NO_COLUMNS)
-show.table("separate", tastes.separate(apart))
+means = apart.summary("beta_mean")
+show.text(
+    f"The logit gives a mean price coefficient of {stated(means.pick('price'), '.2f')}, and the "
+    f"counts then give ω = {stated(shopping.omega(apart))}.{shopping.caveat(means)}"
+)
 
 # %% [markdown]
 # ## Traits and stores {#sec-traits}
@@ -115,24 +152,17 @@ show.table("separate", tastes.separate(apart))
 # planted: they test the method, and say nothing of real households.
 
 # %%
-with show.if_possible():
-    gamma = tastes.traits(fits | truth)
-    show.figure("gamma", gamma)
-    show.text(
-        "For effects on the price coefficient, the flexible model's sets are typically "
-        f"{tastes.narrowing(gamma):.0%} as wide as the normal model's."
-    )
-
-# %%
 with show.if_possible("These trips cannot show what traits do."):
     effects = st.choice.marginal_effects(fits | truth)
+    show.figure("gamma", st.choice.summary(fits | truth, "gamma").only("mean"))
     show.table("marginal", effects.only("mean"))
     strongest = effects["mean"]["Flexible"].abs().idxmax()
-    show.answer(
-        f"In {shoppers.setting(effects)}, the trait with the largest effect is "
-        f"*{literal(strongest)}*, at {stated(effects.pick('Flexible', strongest), '+.1f')} trips a "
-        f"{effects.about.unit}.{shoppers.caveat(effects)}"
-    )
+    if not truth:
+        show.answer(
+            f"The trait with the largest effect is *{literal(strongest)}*, at "
+            f"{stated(effects.pick('Flexible', strongest), '+.1f')} trips a {effects.about.unit}."
+            f"{shopping.caveat(effects)}"
+        )
 
 # %% [markdown]
 # The stores share one level, so the sets of their means tend to hit or miss the truth together.
@@ -140,7 +170,7 @@ with show.if_possible("These trips cannot show what traits do."):
 # time.
 
 # %%
-show.table("store-effects", tastes.store_effects({"Flexible": mixture} | truth))
+show.table("store-effects", st.choice.summary(fits | truth, "theta_mean").only("mean"))
 
 # %% [markdown]
 # ## The cost of a rise, by group {#sec-groups}

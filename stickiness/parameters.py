@@ -207,10 +207,10 @@ type Covariates = Annotated[Sequence[str] | None, BeforeValidator(_listed), fitt
 type Demographics = Annotated[Sequence[str] | None, BeforeValidator(_listed), fitting(None)]
 """Household traits. Unset: indicators and words fixed within a household."""
 type Chains = Annotated[int, fitting(4, ge=2, le=64)]
-"""Markov chains."""
-type Warmup = Annotated[int, fitting(120, ge=20, le=100_000)]
+"""Markov chains. A report's simulated panel gets half."""
+type Warmup = Annotated[int, fitting(70, ge=20, le=100_000)]
 """Sweeps that a chain discards."""
-type Draws = Annotated[int, fitting(300, ge=20, le=100_000)]
+type Draws = Annotated[int, fitting(200, ge=20, le=100_000)]
 """Draws a chain before the first check."""
 type MaxDraws = Annotated[int, fitting(5000, ge=20, le=100_000)]
 """Draws a chain at which a fit stops, converged or not."""
@@ -237,7 +237,7 @@ type HeldOut = Annotated[float, alone(0.25, gt=0, le=0.5)]
 
 type ClawSize = Annotated[int, alone(1000, ge=20, le=100_000)]
 """Draws from the claw density."""
-type ClawSteps = Annotated[int, alone(10_000, ge=100, le=1_000_000)]
+type ClawSteps = Annotated[int, alone(2500, ge=100, le=1_000_000)]
 """Sweeps of its sampler."""
 type ClawAlphas = Annotated[
     list[Annotated[float, Field(ge=0.01, le=100)]], alone([1, 10], min_length=1, max_length=4)

@@ -1,4 +1,4 @@
-"""The panels and fits of the chapters on store choice, and the words that they share."""
+"""The panels and fits of the chapters on store choice."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +9,6 @@ from stickiness import choice
 from stickiness.cache import cached
 from stickiness.choice.model.simulation import Simulation
 from stickiness.choice.posterior.fitted import Fit
-from stickiness.choice.posterior.summaries import WARNING
 from stickiness.choice.posterior.welfare import busiest
 from stickiness.errors import unknown
 from stickiness.results import Result
@@ -20,9 +19,7 @@ QUICK_HOUSEHOLDS = 200
 # For a panel of ours, which has none of the columns that the user may have named.
 NO_COLUMNS: dict[str, Any] = {"flexible": [], "covariates": None, "demographics": None}
 
-type Fits = Mapping[str, Fit]
 type Truth = dict[str, Simulation]  # under "Truth"; empty for real trips
-type Contest = tuple[dict[str, Any], pd.DataFrame]  # models, and trips that they have not seen
 
 
 def panel(
@@ -53,21 +50,21 @@ def panel(
     return rows, truth, names[store] if store else busiest(rows)
 
 
-def shortened(fitting: Mapping[str, Any], quick: bool) -> dict[str, Any]:
-    """The keywords of `fit`, with shorter chains if the run is `quick`."""
+def sampling(fitting: Mapping[str, Any], truth: Truth, quick: bool) -> dict[str, Any]:
+    """The keywords of `fit`. A simulation has half the chains: its truth shows any astray."""
     short = {name: min(fitting.get(name, most), most) for name, most in QUICK_CHAINS.items()}
-    return {**fitting, **short} if quick else dict(fitting)
+    half = {"chains": max(2, fitting.get("chains", 4) // 2)} if truth else {}
+    return {**fitting, **half, **(short if quick else {})}
 
 
 def refit(fit: Fit, trips: pd.DataFrame, **changes: Any) -> Fit:
     """The same model, seed, chains and priors, on other trips."""
-    keywords = fit.options.taken_by(choice.fit) | changes
-    keywords["tastes"] = fit.tastes
+    keywords = fit.options.taken_by(choice.fit) | dict(changes, tastes=fit.tastes)
     return choice.fit(trips, fit.options.seed, progress=False, **keywords)
 
 
-def forecast(fits: Fits, truth: Truth, held_out: float) -> Contest:
-    """The fits and the baselines, with later trips. A simulation runs on, and needs no refit."""
+def forecast(fits: Mapping[str, Fit], truth: Truth, held_out: float) -> Result:
+    """The scores of the fits and the baselines. A simulation runs on, and needs no refit."""
     first = fits["Flexible"]
     if truth:
         early, late, models = first.trips, truth["Truth"].later, dict(fits)
@@ -75,31 +72,13 @@ def forecast(fits: Fits, truth: Truth, held_out: float) -> Contest:
         early, late = choice.split_months(first.trips, held_out)
         models = {name: refit(each, early) for name, each in fits.items()}
     columns = first.options.taken_by(choice.fit_baselines)
-    return models | (choice.fit_baselines(early, **columns) if first.design.counts else {}), late
-
-
-def journey(normal: Fit, held_out: float, quick: bool) -> Fit:
-    """Normal tastes on the earlier months of Complete Journey."""
-    return refit(normal, _journey_months(held_out, quick)[0], likelihood="joint", **NO_COLUMNS)
-
-
-def journey_contest(normal: Fit, held_out: float, quick: bool) -> Contest:
-    """That fit and the baselines, with the later months."""
-    early, late = _journey_months(held_out, quick)
-    return {"Normal": journey(normal, held_out, quick)} | choice.fit_baselines(early), late
+    rivals = choice.fit_baselines(early, **columns) if first.design.counts else {}
+    return choice.held_out_scores({**models, **rivals}, late)
 
 
 @cached
-def _journey_months(held_out: float, quick: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
+def journey(held_out: float, quick: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The earlier and the later months of Complete Journey."""
     trips = choice.complete_journey()
     kept = trips["household"].unique()[: QUICK_HOUSEHOLDS if quick else None]
     return choice.split_months(trips[trips["household"].isin(kept)], held_out)
-
-
-def caveat(result: Result) -> str:
-    """For the end of an answer."""
-    return f" **{WARNING}**" if WARNING in result.about.notes else ""
-
-
-def setting(result: Result) -> str:
-    return "a simulated panel" if result.about.source == "simulated data" else "this panel"

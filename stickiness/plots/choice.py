@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from stickiness.choice.posterior.summaries import WARNING
-from stickiness.plots.basic import DASHES, draw_lines, shared_legend
+from stickiness.plots.basic import DASHES, shared_legend
 from stickiness.plots.theme import GREY, INK, PALETTE, RED, canvas, label, themed
 from stickiness.results import Result
 
@@ -21,8 +21,7 @@ TRUTH = "Truth"  # a model of this name is drawn as the truth
 def tastes(densities: Result) -> Figure:
     """A panel for each coefficient, and a line for each model."""
     panels = list(_split(densities, "covariate").items())[:SHOWN]
-    widths = [1.6, 1, 1][: len(panels)]
-    figure, axes = canvas(1, len(panels), height=2.6, squeeze=False, width_ratios=widths)
+    figure, axes = canvas(1, len(panels), height=2.1, squeeze=False)
     for ax, (name, panel) in zip(axes.flat, panels, strict=True):
         for (model, curve), dashes in zip(_split(panel, "model").items(), cycle(DASHES)):
             if model == TRUTH:
@@ -53,18 +52,6 @@ def intervals(result: Result) -> Figure:
         ax.set(title=result.about.label(rise), xlabel=result.about.label("mean"))
         ax.grid(axis="x", linewidth=0.4)
     axes[0, 0].set(yticks=rows, yticklabels=list(map(label, terms)), ylim=(len(terms) - 0.4, -0.6))
-    return _finish(figure, result)
-
-
-@themed
-def curves(result: Result) -> Figure:
-    """A panel for each case, with a line for each column. The details set the `axis`."""
-    panels = _split(result, "Case")
-    figure, axes = canvas(1, len(panels), squeeze=False, sharey=True)
-    for ax, (title, frame) in zip(axes.flat, panels.items(), strict=True):
-        draw_lines(ax, frame.rename(columns=result.about.label), str(frame.index.name), "")
-        ax.set(title=title, **result.about.details["axis"])
-        ax.label_outer()
     return _finish(figure, result)
 
 

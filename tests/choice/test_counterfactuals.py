@@ -1,4 +1,4 @@
-from dataclasses import replace
+from copy import copy
 
 import numpy as np
 import pandas as pd
@@ -6,8 +6,8 @@ import pytest
 from scipy import special
 
 from stickiness import InputError, NotEnoughData, choice
-from stickiness.choice.model.state import Model
 from tests.choice.intensity import expected_intensity
+from tests.choice.truth import coefficients, with_coefficients
 
 SHORT = {"chains": 2, "warmup": 20, "max_draws": 20, "progress": False}
 
@@ -15,9 +15,10 @@ SHORT = {"chains": 2, "warmup": 20, "max_draws": 20, "progress": False}
 @pytest.fixture(scope="module")
 def truth():
     truth = choice.simulate(20, 3, 3, traits=1)
-    truth.coefficients[:, 2] /= 4  # so that every price coefficient is negative at every distance
-    truth.coefficients[:8, 3:] -= 6  # and these households are near the floor
-    return truth
+    w = coefficients(truth)
+    w[:, 2] /= 4  # so that every price coefficient is negative at every distance
+    w[:8, 3:] -= 6  # and these households are near the floor
+    return with_coefficients(truth, w)
 
 
 @pytest.fixture(scope="module", params=["truth", "joint", "separate", "choice"])
@@ -30,16 +31,9 @@ def model(request, truth):
 
 def one_draw(model):
     """A model with a single draw, for which a ratio of means is a mean of ratios."""
-    state = next(model.states())
-
-    class Single(Model):
-        design, trips, converged = model.design, model.trips, True
-        variables = labelled_draws = None
-
-        def states(self, most):
-            yield state
-
-    return Single()
+    single = copy(model)
+    single.states = lambda most: model.states(1)
+    return single
 
 
 def trips_after(model, **changes):
@@ -66,7 +60,7 @@ def test_elasticities_and_diversion_are_finite_differences(model):
 
 
 def test_the_prediction_is_the_formula_at_the_new_prices(truth):
-    trips, w = truth.trips, truth.coefficients[truth.trips["household"].astype(int) - 1]
+    trips, w = truth.trips, coefficients(truth)[truth.trips["household"].astype(int) - 1]
     logs = np.log(trips[["price", "distance"]])
     price, distance = (logs - logs.mean()).to_numpy().T
     price = price + np.log(trips["store"].map({"Chain 1": 1.3, "Chain 2": 1, "Chain 3": 0.9}))
@@ -98,7 +92,7 @@ def test_the_cost_of_a_closure_by_hand(truth):
     prices = truth.trips["price"].to_numpy().reshape(-1, 3)
     shares = special.softmax(-3 * np.log(prices), axis=1)[:, 0]
     spending = truth.trips["spending"].to_numpy().reshape(-1, 3).sum(axis=1)
-    found = choice.counterfactual(replace(truth, coefficients=w), closed="Chain 1")
+    found = choice.counterfactual(with_coefficients(truth, w), closed="Chain 1")
     costs = spending * ((1 - shares) ** (-1 / 3) - 1)
     wanted = np.median(costs.reshape(20, -1).mean(axis=1))
     assert found.loc["median_cost", "mean"].item() == pytest.approx(wanted)
@@ -109,7 +103,7 @@ def test_the_cost_of_a_closure_does_not_rest_on_a_few_households(truth):
     def outcomes(slope, households):
         w = np.tile([-3.0, 0, 0, 5, 5, 5], (20, 1))
         w[:households, 0] = slope
-        return choice.counterfactual(replace(truth, coefficients=w), closed="Chain 1")
+        return choice.counterfactual(with_coefficients(truth, w), closed="Chain 1")
 
     medians = [outcomes(slope, 1).pick("median_cost").estimate for slope in (-0.5, -0.01, 1)]
     assert medians == pytest.approx([medians[0]] * 3)

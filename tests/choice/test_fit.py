@@ -10,10 +10,12 @@ import pytest
 import xarray as xr
 
 from stickiness import InputError, NotEnoughData, Notice, choice
-from stickiness.choice.posterior.summaries import covers, peaks
+from stickiness.choice.model.prediction import logit
 from stickiness.panel.trips import check_estimable
+from stickiness.paper.shopping import peaks
 from stickiness.report.tables import labelled
 from tests.choice.intensity import expected_intensity
+from tests.choice.truth import true
 
 SHORT = {"chains": 2, "warmup": 20, "max_draws": 20, "progress": False}
 
@@ -47,10 +49,11 @@ def test_the_planted_modes_are_found(truth, fits):
 
 def test_the_truth_is_recovered(truth, fits):
     fit = fits["flexible"]
-    assert 0.85 < covers(fit.summary("beta"), truth.truth["beta"]).mean() < 0.95
+    own = fit.summary("beta")
+    assert 0.85 < true(truth, "beta").between(own["low"], own["high"]).mean() < 0.95
     for name in "gamma", "beta_mean", "theta_mean", "theta_covariance":
         summary = fit.summary(name)
-        assert ((summary["mean"] - truth.truth[name]).abs() < 4 * summary["sd"]).all(), name
+        assert ((summary["mean"] - true(truth, name)).abs() < 4 * summary["sd"]).all(), name
 
 
 def test_held_out_months_rank_the_models(truth, fits):
@@ -79,12 +82,10 @@ def test_the_hausman_test_sees_a_shift_in_the_mean(truth, fits):
 
 
 def test_marginal_effects_are_derivatives(small):
-    design, state = small.design, next(small.states())
+    design, state = small.design, small.states()[0]
     level, by_price = state.gamma[[0, 2]]
     step = 1e-6 * np.array([by_price, 0, 0, level, level, level])
-    locations = [
-        state._replace(w=w).choices(design.rows, True)[1] for w in (state.w + step, state.w)
-    ]
+    locations = [logit(design, design.rows, w).locations for w in (state.w + step, state.w)]
     slope = np.mean(expected_intensity(locations[0]) - expected_intensity(locations[1])) / 1e-6
     assert choice.marginal_effects(small)["mean"].iloc[0] == pytest.approx(slope, rel=1e-5)
 
@@ -121,7 +122,7 @@ def test_a_fit_that_has_not_converged_says_so_everywhere(small):
     assert all("have not converged" in result.about.caption for result in results)
     saved = labelled(choice.summary({"Short": fit, "Truth": small}, "gamma").only("mean"))[1]
     assert list(saved)[::3] == ["Short (not converged)", "Truth"]
-    assert list(saved["Truth"]) == list(small.truth["gamma"])
+    assert list(saved["Truth"]) == list(true(small, "gamma"))
 
 
 def test_the_seed_decides_and_threads_and_row_order_do_not(small, monkeypatch):
@@ -160,7 +161,7 @@ def test_variants_on_a_ragged_panel_save_and_load(small, options, tmp_path):
 def test_shares_alone_recover_the_price_coefficient(truth, likelihood, name):
     fit = choice.fit(truth.trips, likelihood=likelihood, **SHORT | {"warmup": 40})
     found = fit.variable(name + "beta").mean(["chain", "draw"])[:, 0]
-    assert np.corrcoef(found, truth.truth["beta"].unstack()["price"])[0, 1] > 0.85
+    assert np.corrcoef(found, true(truth, "beta").unstack()["price"])[0, 1] > 0.85
     assert list(fit.summary(name + "gamma").index) == ["price × single", "price × children"]
 
 
@@ -226,7 +227,7 @@ def test_a_checked_frame_needs_no_reader_of_files():
 
 def test_a_step_that_has_changed_is_found_again(small):
     quarters = small.trips[small.trips["time"].dt.month % 3 == 1]
-    assert choice.fit_baselines(quarters)["Poisson"].design.period == "quarter"
+    assert choice.fit_baselines(quarters)["Poisson"].trips.attrs["unit"].startswith("quarter")
 
 
 @pytest.mark.parametrize(
@@ -256,7 +257,7 @@ def test_outcomes_weights_and_codes_are_left_out_and_listed(small):
     assert fit.draws.identical(choice.fit(small.trips, **SHORT).draws)
     assert "Columns not used" in repr(fit)
     named = choice.fit(more, covariates=["units"], demographics=["weight"], **SHORT).design
-    assert (named.extra, named.demographics, named.unused) == (["units"], ["weight"], [])
+    assert (named.extra, named.demographics, named.left_out) == (["units"], ["weight"], "")
 
 
 def test_choice_sets_that_differ_are_not_taken_for_missing_zeros(small):

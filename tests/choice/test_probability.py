@@ -3,7 +3,7 @@ import pytest
 from scipy import integrate, special, stats
 
 from stickiness import InputError, choice
-from stickiness.choice.model.lookup import draw_counts, probabilities
+from stickiness.choice.model.lookup import draw_counts, log_probabilities
 from stickiness.choice.model.probability import log_floored
 from tests.choice.intensity import expected_intensity
 
@@ -84,7 +84,8 @@ def test_the_table_matches_the_exact_values():
     share, location = rng.random(200), rng.uniform(-6, 40, 200)
     for count in 0, 1, 2, 7, 30:
         exact = choice.count_probability(count, share, location)
-        np.testing.assert_allclose(probabilities(count, share, location), exact, rtol=1e-3)
+        found = np.exp(log_probabilities(count, share, location))
+        np.testing.assert_allclose(found, exact, rtol=1e-3)
 
 
 def test_simulated_counts_follow_the_probabilities():

@@ -196,7 +196,8 @@ def test_two_years_of_homescan_panelists_give_indicators(lines):
     trips = choice.read_trips([lines, panelists])
     traits = trips.groupby("household")[["non_white", "middle_income", "high_income"]].first()
     assert traits.to_numpy().tolist() == [[0, 1, 0], [1, 0, 1]]
-    assert roles(trips, Parameters()) == ([], list(traits), ["Projection_Factor"])
+    *used, left_out = roles(trips, Parameters())
+    assert used == [[], list(traits)] and "not used: Projection_Factor." in left_out
     assert trips.attrs["notes"] == ["Later years of households' traits, left out: 2."]
 
 

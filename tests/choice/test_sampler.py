@@ -13,15 +13,14 @@ from stickiness.choice.model import arithmetic
 from stickiness.choice.model.design import Design
 from stickiness.choice.model.likelihood import Likelihood
 from stickiness.choice.model.lookup import draw_counts
+from stickiness.choice.model.prediction import logit
 from stickiness.choice.model.prior import Base
-from stickiness.choice.model.shares import shares
-from stickiness.choice.posterior.summaries import peaks
 from stickiness.choice.sampler import explore, mixture
 from stickiness.choice.sampler.chain import Chain
 from stickiness.choice.sampler.convergence import diagnose
-from stickiness.choice.sampler.margins import Curve
-from stickiness.choice.sampler.masses import Classes, Lattice, log_masses
+from stickiness.choice.sampler.masses import Classes, Curve, Lattice, log_masses
 from stickiness.choice.sampler.reshape import Reshape
+from stickiness.paper.shopping import peaks
 from stickiness.parameters import Parameters
 
 HOUSEHOLDS = 8
@@ -95,16 +94,17 @@ def prior(tastes, size):
 
 def z_scores(tastes, sweeps, covariates=3, seed=2):
     design, rng, draws = tiny_design(covariates), np.random.default_rng(seed), []
-    chain = Chain(design, Likelihood(design.rows, counts=True), tastes, PRIORS, rng)
+    chain = Chain(design, tastes, PRIORS, rng)
     for step in chain.own_step, chain.joint_step, *chain.stretch_steps:
         step.reach[:] = 0.8
     chain.stretch_steps[1].leaps = 2
     chain.reshape.on_lattice = covariates == 1
     (_, classes), (_, stores) = chain.blocks
     for _ in range(sweeps):
-        log_shares, locations = shares(design.rows, chain.point.w.T, counts=True)
+        log_shares, locations, _ = logit(design, design.rows, chain.point.w.T)
         counts = draw_counts(np.exp(log_shares), locations[design.rows.month], rng)
-        chain.likelihood = Likelihood(design.rows._replace(trips=counts), counts=True)
+        design.rows = design.rows._replace(trips=counts)
+        chain.likelihood = Likelihood(design)
         chain.point = chain.likelihood(chain.point.w)
         chain.sweep()
         own = classes.labels[0]
@@ -156,7 +156,7 @@ def test_a_bug_in_the_class_update_is_caught(without_reshaping, monkeypatch):
     right = mixture.open_and_close
 
     def tripled_alpha(*arguments):
-        right(*arguments[:6], 3 * arguments[6], *arguments[7:])
+        right(*arguments[:2], 3 * arguments[2], *arguments[3:])
 
     monkeypatch.setattr(mixture, "open_and_close", tripled_alpha)
     assert z_scores("flexible", 600)["classes"] > 5
@@ -169,7 +169,8 @@ def test_with_no_households_the_walk_keeps_the_prior():
     margin = SimpleNamespace(curve=curve, anchor=np.full((2, 1), 1.5))
     walk = [Classes(np.array([20.0]), np.zeros((1, 2)), np.eye(2)[None])]
     for _ in range(4000):
-        walk.append(explore.explore(walk[-1], curve, margin, np.zeros(1, bool), law, 100, rng))
+        end = explore.explore(walk[-1], curve, margin, np.zeros(1, bool), law, 100, rng)
+        walk.append(Classes(*(part[end.weights > 0] for part in end)))
     counts = np.bincount([len(each.weights) for each in walk])
     assert counts[2] / counts[1] == pytest.approx(0.4 * np.log(20 / explore.SMALL - 1), rel=0.1)
     _, means, precisions = map(np.concatenate, zip(*walk, strict=True))
@@ -213,12 +214,12 @@ def test_masses_are_integrals():
 @pytest.mark.parametrize("kind", ["joint", "choice", "separate"])
 def test_the_likelihood_and_its_gradient(kind):
     rng, truth = np.random.default_rng(4), choice.simulate(12, 3, 3, traits=0)
-    # A store is missing, and a whole month. The first household has more months than a lane takes.
+    # A store is missing, and a whole month. The first household has more months than the rest.
     trips = truth.trips.drop([1, 9, 10, 11, 20])
     trips = trips[(trips["household"] == "01") | (trips["time"] < "2004-03")]
     counts = kind != "choice"
     design = Design(trips, Parameters(), counts, plain=True)
-    likelihood, w = Likelihood(design.rows, counts), rng.normal(1, 1, (12, design.size))
+    likelihood, w = Likelihood(design), rng.normal(1, 1, (12, design.size))
 
     effects = np.hstack([np.zeros((12, 3 - len(design.effects))), w[:, 3:]])
     who, where = trips["household"].astype(int) - 1, trips["store"].str[-1].astype(int) - 1
@@ -229,7 +230,7 @@ def test_the_likelihood_and_its_gradient(kind):
     share = weight / total
     if kind == "separate":
         share = rng.random(len(trips))
-        likelihood = likelihood.given(np.log(share))
+        likelihood.given = share
     logs = choice.count_probability(trips["trips"], share, np.log(total), log=True)
     expected = np.bincount(who, logs if counts else trips["trips"] * np.log(share))
 

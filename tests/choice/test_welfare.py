@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy import optimize, special
@@ -7,13 +5,15 @@ from scipy import optimize, special
 from stickiness import InputError, choice
 from stickiness.choice.posterior.welfare import monthly_spending
 from tests.choice.intensity import expected_intensity
+from tests.choice.truth import coefficients, with_coefficients
 
 
 @pytest.fixture(scope="module")
 def truth():
     truth = choice.simulate(20, 3, 3, traits=1)
-    truth.coefficients[:, 2] /= 4  # so that every price coefficient is negative at every distance
-    return truth
+    w = coefficients(truth)
+    w[:, 2] /= 4  # so that every price coefficient is negative at every distance
+    return with_coefficients(truth, w)
 
 
 def everyone(model, *arguments):
@@ -39,7 +39,7 @@ def test_the_income_restores_the_expected_intensity(truth):
     trips, incomes = truth.trips, []
     centres = np.log(trips[["price", "distance"]]).mean()
     for (household, _), month in trips.groupby(["household", "time"]):
-        w, spent = truth.coefficients[int(household) - 1], month["spending"].sum()
+        w, spent = coefficients(truth)[int(household) - 1], month["spending"].sum()
 
         def intensity(rise, income, month=month, w=w, spent=spent):
             prices = month["price"] * [1 + rise, 1, 1] * spent / (spent + income)
@@ -58,9 +58,9 @@ def test_the_income_restores_the_expected_intensity(truth):
 
 
 def test_households_who_like_high_prices_are_counted(truth):
-    w = truth.coefficients.copy()
+    w = coefficients(truth)
     w[:5, 0] = 1
-    costs = everyone(replace(truth, coefficients=w), "Chain 1", [0, 0.1])
+    costs = everyone(with_coefficients(truth, w), "Chain 1", [0, 0.1])
     assert list(costs["unsolved"]) == [0, 0.25] and np.isfinite(costs["mean"]).all()
 
 

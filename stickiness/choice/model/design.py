@@ -12,16 +12,17 @@ import pandas as pd
 
 from stickiness.choice.model.terms import coded, has_discounts, roles
 from stickiness.errors import InputError, unknown
-from stickiness.panel.trips import period_of, refuse
+from stickiness.panel.trips import refuse
 from stickiness.parameters import Parameters
 
 MOST_CELLS = 20_000_000  # households × coefficients²: a chain holds several such arrays
+SHARE_BLOCK = "share_"  # starts the names of the shares' own coefficients
 
 
 class Rows(NamedTuple):
     """A panel in order. A month here is one household's period, whatever the calendar."""
 
-    x: np.ndarray  # rows × covariates
+    x: np.ndarray  # covariates × rows
     store: np.ndarray
     trips: np.ndarray
     first_row: np.ndarray  # of each month, and one past the last
@@ -61,8 +62,7 @@ class Design:
         self.counts = counts
         self.households = pd.Index(trips["household"].unique())
         self.stores = pd.Index(sorted(trips["store"].unique()))
-        self.period = period_of(trips)
-        self.extra, demographics, self.unused = roles(trips, options)
+        self.extra, demographics, self.left_out = roles(trips, options)
         self.discounts = not plain and has_discounts(trips, self.extra)
         levels = self._levels(trips)
         self.centres = levels.mean()
@@ -87,22 +87,15 @@ class Design:
         self.demographics = list(z)
         self.traits = z - z.mean().mask(binary, 0)
         self.z = np.array(self.traits.T, float, order="C")
-        self.terms, self.directions = self._shifts()
+        # The names of γ's entries, and the directions in which traits move w: level and price.
+        self.terms = (list(z) if counts else []) + [f"price × {name}" for name in z]
+        level, price = np.arange(self.size) >= len(self.covariates), np.arange(self.size) == 0
+        self.directions = np.array([level, price] if counts else [price], float)
         self._check_rank()
         # Priors are stated for logs and indicators. Other columns are measured in their own s.d.
         self.units = np.ones(self.size)
         self.units[covariates.columns.get_indexer(self.extra)] = 1 / covariates[self.extra].std()
         self.term_units = np.tile(1 / z.std().mask(binary, 1), 2 if counts else 1)
-
-    @property
-    def left_out(self) -> str:
-        """A sentence on the columns that were not used, if there are any."""
-        if not self.unused:
-            return ""
-        return (
-            f"Columns not used: {', '.join(map(str, self.unused))}. Name one in `covariates` or "
-            "`demographics` if it is a cause of trips, and no outcome, weight or code."
-        )
 
     def arrange(self, trips: pd.DataFrame) -> Rows:
         """The arrays of a checked panel of these households and stores, with these centres."""
@@ -112,7 +105,7 @@ class Design:
         refuse(pd.Series(store < 0), "The store was not fitted", "Drop those rows.")
         starts = np.flatnonzero(~trips.duplicated(["household", "time"]))
         return Rows(
-            x=np.array(self._covariates(trips), order="C"),
+            x=np.array(self._covariates(trips).T, order="C"),
             store=store,
             trips=np.array(trips["trips"], np.int64),
             first_row=np.append(starts, len(trips)),
@@ -123,11 +116,24 @@ class Design:
         """What the demographics add to each household's w."""
         return (self.directions.T @ gamma.reshape(len(self.directions), -1) @ self.z).T
 
+    def with_base(self, w: np.ndarray) -> np.ndarray:
+        """Each household's row of w, with a zero for the first store if that is the base."""
+        has_all = w.shape[1] == len(self.covariates) + len(self.stores)
+        return np.ascontiguousarray(w if has_all else np.insert(w, len(self.covariates), 0, axis=1))
+
+    def groups(self, by_group: bool = True) -> pd.DataFrame:
+        """Households × groups, one for a member: everyone, and then each side of each trait."""
+        members = {"Everyone": np.ones(len(self.households), bool)}
+        for name, values in self.traits.items() if by_group else []:
+            sides = ("= 1", "= 0") if values.isin([0, 1]).all() else ("above mean", "below mean")
+            members |= {f"{name} {sides[0]}": values > 0, f"{name} {sides[1]}": values <= 0}
+        return pd.DataFrame(members, self.traits.index, dtype=float)
+
     def pooled(self, rows: Rows) -> np.ndarray:
         """The regressors if all households shared one w: covariates, stores, demographic terms."""
         z = self.traits.to_numpy()[rows.household]
         stores = rows.store[:, None] == self.stores.get_indexer(self.effects)
-        return np.hstack([rows.x, stores, *([z] if self.counts else []), z * rows.x[:, :1]])
+        return np.hstack([rows.x.T, stores, *([z] if self.counts else []), z * rows.x[:1].T])
 
     def _levels(self, trips: pd.DataFrame) -> pd.DataFrame:
         logs = trips.filter(["price", "distance"]).apply(np.log)
@@ -155,13 +161,6 @@ class Design:
         kinds = self.covariates + ["stores"] * len(self.effects)
         return np.isin(kinds, names or self.covariates) | ("all" in names)
 
-    def _shifts(self) -> tuple[list[str], np.ndarray]:
-        """The names of γ's entries, and the directions in which traits move w: level and price."""
-        place = np.arange(self.size)
-        directions = np.array([place >= len(self.covariates), place == 0], float)
-        names = [f"price × {name}" for name in self.demographics]
-        return (self.demographics + names, directions) if self.counts else (names, directions[1:])
-
     def _check_rank(self) -> None:
         x, rows = self.pooled(self.rows), self.rows
         if not self.counts:  # only differences between a month's stores matter
@@ -181,3 +180,10 @@ class Design:
                     f"{name} is collinear with {others}, so their effects cannot be told apart. "
                     "Drop a column, or choose them with `demographics` and `covariates`."
                 )
+
+
+def designs_for(trips: pd.DataFrame, options: Parameters, plain: bool = False) -> dict[str, Design]:
+    """The shares' own block, if they have one, and then under "" the model itself."""
+    apart = {SHARE_BLOCK: False} if options.likelihood == "separate" else {}
+    blocks = apart | {"": options.likelihood != "choice"}
+    return {block: Design(trips, options, counts, plain) for block, counts in blocks.items()}

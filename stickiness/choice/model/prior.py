@@ -1,12 +1,8 @@
 """G₀, the prior of a class's mean and covariance."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 
 
-@dataclass(frozen=True)
 class Base:
     """The mean is N(0, mean_sd²) and, apart from it, the covariance is inverse Wishart.
 
@@ -21,25 +17,32 @@ class Base:
       2 spread², so that the mean variance is spread².
     """
 
-    mean_sd: np.ndarray
-    spread: np.ndarray
-    stores: int = 0
-    free: bool = False
+    def __init__(
+        self, mean_sd: np.ndarray, spread: np.ndarray, stores: int = 0, free: bool = False
+    ) -> None:
+        size = len(spread)
+        self.mean_sd, self.spread, self.freedom = mean_sd, spread, size + 3
+        is_store = np.arange(size) >= size - stores
+        self.fixed = np.diag(2 * spread**2 * (~is_store & (not free)))
+        # Each axis that learns its Ψ has a projection, and its A.
+        axes = [(np.diag(axis), axis @ spread) for axis in np.eye(size)[~is_store & free]]
+        if stores:
+            level = np.outer(is_store, is_store) / stores
+            axes += [(level, spread[-1] * stores**0.5), (np.diag(is_store) - level, spread[-1])]
+        self.projections = np.reshape([projection for projection, _ in axes], (len(axes), size**2))
+        self.ranks = self.projections @ np.eye(size).ravel()
+        self.rates = np.array([1 / (8 * width**2) for _, width in axes])
 
-    @property
-    def covariates(self) -> int:
-        return len(self.spread) - self.stores
-
-    @property
-    def freedom(self) -> int:
-        return len(self.spread) + 3
+    def posterior(self, precision: np.ndarray, count: int = 1) -> tuple[np.ndarray, np.ndarray]:
+        """The shape and rate of each learnt Ψ, given the total `precision` of `count` classes."""
+        rates = self.rates + self.projections @ precision.ravel() / 2
+        return 0.5 + count * self.freedom / 2 * self.ranks, rates
 
     def draw_scale(self, precisions: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Ψ, given each class's precision."""
-        fixed = ~self._is_store & (not self.free)
-        shapes, rates = self._posterior(precisions.sum(axis=0), len(precisions))
-        learnt = self._along_axes(rng.standard_gamma(shapes) / rates)
-        return np.diag(2 * self.spread**2 * fixed) + learnt
+        shapes, rates = self.posterior(precisions.sum(axis=0), len(precisions))
+        learnt = rng.standard_gamma(shapes) / rates @ self.projections
+        return self.fixed + learnt.reshape(self.fixed.shape)
 
     def draw(
         self, count: int, scale: np.ndarray, rng: np.random.Generator
@@ -59,42 +62,12 @@ class Base:
             return -np.inf, np.zeros((len(mean), 1 + len(mean)))
         inverse = np.linalg.inv(factor)
         precision = inverse.T @ inverse
-        shapes, rates = self._posterior(precision, 1)
+        shapes, rates = self.posterior(precision)
         value = -power * volume - shapes @ np.log(rates)
-        scale = self._along_axes(shapes / rates)
+        scale = (shapes / rates @ self.projections).reshape(factor.shape)
         slope = precision @ scale @ inverse.T - power * inverse.T
         pull = mean / self.mean_sd**2
         return value - pull @ mean / 2, np.column_stack([-pull, slope])
-
-    @cached_property
-    def integrated(self) -> tuple[np.ndarray, ...]:
-        """The learnt axes' flat projections, shapes and least rates, for `log_prior`'s product."""
-        return self._learnt[0], *self._posterior(np.zeros(len(self.spread) ** 2), 1)
-
-    def _posterior(self, precision: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """The shape and rate of each learnt Ψ, given the total `precision` of `count` classes."""
-        projections, ranks, rates = self._learnt
-        return 0.5 + count * self.freedom / 2 * ranks, rates + projections @ precision.ravel() / 2
-
-    def _along_axes(self, scales: np.ndarray) -> np.ndarray:
-        return (scales @ self._learnt[0]).reshape(len(self.spread), -1)
-
-    @cached_property
-    def _is_store(self) -> np.ndarray:
-        return np.arange(len(self.spread)) >= self.covariates
-
-    @cached_property
-    def _learnt(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For the axes that learn their Ψ: flat projections, their ranks, and Ψ's prior rates."""
-        axes = np.eye(len(self.spread))[: self.covariates * self.free]
-        learnt = [(np.diag(axis), axis @ self.spread) for axis in axes]
-        if self.stores:
-            level, width = np.outer(self._is_store, self._is_store) / self.stores, self.spread[-1]
-            learnt += [(level, width * self.stores**0.5), (np.diag(self._is_store) - level, width)]
-        size = len(self.spread)
-        projections = np.reshape([projection for projection, _ in learnt], (-1, size, size))
-        rates = np.array([1 / (8 * width**2) for _, width in learnt])
-        return projections.reshape(-1, size**2), np.einsum("ajj->a", projections), rates
 
 
 def precision_roots(freedom: np.ndarray, scale: np.ndarray, rng: np.random.Generator) -> np.ndarray:

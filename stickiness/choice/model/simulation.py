@@ -1,22 +1,21 @@
 """A panel shaped like Burda, Harding and Hausman's Houston sample, whose truth is known."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 from pydantic import Field, NonNegativeInt
 
 from stickiness import parameters as p
 from stickiness.cache import cached
 from stickiness.checks import checked
 from stickiness.choice.model.design import Design
+from stickiness.choice.model.draws import Model, dataset
 from stickiness.choice.model.lookup import draw_counts
-from stickiness.choice.model.shares import shares
-from stickiness.choice.model.state import Model, State
+from stickiness.choice.model.prediction import logit
 from stickiness.choice.trips.geography import nearest_outlets
-from stickiness.errors import unknown
 from stickiness.parameters import Parameters
 
 # The weights of their basket's 15 categories, from bread to yoghurt.
@@ -44,29 +43,12 @@ HOUSTON = np.array([29.76, -95.37])
 type Several = Annotated[int, Field(ge=2)]
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@dataclass(repr=False, eq=False)
 class Simulation(Model):
-    """The `trips`, any `later` months, and the truth under the names that a fit's summaries use."""
+    """The `trips`, any `later` months, and the truth, which `summary` and others can read."""
 
-    trips: pd.DataFrame
     later: pd.DataFrame
-    design: Design
-    truth: dict[str, pd.Series]
-    coefficients: np.ndarray  # each household's w
     modes: np.ndarray  # of the price coefficient
-    converged = True
-
-    @property
-    def variables(self) -> dict[str, pd.Series]:
-        return self.truth
-
-    def states(self, most: int = 1) -> Iterator[State]:
-        yield State(self.truth["gamma"].to_numpy(), self.coefficients)
-
-    def labelled_draws(self, name: str) -> tuple[np.ndarray, pd.Index]:
-        if name not in self.truth:
-            raise unknown("variable", name, self.truth)
-        return self.truth[name].to_numpy()[None, None], self.truth[name].index
 
     def __repr__(self) -> str:
         sizes = self.trips[["household", "time", "store"]].nunique()
@@ -100,9 +82,7 @@ def simulate(
         depth = np.tile(rng.uniform(0, DEEPEST, len(trips) // households), households)
         trips = trips.assign(regular_price=trips["price"], price=trips["price"] * np.exp(-depth))
     early = trips["time"].rank(method="dense") <= months
-    design = Design(
-        trips[early].assign(trips=1), Parameters.parse({}), counts=True, plain=not discounts
-    )
+    design = Design(trips[early].assign(trips=1), Parameters.parse({}), True, plain=not discounts)
 
     modes, weights = (MODES, WEIGHTS) if multimodal else (MODES[1:2], np.ones(1))
     spread = WITHIN if multimodal else 2 * WITHIN
@@ -113,26 +93,20 @@ def simulate(
     theta_covariance = 0.5 * np.eye(stores) + 0.4
     theta = rng.multivariate_normal(theta_mean, theta_covariance, households, method="cholesky")
     gamma = np.array(list(TRAITS.values()))[:traits].T.ravel()
-    w = np.hstack([beta, theta]) + design.shift(gamma)
 
     rows = design.arrange(trips.assign(trips=0))
-    log_shares, locations = shares(rows, w, counts=True)
+    log_shares, locations, _ = logit(design, rows, np.hstack([beta, theta]) + design.shift(gamma))
     counts = draw_counts(np.exp(log_shares), locations[rows.month], rng)
     design.rows = design.rows._replace(trips=counts[early])
     basket = rng.lognormal(3, 0.3, households).repeat(len(trips) // households)
     trips.insert(3, "trips", counts)
     trips.insert(6, "spending", (counts * basket * trips["price"]).round(2))
-    names, effects = pd.Index(design.covariates, name="covariate"), pd.Index(design.effects)
-    covariance = pd.DataFrame(theta_covariance, effects, effects).stack()
-    truth = {
-        "gamma": pd.Series(gamma, design.terms).rename_axis("term"),
-        "beta_mean": pd.Series(weights @ modes, names),
-        "theta_mean": pd.Series(theta_mean, effects).rename_axis("store"),
-        "theta_covariance": covariance.rename_axis(["store", "other_store"]),
-        "beta": pd.DataFrame(beta, design.households.rename("household"), names).stack(),
-    }
+    population = {"gamma": gamma, "beta_mean": weights @ modes, "theta_mean": theta_mean}
+    population["theta_covariance"] = theta_covariance
+    groups = {"posterior": population, "households": {"beta": beta, "theta": theta}}
+    truth = {name: dataset([{0: draw}], {"": design}) for name, draw in groups.items()}
     trips, later = (trips[part].reset_index(drop=True) for part in (early, ~early))
-    return Simulation(trips, later, design, truth, w, modes[:, 0])
+    return Simulation(xr.DataTree.from_dict(truth), trips, {"": design}, later, modes[:, 0])
 
 
 def _market(households: int, months: int, stores: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -150,10 +124,8 @@ def _market(households: int, months: int, stores: int, rng: np.random.Generator)
         latitude, longitude = rng.normal(HOUSTON, 0.12, (len(owners), 2)).T
         return pd.DataFrame({key: owners, "latitude": latitude, "longitude": longitude})
 
-    homes, outlets = (
-        places("household", np.arange(households)),
-        places("store", np.repeat(names, 12)),
-    )
+    homes = places("household", np.arange(households))
+    outlets = places("store", np.repeat(names, 12))
     return trips.join(nearest_outlets(homes, outlets), on=["household", "store"])
 
 

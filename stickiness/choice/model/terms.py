@@ -1,7 +1,5 @@
 """Which further columns of a panel enter the model, and as what."""
 
-from typing import NamedTuple
-
 import pandas as pd
 
 from stickiness.errors import InputError, unknown
@@ -11,14 +9,8 @@ from stickiness.parameters import Parameters
 MOST_LEVELS = 12  # of a trait given as text
 
 
-class Roles(NamedTuple):
-    covariates: list[str]
-    demographics: list[str]
-    unused: list[str]  # columns that the user did not ask for, or against
-
-
-def roles(trips: pd.DataFrame, options: Parameters) -> Roles:
-    """The columns that are named, or safe.
+def roles(trips: pd.DataFrame, options: Parameters) -> tuple[list[str], list[str], str]:
+    """The covariates and traits that are named or safe, and a sentence on any columns left out.
 
     One that varies within a household may be an outcome, such as units bought, and a number may be
     a weight or a code. So unless they are named, only fixed indicators and short lists of words are
@@ -48,7 +40,11 @@ def roles(trips: pd.DataFrame, options: Parameters) -> Roles:
             raise InputError(f"{name} changes within a household. List it under `covariates`.")
     chosen = {False: options.covariates is not None, True: options.demographics is not None}
     unused = [name for name in rest if name not in demographics and not chosen[fixed[name]]]
-    return Roles(covariates, demographics, unused)
+    left_out = (
+        f"Columns not used: {', '.join(map(str, unused))}. Name one in `covariates` or "
+        "`demographics` if it is a cause of trips, and no outcome, weight or code."
+    )
+    return covariates, demographics, left_out if unused else ""
 
 
 def has_discounts(trips: pd.DataFrame, covariates: list[str]) -> bool:

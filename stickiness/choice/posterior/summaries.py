@@ -10,12 +10,14 @@ from pydantic import PlainValidator
 
 from stickiness.cache import cached
 from stickiness.checks import checked
-from stickiness.choice.model.state import Model
+from stickiness.choice.model.draws import Model, State
 from stickiness.choice.sampler.convergence import MEANS, diagnose
 from stickiness.errors import unknown
 from stickiness.panel.trips import period_of
 from stickiness.results import Labels, Result, described
+from stickiness.threads import in_chunks
 
+DRAWS = 200  # of the posterior, behind each interval
 NOT_CONVERGED, WARNING = "not converged", "The chains have not converged."
 WITH_SETS = "Intervals are 90% sets."
 LABELS: Labels = {
@@ -49,44 +51,28 @@ def _models(given: Any) -> Any:
 type Models = Annotated[Model | Mapping[str, Model], PlainValidator(_models)]
 
 
-def named(models: Models) -> Mapping[str, Model]:
-    return models if isinstance(models, Mapping) else {"": models}
-
-
 def first_of(models: Models) -> Model:
-    return next(iter(named(models).values()))
+    return next(iter(models.values())) if isinstance(models, Mapping) else models
 
 
-def measured(
-    models: Models,
-    measure: Callable[[Model], pd.DataFrame],
-    title: str,
-    labels: Labels,
-    **about: Any,
-) -> Result:
+def measured(models: Models, measure: Callable, title: str, labels: Labels, **about: Any) -> Result:
     """A model's table as a result. Those of a dict of models get a first level, `model`."""
-    if isinstance(models, Mapping):
-        table = pd.concat({name: measure(each) for name, each in models.items()}, names=["model"])
-    else:
-        table = measure(models)
     about = {"notes": (WITH_SETS,), "across": "model"} | about
-    return flagged(table, named(models), first_of(models).trips, title, labels, **about)
+    if not isinstance(models, Mapping):
+        return flagged(measure(models), {"": models}, title, labels, **about)
+    table = pd.concat({name: measure(each) for name, each in models.items()}, names=["model"])
+    return flagged(table, models, title, labels, **about)
 
 
 def flagged(
-    table: pd.DataFrame,
-    models: Mapping[str, Any],
-    trips: pd.DataFrame,
-    title: str,
-    labels: Labels,
-    **about: Any,
+    table: pd.DataFrame, models: Mapping[str, Any], title: str, labels: Labels, **about: Any
 ) -> Result:
     """A result that rests on these `models`. Any warning is in its caption, labels and rows."""
     unsure = {x: f"{x} ({NOT_CONVERGED})" for x, each in models.items() if not each.converged}
     if unsure:
         table = table.assign(warning=NOT_CONVERGED)
         about["notes"] = (*about.get("notes", ()), WARNING)
-    labels = {**LABELS, **labels, **unsure}
+    labels, trips = {**LABELS, **labels, **unsure}, first_of(models).trips
     return described(table, trips, title, labels, unit=period_of(trips), **about)
 
 
@@ -99,14 +85,15 @@ def summary(model: Models, name: str | None = None) -> Result:
     """
 
     def one(each: Model, name: str) -> pd.DataFrame:
-        draws, index = each.labelled_draws(name)
-        if draws.shape[1] == 1 or "household" in index.names:
-            return summarise(draws, index)
-        r_hat, size = diagnose(draws)
-        return summarise(draws, index).assign(r_hat=r_hat, ess=size)
+        values = each.variable(name)
+        index = pd.Index([name]) if values.ndim == 2 else values[0, 0].to_series().index
+        table = summarise(values.to_numpy().reshape(-1, len(index)), index)
+        if values.sizes["draw"] > 1 and name in each.draws["posterior"]:
+            table["r_hat"], table["ess"] = diagnose(values.to_numpy())
+        return table
 
     def main(each: Model) -> pd.DataFrame:
-        names = sorted(x for x in each.variables if x.endswith(MEANS))
+        names = sorted(x for x in each.draws["posterior"] if x.endswith(MEANS))
         return pd.concat({x: one(each, x) for x in names}, names=["variable", "term"])
 
     title = TITLES.get(name or "", f"The posterior of {name or 'the main coefficients'}.")
@@ -136,8 +123,7 @@ def density(model: Model, covariate: str = "price") -> pd.Series:
     """
     if covariate not in model.design.covariates:
         raise unknown("covariate", covariate, model.design.covariates)
-    draws, index = model.labelled_draws("beta")
-    values = draws[:, :, index.get_level_values("covariate") == covariate].ravel()
+    values = model.variable("beta").sel(covariate=covariate).to_numpy().ravel()
     low, high = np.quantile(values, [0.001, 0.999]) + np.array([-0.3, 0.3]) * values.std()
     counts, edges = np.histogram(values, 200, (low, high))
     step = edges[1] - edges[0]
@@ -146,29 +132,24 @@ def density(model: Model, covariate: str = "price") -> pd.Series:
     return pd.Series(smooth, edges[:-1] + step / 2)
 
 
-def peaks(density: pd.Series) -> np.ndarray:
-    """Where a density has a peak that stands out by a tenth of its highest point."""
-    places = scipy.signal.find_peaks(density.to_numpy(), prominence=density.max() / 10)[0]
-    return density.index.to_numpy()[places]
-
-
-def summarise(draws: np.ndarray, index: pd.Index) -> pd.DataFrame:
-    """Mean, median, s.d. and the central 90% set, for draws of chain × draw × anything."""
-    flat = draws.reshape(draws.shape[0] * draws.shape[1], -1)
-    low, median, high = np.quantile(flat, [0.05, 0.5, 0.95], axis=0)
-    if len(flat) == 1:  # the truth has no set
-        low = high = np.nan
-    columns = {"mean": flat.mean(axis=0), "median": median, "sd": flat.std(axis=0)}
-    return pd.DataFrame(columns | {"low": low, "high": high}, index)
-
-
-def ordered_index(levels: Mapping[str, Iterable]) -> pd.MultiIndex:
-    """Every combination of the levels' labels, which pandas then takes as sorted in this order."""
-    labels = [list(each) for each in levels.values()]
+def over_draws(
+    model: Model, compute: Callable[[State], np.ndarray], levels: Mapping[str, Iterable]
+) -> pd.DataFrame:
+    """A summary of `compute` over a sample of the posterior. Its axes have these `levels`."""
+    states, labels = model.states(DRAWS), [list(each) for each in levels.values()]
+    # From codes, so that pandas takes the labels as sorted in this order.
     codes = np.indices([len(each) for each in labels]).reshape(len(labels), -1)
-    return pd.MultiIndex(labels, list(codes), names=list(levels))
+    index = pd.MultiIndex(labels, list(codes), names=list(levels))
+    compute = np.errstate(invalid="ignore")(compute)  # a group may have no trips, or no solution
+    draws = in_chunks(lambda start, _: compute(states[start]).ravel(), len(states), chunk=1)
+    return summarise(np.array(draws), index if len(levels) > 1 else index.get_level_values(0))
 
 
-def covers(summary: pd.DataFrame, truth: pd.Series) -> pd.Series:
-    """Whether each 90% set holds the true value."""
-    return truth.reindex(summary.index).between(summary["low"], summary["high"])
+@np.errstate(invalid="ignore")
+def summarise(draws: np.ndarray, index: pd.Index) -> pd.DataFrame:
+    """Mean, median, s.d. and the central 90% set of each column."""
+    low, median, high = np.quantile(draws, [0.05, 0.5, 0.95], axis=0)
+    if len(draws) == 1:  # the truth has no set
+        low = high = np.nan
+    columns = {"mean": draws.mean(axis=0), "median": median, "sd": draws.std(axis=0)}
+    return pd.DataFrame(columns | {"low": low, "high": high}, index)

@@ -1,4 +1,9 @@
-"""What happens when prices rise or stores close, and the income that would make up for it."""
+"""What happens when prices rise or stores close, and the income that would make up for it.
+
+Every store shares one μ, so Σ_c δ_c E[λ_c] is E[λ], which rises with μ. Restoring it means
+restoring μ. Income m, spread over stores by their shares, scales every price by E / (E + m), where
+E is the household's spending in that period.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Annotated
@@ -9,40 +14,27 @@ from pydantic import BeforeValidator, Field
 
 from stickiness.cache import cached
 from stickiness.checks import checked
-from stickiness.choice.model.income import MOST_INCOME, log_incomes
-from stickiness.choice.model.state import Model, State
-from stickiness.choice.posterior.prediction import (
-    EVERYONE,
-    Logit,
-    groups,
-    logit_of,
-    over_draws,
-    predict,
-    scenario,
-)
-from stickiness.choice.posterior.summaries import (
-    WITH_SETS,
-    Models,
-    first_of,
-    measured,
-    ordered_index,
-    summarise,
-)
+from stickiness.choice.model.arithmetic import exp, fast_kernel, log, span
+from stickiness.choice.model.design import Rows
+from stickiness.choice.model.draws import Model, State
+from stickiness.choice.model.prediction import Logit, logit, predict
+from stickiness.choice.posterior.summaries import WITH_SETS, Models, first_of, measured, over_draws
+from stickiness.errors import InputError, unknown
 from stickiness.results import Result
 
 ALL_STORES = "All stores"
-BY_STORE = ["trips", "trips_change", "share", "share_change"]
-LABELS = {
-    "measure": "Outcome",
-    "rise": "Rise",
+MOST_INCOME = 10.0  # times spending. A household that needs more has no solution
+BY_STORE = {
     "trips": ("Trips", ".2f"),
     "trips_change": ("Change in trips", ".2f"),
     "share": ("Share of trips", ".1%"),
     "share_change": ("Change in share", ".1%"),
+}
+COSTS = {
     "cost": ("Mean cost", ".2f"),
-    "median_cost": ("Median cost", ".2f"),
     "percent": ("Cost per 100 spent", ".1f"),
     "unsolved": ("No solution", ".1%"),
+    "median_cost": ("Median cost", ".2f"),
 }
 
 _one_or_more = BeforeValidator(lambda given: np.ravel(given).tolist())
@@ -62,8 +54,7 @@ def counterfactual(
     A row is a `measure` at a `store`: `trips` per household and period, `share` of all trips, and
     the `trips_change` and `share_change` from today. For all stores together there are also `cost`,
     `percent` and `unsolved`, as in `compensating_variation`, and the households' `median_cost`.
-    Other prices stay as they are. With nothing to change, it describes today. `by_group` adds each
-    side of each trait.
+    Other prices stay as they are. `by_group` adds each side of each trait.
 
     A closure has no `cost` or `percent`. It costs (1 - δ)^(1/b) - 1 of spending, which grows
     without bound as the price coefficient b nears zero, so a mean would be set by a few households.
@@ -74,41 +65,8 @@ def counterfactual(
         for x, rise in changes.items()
     ]
     title = f"Trips per household and {{unit}}, if {' and '.join(words) or 'nothing changes'}."
-    notes = _money(first_of(model)), WITH_SETS
-    return measured(model, lambda x: _outcomes(x, changes, by_group), title, LABELS, notes=notes)
-
-
-@cached
-def _outcomes(model: Model, changes: Mapping[str, float], by_group: bool) -> pd.DataFrame:
-    design, rows, log_rises = model.design, model.design.rows, scenario(model.design, changes)
-    members, stores = groups(design, by_group), len(design.stores)
-    welfare, weights = Welfare(model, members), members.to_numpy().T
-    cells, periods = rows.household * stores + rows.store, weights @ np.diff(rows.first_month)
-
-    def visits(trips: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        each = weights @ np.bincount(cells, trips, weights.shape[1] * stores).reshape(-1, stores)
-        each = np.column_stack([each, each.sum(axis=1)])
-        return each / periods[:, None], each / each[:, -1:]
-
-    def outcomes(state: State) -> np.ndarray:
-        now, then = predict(design, state), predict(design, state, log_rises)
-        (old_trips, old_shares), (trips, shares) = visits(now.trips), visits(then.trips)
-        needs = welfare.needs(now.utility, log_rises)
-        costs = np.vstack([welfare.means(needs), welfare.medians(needs)]).T
-        return np.hstack([trips, trips - old_trips, shares, shares - old_shares, costs])
-
-    measures = [*BY_STORE, "cost", "percent", "unsolved", "median_cost"]
-    index = ordered_index(
-        {"group": members.columns, "measure": measures, "store": [*design.stores, ALL_STORES]}
-    )
-    measure, store = map(index.get_level_values, ["measure", "store"])
-    index = index[measure.isin(BY_STORE) | (store == ALL_STORES)]
-    with np.errstate(invalid="ignore"):  # the median household may have no solution
-        table = summarise(over_draws(model, outcomes), index)
-    measure = index.get_level_values("measure")
-    unbounded = measure.isin(["cost", "percent"]) & (max([0, *changes.values()]) > MOST_INCOME)
-    table = table[~unbounded & ~np.isinf(table["mean"])]
-    return table if by_group else table.loc[EVERYONE]
+    labels, notes = {"measure": "Outcome", **BY_STORE, **COSTS}, _notes(first_of(model))
+    return measured(model, lambda x: _outcomes(x, changes, by_group), title, labels, notes=notes)
 
 
 @checked
@@ -126,68 +84,17 @@ def compensating_variation(
     sizes = list(dict.fromkeys(np.ravel(rises).tolist()))
     return measured(
         model,
-        lambda each: _costs(each, raisers, sizes),
+        lambda each: _variations(each, raisers, sizes),
         f"What a rise in prices at {' and '.join(raisers)} costs the mean household.",
-        LABELS | {"mean": LABELS["cost"]} | {size: f"{100 * size:g}%" for size in sizes},
-        notes=(_money(first_of(model)), WITH_SETS),
+        {"rise": "Rise", "mean": COSTS["cost"], **COSTS} | {x: f"{100 * x:g}%" for x in sizes},
+        notes=_notes(first_of(model)),
         draw="choice.intervals",
         alt="The mean and interval of the cost, for each group and size of rise.",
     )
 
 
-@cached
-def _costs(model: Model, raisers: list[str], rises: list[float]) -> pd.DataFrame:
-    design, members = model.design, groups(model.design)
-    scenarios = [scenario(design, dict.fromkeys(raisers, rise)) for rise in rises]
-    welfare = Welfare(model, members)
-
-    def costs(state: State) -> np.ndarray:
-        now = logit_of(design, state.w, design.counts)
-        return np.stack([welfare.means(welfare.needs(now, each)) for each in scenarios], axis=1)
-
-    cost, percent, unsolved = np.moveaxis(over_draws(model, costs), 2, 0)
-    table = summarise(cost, ordered_index({"rise": rises, "group": members.columns}))
-    table["percent"], table["unsolved"] = (x.mean(axis=1).ravel() for x in (percent, unsolved))
-    return table
-
-
-def _money(model: Model) -> str:
-    if "spending" not in model.trips:
-        return "Costs are per 100 spent."
-    return f"Costs are per {{unit}}, beside mean spending of {monthly_spending(model).mean():,.4g}."
-
-
-class Welfare:
-    """What each group of households needs, to be as well off after a change."""
-
-    def __init__(self, model: Model, members: pd.DataFrame) -> None:
-        self.rows, self.members = model.design.rows, members.to_numpy().T
-        self.spending = monthly_spending(model)
-
-    def needs(self, now: Logit, log_rises: np.ndarray) -> np.ndarray:
-        """The extra income in each month, as a share of spending. NaN if there is no solution."""
-        rises, edges = log_rises[self.rows.store], self.rows.first_row
-        return np.expm1(log_incomes(now.log_shares, now.slopes, rises, edges))
-
-    def medians(self, needs: np.ndarray) -> list[float]:
-        """Of the households' mean costs. Those with no solution count as the highest."""
-        edges = self.rows.first_month
-        costs = np.add.reduceat(needs * self.spending, edges[:-1]) / np.diff(edges)
-        costs[np.isnan(costs)] = np.inf
-        return [np.median(costs[group > 0]) for group in self.members]
-
-    def means(self, needs: np.ndarray) -> np.ndarray:
-        """The mean cost, the cost per 100 spent, and the share with no solution."""
-        solved = np.isfinite(needs)
-        cost = self._totals(np.where(solved, needs * self.spending, 0))
-        lost = self.members @ np.logical_or.reduceat(~solved, self.rows.first_month[:-1])
-        with np.errstate(invalid="ignore"):  # a group may have no solution at all
-            mean = cost / self._totals(solved.astype(float))
-            percent = 100 * cost / self._totals(solved * self.spending)
-        return np.array([mean, percent, lost / self.members.sum(axis=1)])
-
-    def _totals(self, months: np.ndarray) -> np.ndarray:
-        return self.members @ np.add.reduceat(months, self.rows.first_month[:-1])
+def busiest(trips: pd.DataFrame) -> str:
+    return str(trips.groupby("store")["trips"].sum().idxmax())
 
 
 def monthly_spending(model: Model) -> np.ndarray:
@@ -198,5 +105,103 @@ def monthly_spending(model: Model) -> np.ndarray:
     return np.add.reduceat(model.trips["spending"].to_numpy(float), starts)
 
 
-def busiest(trips: pd.DataFrame) -> str:
-    return str(trips.groupby("store")["trips"].sum().idxmax())
+def _notes(model: Model) -> tuple[str, str]:
+    money = f"{{unit}}, beside mean spending of {monthly_spending(model).mean():,.4g}"
+    return f"Costs are per {money if 'spending' in model.trips else '100 spent'}.", WITH_SETS
+
+
+@cached
+def _outcomes(model: Model, changes: Mapping[str, float], by_group: bool) -> pd.DataFrame:
+    design, rows, log_rises = model.design, model.design.rows, _scenario(model, changes)
+    groups, stores, spending = design.groups(by_group), len(design.stores), monthly_spending(model)
+    members, cells = groups.to_numpy().T, rows.household * stores + rows.store
+
+    def visits(trips: np.ndarray) -> np.ndarray:
+        """Trips a period, and shares; each by group and store."""
+        each = members @ np.bincount(cells, trips, len(groups) * stores).reshape(-1, stores)
+        each = np.column_stack([each, each.sum(axis=1)])
+        return np.array(
+            [each / (members @ np.diff(rows.first_month))[:, None], each / each[:, -1:]]
+        )
+
+    def outcomes(state: State) -> np.ndarray:
+        now, then = predict(design, rows, state), predict(design, rows, state, log_rises)
+        old, new = visits(now.trips), visits(then.trips)
+        means, each = _costs(rows, _needs(rows, now.utility, log_rises), spending, members)
+        medians = [np.median(each[group > 0]) for group in members]
+        costs = np.array([*means, medians])[:, :, None].repeat(stores + 1, axis=2)
+        return np.stack([new[0], new[0] - old[0], new[1], new[1] - old[1], *costs], axis=1)
+
+    levels = {"group": groups.columns, "measure": [*BY_STORE, *COSTS]}
+    table = over_draws(model, outcomes, levels | {"store": [*design.stores, ALL_STORES]})
+    measure, store = map(table.index.get_level_values, ["measure", "store"])
+    unbounded = measure.isin(["cost", "percent"]) & (max([0, *changes.values()]) > MOST_INCOME)
+    table = table[measure.isin(BY_STORE) | (store == ALL_STORES) & ~unbounded]
+    table = table[~np.isinf(table["mean"])]  # the median household may have no solution
+    return table if by_group else table.droplevel("group")
+
+
+@cached
+def _variations(model: Model, raisers: list[str], rises: list[float]) -> pd.DataFrame:
+    rows, groups, spending = model.design.rows, model.design.groups(), monthly_spending(model)
+    members = groups.to_numpy().T
+    scenarios = [_scenario(model, dict.fromkeys(raisers, rise)) for rise in rises]
+
+    def costs(state: State) -> np.ndarray:
+        now = logit(model.design, rows, state.w)
+        needs = [_needs(rows, now, log_rises) for log_rises in scenarios]
+        return np.stack([_costs(rows, each, spending, members)[0] for each in needs], axis=1)
+
+    levels = {"measure": list(COSTS)[:3], "rise": rises, "group": groups.columns}
+    table = over_draws(model, costs, levels)
+    return table.loc["cost"].assign(**{x: table.loc[x, "mean"] for x in ("percent", "unsolved")})
+
+
+def _scenario(model: Model, rises: Mapping[str, float]) -> np.ndarray:
+    """Each store's rise in log price, which is ∞ if it closes."""
+    for name, rise in rises.items():
+        if name not in model.design.stores:
+            raise unknown("store", name, model.design.stores)
+        if rise <= -1:
+            raise InputError(f"A rise must be above -1, as 0.1 is for 10%; got {rise!r}.")
+    logs = np.log1p([rises.get(name, 0.0) for name in model.design.stores])
+    if np.isinf(logs).all():
+        raise InputError("Leave at least one store open.")
+    return logs
+
+
+def _costs(rows: Rows, needs: np.ndarray, spending: np.ndarray, members: np.ndarray) -> tuple:
+    """The first three COSTS, by group; and each household's cost, which is ∞ with no solution."""
+    solved, months = np.isfinite(needs), np.diff(rows.first_month)
+    by_month = [np.where(solved, needs * spending, 0), solved, solved * spending]
+    own = np.add.reduceat(by_month, rows.first_month[:-1], axis=1)
+    (cost, periods, spent), unsolved = own @ members.T, own[1] < months
+    means = cost / periods, 100 * cost / spent, members @ unsolved / members.sum(axis=1)
+    return means, np.where(unsolved, np.inf, own[0] / months)
+
+
+@fast_kernel
+def _needs(rows: Rows, now: Logit, log_rises: np.ndarray) -> np.ndarray:
+    """m / E for each month, or NaN. With t = log(1 + m/E), it solves log Σ δ exp(b (r - t)) = 0.
+
+    The sum is over open stores. If every slope b is negative it rises with t and is convex, so that
+    Newton's method finds its one root from any start.
+    """
+    needs, most, edges = np.zeros(len(now.locations)), np.log1p(MOST_INCOME) + 1e-9, rows.first_row
+    for m in range(len(needs)):
+        month, flattest, t, step = span(edges[m], edges[m + 1]), -np.inf, 0.0, 0.0
+        for r in month:
+            flattest, rise = max(flattest, now.slopes[r]), log_rises[rows.store[r]]
+            if rise:  # start from the first-order cost
+                t, step = t + exp(now.log_shares[r]) * min(rise, 0.5), 1.0
+        while flattest < 0 and abs(step) > 1e-4:  # after which the error is about its square
+            total = pull = 0.0
+            for r in month:
+                term = exp(now.log_shares[r] + now.slopes[r] * (log_rises[rows.store[r]] - t))
+                total, pull = total + term, pull + term * now.slopes[r]
+            step = log(total) * total / pull if total > 1e-250 else 1.0
+            if t == most and step > 0:
+                break
+            t = min(t + step, most)
+        needs[m] = exp(t) - 1 if abs(step) <= 1e-4 else np.nan
+    return needs

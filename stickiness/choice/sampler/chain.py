@@ -18,64 +18,65 @@ import numpy as np
 
 from stickiness.choice.model.design import Design
 from stickiness.choice.model.likelihood import Likelihood, Point
-from stickiness.choice.sampler.margins import Curve, Margin
+from stickiness.choice.model.prior import Base
+from stickiness.choice.sampler.margins import Margin, stretch
+from stickiness.choice.sampler.masses import Curve
+from stickiness.choice.sampler.mixture import Mixture, scattered_labels
 from stickiness.choice.sampler.newton import NewtonStep, Survey
 from stickiness.choice.sampler.reshape import Reshape
 from stickiness.choice.sampler.stacks import inverse_root, joint_root, solve, times, with_normal
-from stickiness.choice.sampler.start import first_blocks, first_point
-from stickiness.choice.sampler.stretch import stretch
 from stickiness.parameters import Parameters
+
+FIRST_CLASSES = 8  # surplus classes empty quickly, but missing ones are slow to appear
+SETTLED = 4  # lessons of the warm-up, before which no class is merged away
 
 
 class Chain:
     """Arrays here have a column for each household."""
 
     def __init__(
-        self,
-        design: Design,
-        likelihood: Likelihood,
-        tastes: str,
-        options: Parameters,
-        rng: np.random.Generator,
+        self, design: Design, tastes: str, options: Parameters, rng: np.random.Generator
     ) -> None:
-        self.design, self.likelihood, self.rng = design, likelihood, rng
-        self.point = self._typical = first_point(design, likelihood, rng)
-        self.curve = self._curve(likelihood.information(self.point, design.units))
-        self.blocks = first_blocks(design, tastes, options, self.point.w.T, rng)
+        self.design, self.likelihood, self.rng = design, Likelihood(design), rng
+        self.point = self.typical = self._first_point()
+        self.curve = self._curve(self.likelihood.information(self.point))
+        self.blocks = self._first_blocks(tastes, options)
         self.classes = self.blocks[0][1]
         self.gamma = np.zeros(len(design.terms))
         self.gamma_sd = options.prior_sd * design.term_units
         # Choices alone give a likelihood that is further from normal, where a second leap pays.
         self.own_step = NewtonStep(len(design.households), fewest_leaps=1 if design.counts else 2)
-        self.joint_step = NewtonStep()
-        self.reshape, self.reshaping = Reshape(self.classes), True
+        self.joint_step = NewtonStep(
+            turn=2.15 if self.classes.alpha else 1.6
+        )  # classes hold γ back
+        self.reshape, self.reshaping = Reshape(self.classes, rng), True
         self.stretch_steps = [NewtonStep() for _ in self.blocks]
 
     def sweep(self, adapt: bool = False) -> None:
         own = self.own
         for places, law in self.blocks:
             law.update(own[places].T, self.rng)
-        if self.reshaping and self.reshape.is_due(self.rng):
-            self.point = self.reshape(self._margin(self.blocks[0][0]), self.rng, adapt)
-        means, precisions = self._prior()
+        if self.reshaping and self.reshape.is_due():
+            self.point = self.reshape(Margin(self, self.blocks[0][0]), adapt)
+        means, precisions = self.prior()
         root = inverse_root(self.curve.information + precisions)
         self._move_each(means, precisions, root, adapt)
         self._move_all(means, precisions, root, adapt)
         for (places, law), step in zip(self.blocks, self.stretch_steps, strict=True):
             if not law.alpha:
-                self.point = stretch(law, self._margin(places), step, self.rng, adapt)
+                self.point = stretch(law, Margin(self, places), step, self.rng, adapt)
         if adapt:
-            pairs = zip(self._typical, self.point, strict=True)
-            self._typical = Point(*(old + (new - old) / 20 for old, new in pairs))
+            pairs = zip(self.typical, self.point, strict=True)
+            self.typical = Point(*(old + (new - old) / 20 for old, new in pairs))
             self.curve = self._curve(self.curve.information)
 
-    def learn_information(self, weight: float) -> None:
-        """Move H by `weight` towards the observed information here."""
-        old, new = (
-            self.curve.information,
-            self.likelihood.information(self.point, self.design.units),
-        )
-        self.curve = self._curve(old + weight * (new - old))
+    def learn(self, lesson: int, since: int) -> None:
+        """At each lesson of the warm-up, H becomes the mean of the information observed so far."""
+        if not since:
+            old, new = self.curve.information, self.likelihood.information(self.point)
+            self.curve = self._curve(old + (new - old) / lesson)
+        # Until γ has settled, it blurs the modes. Classes lost then would be slow to come back.
+        self.reshaping = lesson >= SETTLED or len(self.classes.base.spread) == 1
 
     @property
     def own(self) -> np.ndarray:
@@ -84,9 +85,9 @@ class Chain:
 
     def _curve(self, information: np.ndarray) -> Curve:
         """The curve with the likelihood's mean slope, of late, at the household's mean w."""
-        return Curve(information, self._typical.gradient + times(information, self._typical.w))
+        return Curve(information, self.typical.gradient + times(information, self.typical.w))
 
-    def _prior(self) -> tuple[np.ndarray, np.ndarray]:
+    def prior(self) -> tuple[np.ndarray, np.ndarray]:
         """The mean and precision of each household's w."""
         size, count, labels = self.design.size, len(self.classes.means), self.classes.labels
         means, precisions = np.empty((size, count)), np.zeros((size, size, count))
@@ -95,20 +96,13 @@ class Chain:
         shift = self.design.shift(self.gamma).T
         return means.take(labels, axis=1) + shift, precisions.take(labels, axis=2)
 
-    def _margin(self, places: np.ndarray) -> Margin:
-        shift = self.design.shift(self.gamma).T
-        return Margin(
-            places, self.likelihood, self.point, self.curve, self._typical.w, shift, *self._prior()
-        )
-
     def _move_each(
         self, means: np.ndarray, precisions: np.ndarray, root: np.ndarray, adapt: bool
     ) -> None:
         """Step 3."""
 
         def at(point: Point) -> Survey:
-            value, slope = with_normal(*point, means, precisions)
-            return Survey(value, slope, point)
+            return Survey(*with_normal(*point, means, precisions), point)
 
         def survey(move: np.ndarray) -> Survey:
             return at(self.likelihood(self.point.w + move))
@@ -138,10 +132,8 @@ class Chain:
             shift = (loadings * move.T) @ features
             return at(self.likelihood(self.point.w + times(carry, shift)), move[:, 0], shift)
 
-        start, root = (
-            at(self.point, np.zeros(len(here)), 0),
-            joint_root(features, axes, along, prior),
-        )
+        start = at(self.point, np.zeros(len(here)), 0)
+        root = joint_root(features, axes, along, prior)
         taken, move, point = self.joint_step(survey, start, root, self.rng, adapt)
         if taken[0]:
             self.point, there = point, here + move[:, 0]
@@ -160,11 +152,51 @@ class Chain:
         for places, law in self.blocks:
             count = len(law.means)
             spreads, axes = np.tile(law.base.mean_sd, count), np.tile(places, count)
-            parts.append(
-                (law.means.ravel(), spreads, axes, law.members.repeat(len(places), axis=0))
-            )
+            parts.append((law.means.ravel(), spreads, axes, law.members.repeat(len(places), 0)))
         z, count = self.design.z, len(self.design.directions)
         axes = self.design.size + np.arange(count).repeat(len(z))
         parts.append((self.gamma, self.gamma_sd, axes, np.tile(z, (count, 1))))
         values, spreads, axes, features = map(np.concatenate, zip(*parts, strict=True))
         return values, spreads**-2.0, axes, features
+
+    def _first_point(self) -> Point:
+        """Climb to each household's mode under a loose prior, then scatter round it."""
+        design, likelihood = self.design, self.likelihood
+        rows, centre = design.rows, np.zeros((design.size, len(design.households)))
+        if design.counts:
+            trips = np.bincount(rows.household, rows.trips) / np.diff(rows.first_month)
+            centre[len(design.covariates) :] = trips - np.log(len(design.stores))
+        precision = np.diag((2 * design.units) ** -2.0)
+
+        def height(point: Point) -> np.ndarray:
+            return point.value - np.diag(precision) @ (point.w - centre) ** 2 / 2
+
+        point = likelihood(centre)
+        for _ in range(4):
+            root = inverse_root(likelihood.information(point) + precision[:, :, None])
+            start, direction = point.w, solve(root, point.gradient - precision @ (point.w - centre))
+            for length in (1, 0.3, 0.1):
+                new = likelihood(start + length * direction)
+                point = new.where(height(new) > height(point), point)
+        return likelihood(point.w + times(root, self.rng.standard_normal(centre.shape)) / 2)
+
+    def _first_blocks(self, tastes: str, options: Parameters) -> list[tuple[np.ndarray, Mixture]]:
+        """The flexible coefficients' places in w and their law; then the same for any others."""
+        design, w = self.design, self.point.w
+        blocks: list[tuple[np.ndarray, Mixture]] = []
+        is_store = np.arange(design.size) >= len(design.covariates)
+        mean_sd = design.units * np.where(is_store, options.prior_sd, options.class_mean_sd)
+        for places in (np.flatnonzero(design.flexible), np.flatnonzero(~design.flexible)):
+            mixed = not blocks and tastes == "flexible"
+            covariate_sd = options.class_sd if mixed else options.class_mean_sd
+            spread = design.units * np.where(is_store, options.store_sd, covariate_sd)
+            base = Base(
+                mean_sd[places], spread[places], int(is_store[places].sum()), free=not mixed
+            )
+            if mixed:
+                labels = scattered_labels(w[places[0]], FIRST_CLASSES, self.rng)  # as a rule, price
+                prior = options.alpha_shape, options.alpha_rate
+                blocks.append((places, Mixture(base, labels, prior[0] / prior[1], prior)))
+            elif len(places):
+                blocks.append((places, Mixture(base, np.zeros(w.shape[1]))))
+        return blocks

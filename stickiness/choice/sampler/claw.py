@@ -11,8 +11,7 @@ from stickiness import parameters as p
 from stickiness.cache import cached
 from stickiness.checks import checked
 from stickiness.choice.model.prior import Base
-from stickiness.choice.sampler.mixture import Mixture
-from stickiness.choice.sampler.start import scattered_labels
+from stickiness.choice.sampler.mixture import Mixture, scattered_labels
 from stickiness.results import Result, described
 
 # ½ N(0, 1) + Σ_l 0.1 N(l/2 - 1, 0.1²)
@@ -26,7 +25,7 @@ BASE = Base(mean_sd=np.ones(1), spread=np.full(1, 0.2))
 def claw(
     alpha: Annotated[float, Field(ge=0.01, le=100)] = 1.0,
     size: p.ClawSize = 1000,
-    steps: p.ClawSteps = 10_000,
+    steps: p.ClawSteps = 2500,
     seed: p.Seed = 0,
 ) -> Result:
     """Estimate the claw from a sample, with α fixed. The first fifth of the steps are discarded.
@@ -51,9 +50,9 @@ def claw(
         "simulated data",
         f"The claw, and its estimate from {size:,} draws and {steps:,} steps.",
         {"estimate": "Estimate", "truth": "Truth"},
-        draw="choice.curves",
+        draw="basic.lines",
         alt="The true density, with five spikes, and its estimate.",
-        details={"classes": np.mean(classes), "distance": distance, "axis": {"ylabel": "Density"}},
+        details={"classes": np.mean(classes), "distance": distance, "axis": "Density"},
     )
 
 

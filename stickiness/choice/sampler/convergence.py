@@ -18,29 +18,18 @@ def diagnose(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return array_stats.rhat(flat), array_stats.ess(flat, method="bulk")
 
 
-def worst(posterior: xr.Dataset) -> tuple[float, float]:
-    """The largest R-hat and the smallest effective size among all that is watched."""
-    r_hat, size = diagnose(np.moveaxis(_watched(posterior), 0, 2))
-    return float(np.nanmax(r_hat)), float(np.nanmin(size))
-
-
-@np.errstate(invalid="ignore", divide="ignore")
 def has_converged(posterior: xr.Dataset) -> bool:
     """It stops at the first quantity that has not."""
-    from arviz_stats.base import array_stats
-
     means = posterior[[name for name in posterior if str(name).endswith(MEANS)]]
-    every = _watched(posterior)
-    if any(array_stats.rhat(draws) > MOST_R_HAT for draws in every):
-        return False
-    wanted = (every, FEWEST_DRAWS), (_watched(means), FEWEST_FOR_MEANS)
-    return not any(
-        array_stats.ess(draws, method="bulk") < fewest for some, fewest in wanted for draws in some
-    )
+    for some, fewest in (posterior, FEWEST_DRAWS), (means, FEWEST_FOR_MEANS):
+        for r_hat, size in map(diagnose, np.moveaxis(watched(some), 2, 0)):
+            if r_hat > MOST_R_HAT or size < fewest:
+                return False
+    return True
 
 
-def _watched(posterior: xr.Dataset) -> np.ndarray:
-    """Quantity × chain × draw: every variable, unless the attribute `watched` names only some."""
+def watched(posterior: xr.Dataset) -> np.ndarray:
+    """Chain × draw × quantity: every variable, unless the attribute `watched` names only some."""
     endings, parts = tuple(posterior.attrs.get("watched", "").split()), []
     for name, variable in posterior.items():
         draws = variable.to_numpy()
@@ -51,4 +40,4 @@ def _watched(posterior: xr.Dataset) -> np.ndarray:
         if not endings or str(name).endswith(endings):
             parts.append(draws.reshape(*draws.shape[:2], -1))
     draws = np.concatenate(parts[::-1], axis=2)  # the slowest to mix first
-    return np.moveaxis(draws[:, :, np.ptp(draws, axis=(0, 1)) > 0], 2, 0).astype(float)
+    return draws[:, :, np.ptp(draws, axis=(0, 1)) > 0]

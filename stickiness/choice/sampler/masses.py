@@ -5,10 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stickiness.choice.model.arithmetic import exp, fast_kernel, inlined, log
-from stickiness.choice.sampler.margins import Curve
-from stickiness.choice.sampler.stacks import factorise
-
-AT_ONCE = 8  # entries of a diagonal that are multiplied before a log is taken
+from stickiness.choice.sampler.stacks import factorise, times
 
 
 class Classes(NamedTuple):
@@ -22,6 +19,16 @@ class Classes(NamedTuple):
         return np.linalg.slogdet(self.precisions)[1] / 2
 
 
+class Curve(NamedTuple):
+    """b′w - w′Hw / 2, which stands in for each household's log likelihood in planning moves."""
+
+    information: np.ndarray  # H
+    pull: np.ndarray  # b
+
+    def __call__(self, w: np.ndarray) -> np.ndarray:
+        return np.sum(w * (self.pull - times(self.information, w) / 2), axis=0)
+
+
 class Lattice(NamedTuple):
     """Some values of one coefficient, and the log likelihood there; a column for each household."""
 
@@ -29,10 +36,11 @@ class Lattice(NamedTuple):
     values: np.ndarray  # at most zero
 
 
+@np.errstate(divide="ignore")  # a class may have died
 def log_masses(likelihood: Curve | Lattice, classes: Classes) -> np.ndarray:
     """log g m, for classes × households."""
     each = zip(classes.means, classes.precisions, classes.heights, strict=True)
-    logs = np.array([log_mass(*both(likelihood), *one) for one in each])
+    logs = np.array([log_mass(both(likelihood), *one) for one in each])
     return logs + np.log(classes.weights)[:, None]
 
 
@@ -45,21 +53,16 @@ def both(likelihood: Curve | Lattice) -> tuple[Curve, Lattice]:
 
 @fast_kernel
 def log_mass(
-    curve: Curve, lattice: Lattice, mean: np.ndarray, precision: np.ndarray, height: float
+    likelihood: tuple[Curve, Lattice], mean: np.ndarray, precision: np.ndarray, height: float
 ) -> np.ndarray:
     """log m for each household in one class."""
-    if len(lattice.points):
-        return _sum(lattice, mean[0], precision[0, 0], height)
-    return _integral(curve, mean, precision, height)
-
-
-@inlined
-def _sum(lattice: Lattice, mean: float, precision: float, height: float) -> np.ndarray:
-    points, values = lattice
-    logs = np.zeros(points.shape[1])
+    curve, (points, values) = likelihood
+    if not len(points):
+        return _integral(curve, mean, precision, height)
+    logs, centre, weight = np.zeros(points.shape[1]), mean[0], precision[0, 0]
     for j in range(len(points)):
         for i in range(len(logs)):
-            logs[i] += exp(values[j, i] - precision * (points[j, i] - mean) ** 2 / 2)
+            logs[i] += exp(values[j, i] - weight * (points[j, i] - centre) ** 2 / 2)
     for i in range(len(logs)):
         logs[i] = height + log(logs[i])
     return logs
@@ -70,7 +73,7 @@ def _integral(curve: Curve, mean: np.ndarray, precision: np.ndarray, height: flo
     """2 log m = a′P⁻¹a - μ′Sμ + log |S| - log |P|, where P = H + S and a = b + Sμ."""
     information, pull = curve
     size, count = pull.shape
-    work, logs = np.empty((size + 1, size, count)), np.empty(count)  # P, and below it a′
+    work = np.empty((size + 1, size, count))  # P, and below it a′
     for r in range(size):
         prior_pull = 0.0
         for c in range(size):
@@ -83,14 +86,11 @@ def _integral(curve: Curve, mean: np.ndarray, precision: np.ndarray, height: flo
             for i in range(count):
                 work[r, c, i] = information[r, c, i] + entry
     factorise(work)
-    logs[:] = height
+    logs, volumes = np.full(count, height), np.ones(count)
     for r in range(size):
         for i in range(count):
             logs[i] += work[size, r, i] ** 2 / 2
-        if r % AT_ONCE:
-            for i in range(count):
-                work[r, r, i] *= work[r - 1, r - 1, i]
-        if (r + 1) % AT_ONCE == 0 or r + 1 == size:
-            for i in range(count):
-                logs[i] += log(work[r, r, i])
+            volumes[i] *= work[r, r, i]
+    for i in range(count):
+        logs[i] += log(volumes[i])
     return logs

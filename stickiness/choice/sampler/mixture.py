@@ -1,25 +1,21 @@
 """A Dirichlet-process mixture of normals, sampled by Algorithm 7 of Neal (2000)."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from stickiness.choice.model.arithmetic import exp, fast_kernel, in_place, inlined
+from stickiness.choice.model.arithmetic import exp, fast_kernel, in_place
 from stickiness.choice.model.prior import Base, precision_roots
 
 
 class Mixture:
     """Classes of points. With α = 0 and one class it is a single normal.
 
-    α is drawn under a gamma `alpha_prior` (shape, rate) if there is one, and is fixed otherwise.
+    α is drawn under a gamma `prior` (shape, rate) if there is one, and is fixed otherwise.
     """
 
-    def __init__(
-        self,
-        base: Base,
-        labels: np.ndarray,
-        alpha: float = 0.0,
-        alpha_prior: tuple[float, float] | None = None,
-    ) -> None:
-        self.base, self.alpha, self.alpha_prior = base, alpha, alpha_prior
+    def __init__(self, base: Base, labels: np.ndarray, alpha: float = 0, prior: tuple = ()) -> None:
+        self.base, self.alpha, self.alpha_prior = base, float(alpha), prior
         self.labels = np.unique(labels, return_inverse=True)[1]
         self.means = np.zeros((self.labels.max() + 1, len(base.spread)))
         self.roots = np.tile(np.diag(1 / base.spread), (len(self.means), 1, 1))
@@ -41,11 +37,10 @@ class Mixture:
     @property
     def covariance(self) -> np.ndarray:
         """The covariance of the classes together, weighted by their sizes."""
-        return moments(self.sizes, self.means, self.precisions)[1]
-
-    def largest(self, count: int) -> np.ndarray:
-        """The sizes of the `count` largest classes, with zeros if there are fewer."""
-        return np.sort(np.bincount(self.labels, minlength=count))[::-1][:count]
+        shares = self.sizes / len(self.labels)
+        gaps = self.means - shares @ self.means
+        within = np.einsum("c,cjk->jk", shares, np.linalg.inv(self.precisions))
+        return within + (shares * gaps.T) @ gaps
 
     def update(self, points: np.ndarray, rng: np.random.Generator) -> None:
         """One sweep given the points: G₀'s scale, each class's parameters, the classes, and α."""
@@ -54,7 +49,7 @@ class Mixture:
         if self.alpha:
             self._draw_classes(points, rng)
         if self.alpha_prior:
-            self._draw_alpha(*self.alpha_prior, rng)
+            self._draw_alpha(rng)
 
     def population_mean(self, rng: np.random.Generator) -> np.ndarray:
         """A draw of the whole law's mean, with the classes that no point has yet joined.
@@ -83,47 +78,42 @@ class Mixture:
         self.roots = precision_roots(base.freedom + sizes, self.scale + scatter, rng)
 
     def _draw_classes(self, points: np.ndarray, rng: np.random.Generator) -> None:
-        count, known = len(points), len(self.means)
-        means, roots = self.base.draw(count, self.scale, rng)  # a new class on offer to each point
+        means, roots = self.base.draw(len(points), self.scale, rng)  # a new class for each point
         means, roots = np.vstack([self.means, means]), np.vstack([self.roots, roots])
-        heights = log_determinants(roots)
-        sizes, labels = np.bincount(self.labels, minlength=known + count), self.labels.copy()
-        classes, luck = (
-            (np.ascontiguousarray(points), means, roots, heights),
-            rng.random((3, count)),
-        )
-        open_and_close(labels, sizes, *classes, self.alpha, luck[0], luck[1])
-        alive = np.flatnonzero(sizes)
-        reassign(labels, sizes, *classes, alive, luck[2])
+        heights = np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1)
+        cloud = Cloud(np.ascontiguousarray(points), means, roots, heights)
+        labels, luck = self.labels.copy(), rng.random((3, len(points)))
+        open_and_close(labels, cloud, self.alpha, luck[0], luck[1])
+        alive = np.flatnonzero(np.bincount(labels))
         self.labels = np.searchsorted(alive, labels)
         self.means, self.roots = means[alive], roots[alive]
+        reassign(self.labels, Cloud(cloud.points, self.means, self.roots, heights[alive]), luck[2])
 
-    def _draw_alpha(self, shape: float, rate: float, rng: np.random.Generator) -> None:
+    def _draw_alpha(self, rng: np.random.Generator) -> None:
         """Escobar and West (1995), section 6: a mixture of two gammas, given a beta variable."""
-        count, shape = len(self.labels), shape + len(self.means)
-        rate -= np.log(rng.beta(self.alpha + 1, count))
+        count, shape = len(self.labels), self.alpha_prior[0] + len(self.means)
+        rate = self.alpha_prior[1] - np.log(rng.beta(self.alpha + 1, count))
         odds = (shape - 1) / (count * rate)
         self.alpha = rng.gamma(shape - (rng.random() > odds / (1 + odds)), 1 / rate)
 
 
-def moments(
-    weights: np.ndarray, means: np.ndarray, precisions: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and covariance of a mixture of normals."""
-    shares = weights / weights.sum()
-    gaps = means - shares @ means
-    within = np.einsum("c,cjk->jk", shares, np.linalg.inv(precisions))
-    return shares @ means, within + (shares * gaps.T) @ gaps
+def scattered_labels(values: np.ndarray, classes: int, rng: np.random.Generator) -> np.ndarray:
+    """Each value joins the nearest of some picked at random."""
+    return np.abs(values[:, None] - rng.permutation(values)[:classes]).argmin(axis=1)
 
 
-def log_determinants(triangles: np.ndarray) -> np.ndarray:
-    return np.log(np.diagonal(triangles, axis1=-2, axis2=-1)).sum(axis=-1)
+class Cloud(NamedTuple):
+    """Points, and the classes that they might belong to."""
+
+    points: np.ndarray
+    means: np.ndarray
+    roots: np.ndarray  # of the precisions
+    heights: np.ndarray  # the roots' log determinants
 
 
 @in_place
-def _log_density(
-    points: np.ndarray, means: np.ndarray, roots: np.ndarray, heights: np.ndarray, i: int, c: int
-) -> float:
+def _log_density(cloud: Cloud, i: int, c: int) -> float:
+    points, means, roots, heights = cloud
     total = heights[c]
     for column in range(points.shape[1]):
         score = 0.0
@@ -135,71 +125,32 @@ def _log_density(
 
 @fast_kernel
 def open_and_close(
-    labels: np.ndarray,
-    sizes: np.ndarray,
-    points: np.ndarray,
-    means: np.ndarray,
-    roots: np.ndarray,
-    heights: np.ndarray,
-    alpha: float,
-    picks: np.ndarray,
-    luck: np.ndarray,
+    labels: np.ndarray, cloud: Cloud, alpha: float, picks: np.ndarray, luck: np.ndarray
 ) -> None:
     """Step 1: a point with company may open a class, and one alone may join another point's."""
-    count = len(labels)
+    count, sizes = len(labels), np.bincount(labels, minlength=len(cloud.means))
     log_odds = np.log(alpha / (count - 1))
-    for i in range(count):
-        old = labels[i]
+    for i, old in enumerate(labels):
         if sizes[old] > 1:
-            new, ratio = len(means) - count + i, log_odds
+            new, ratio = len(sizes) - count + i, log_odds
         else:
             new, ratio = labels[(i + 1 + int(picks[i] * (count - 1))) % count], -log_odds
-        ratio += _log_density(points, means, roots, heights, i, new)
-        ratio -= _log_density(points, means, roots, heights, i, old)
-        if np.log(luck[i]) < ratio:
+        if np.log(luck[i]) < ratio + _log_density(cloud, i, new) - _log_density(cloud, i, old):
             sizes[old] -= 1
             sizes[new] += 1
             labels[i] = new
 
 
 @fast_kernel
-def reassign(
-    labels: np.ndarray,
-    sizes: np.ndarray,
-    points: np.ndarray,
-    means: np.ndarray,
-    roots: np.ndarray,
-    heights: np.ndarray,
-    alive: np.ndarray,
-    luck: np.ndarray,
-) -> None:
+def reassign(labels: np.ndarray, cloud: Cloud, luck: np.ndarray) -> None:
     """Step 2: a point with company picks a class, in proportion to its size times its density."""
-    densities, weights = _densities(points, means, roots, heights, alive), np.empty(len(alive))
-    for i in range(len(labels)):
-        if sizes[labels[i]] == 1:
-            continue
-        sizes[labels[i]] -= 1
-        total, k = 0.0, 0
-        for a in range(len(alive)):
-            total += sizes[alive[a]] * densities[a, i]
-            weights[a] = total
-        for a in range(len(alive)):
-            k += weights[a] < luck[i] * total
-        labels[i] = alive[k]
-        sizes[labels[i]] += 1
-
-
-@inlined
-def _densities(
-    points: np.ndarray, means: np.ndarray, roots: np.ndarray, heights: np.ndarray, alive: np.ndarray
-) -> np.ndarray:
-    """Classes × points: each point's density, over that in its best class."""
-    logs, top = np.empty((len(alive), len(points))), np.full(len(points), -np.inf)
-    for a, c in enumerate(alive):
-        for i in range(len(points)):
-            logs[a, i] = _log_density(points, means, roots, heights, i, c)
-            top[i] = max(top[i], logs[a, i])
-    for a in range(len(alive)):
-        for i in range(len(points)):
-            logs[a, i] = exp(logs[a, i] - top[i])
-    return logs
+    sizes, totals = np.bincount(labels), np.empty(len(cloud.means))
+    for i, old in enumerate(labels):
+        if sizes[old] > 1:
+            sizes[old] -= 1
+            total, own = 0.0, _log_density(cloud, i, old)
+            for c in range(len(sizes)):
+                total += sizes[c] * exp(_log_density(cloud, i, c) - own)
+                totals[c] = total
+            labels[i] = np.searchsorted(totals, luck[i] * total)
+            sizes[labels[i]] += 1

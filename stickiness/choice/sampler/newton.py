@@ -30,8 +30,8 @@ class NewtonStep:
     there are more leaps where that is little.
     """
 
-    def __init__(self, count: int = 1, fewest_leaps: int = 1) -> None:
-        self.reach = np.full(count, 3.0)
+    def __init__(self, count: int = 1, fewest_leaps: int = 1, turn: float = TURN) -> None:
+        self.reach, self.turn = np.full(count, 3.0), turn
         self.leaps = self._fewest = fewest_leaps
 
     def __call__(
@@ -43,7 +43,7 @@ class NewtonStep:
         adapt: bool,
     ) -> tuple[np.ndarray, np.ndarray, Point]:
         """Which targets move, how far, and to what point. `survey` takes a move from `start`."""
-        widest = TURN / self.leaps**0.75  # where the guess is poor, a longer path pays
+        widest = self.turn / self.leaps**0.75  # where the guess is poor, a longer path pays
         angle = np.minimum(widest, 1.5 * self.reach * rng.power(2, len(self.reach)))
         length, spread = 2 * np.sin(angle / 2), np.cos(angle / 2)
         noise = rng.standard_normal(start.slope.shape)

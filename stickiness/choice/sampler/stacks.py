@@ -13,9 +13,7 @@ CHUNK = 256  # households whose matrices stay in the cache together
 def times(a: np.ndarray, b: np.ndarray, transpose: bool = False) -> np.ndarray:
     """A B, or A′B, where B is a matrix or a vector for each household."""
     a, b = np.ascontiguousarray(a), np.ascontiguousarray(b)
-    if b.ndim == 2:
-        return _times(a, b[:, None], transpose)[:, 0]
-    return _times(a, b, transpose)
+    return _times(a, b, transpose) if b.ndim == 3 else _times(a, b[:, None], transpose)[:, 0]
 
 
 @fast_kernel
@@ -48,21 +46,12 @@ def joint_root(
     return np.linalg.inv(np.linalg.cholesky(curvature)).T[:, :, None].copy()
 
 
-@fast_kernel
 def with_normal(
     w: np.ndarray, value: np.ndarray, slope: np.ndarray, means: np.ndarray, precisions: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """A log density's `value` and `slope` at w, with -(w - m)′S(w - m) / 2 added."""
-    value, slope, pull = value.copy(), slope.copy(), np.empty(len(value))
-    for r in range(len(w)):
-        pull[:] = 0
-        for c in range(len(w)):
-            for i in range(len(pull)):
-                pull[i] += precisions[r, c, i] * (w[c, i] - means[c, i])
-        for i in range(len(pull)):
-            value[i] -= pull[i] * (w[r, i] - means[r, i]) / 2
-            slope[r, i] -= pull[i]
-    return value, slope
+    pull = times(precisions, w - means)
+    return value - np.sum(pull * (w - means), axis=0) / 2, slope - pull
 
 
 @fast_kernel
@@ -92,12 +81,10 @@ def _times(a: np.ndarray, b: np.ndarray, transpose: bool) -> np.ndarray:
     inner, columns, count = b.shape
     product = np.zeros((a.shape[1] if transpose else a.shape[0], columns, count))
     for start in range(0, count, CHUNK):
-        for r in range(len(product)):
-            for k in range(inner):
-                row, column = (k, r) if transpose else (r, k)
-                for c in range(columns):
-                    for i in span(start, min(start + CHUNK, count)):
-                        product[r, c, i] += a[row, column, i] * b[k, c, i]
+        for r, k, c in np.ndindex(len(product), inner, columns):
+            row, column = (k, r) if transpose else (r, k)
+            for i in span(start, min(start + CHUNK, count)):
+                product[r, c, i] += a[row, column, i] * b[k, c, i]
     return product
 
 
