@@ -1,6 +1,6 @@
 """Regular prices: speed against pandas and hmmlearn, and accuracy against the filters.
 
-The seeds here, and the reported half of the Toronto products, were not used in developing the joint
+The seeds here, and the reported half of the Toronto products, were not used to tune the joint
 model. Those prices are not in this repository: see docs/performance.md.
 """
 

@@ -28,7 +28,7 @@ quick = False
 # setting, that does best on the very data that score it. The joint model gets no tuning.
 
 # %% tags=["slow"]
-board = scoreboard.by_kind_of_sale(10 if quick else 200, seed)
+board = scoreboard.by_kind_of_sale(10 if quick else 100, seed)
 show.table("scoreboard-alone", board)
 winners, hardest = board.about.details["winners"], board.about.details["hardest"]
 show.text(

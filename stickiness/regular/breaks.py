@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from stickiness.periods.statistics import ROUNDING, ranked, runs
+from stickiness.periods.statistics import ranked, runs
 from stickiness.threads import kernel
 
 LONGEST_TEST = 260  # prices in one test, whose time grows as the square of their number
@@ -19,14 +19,23 @@ def likeliest_break(price: np.ndarray) -> tuple[float, int]:
     """
     n = len(price)
     distance = np.zeros(n, np.int64)  # k (n − k) D(k)
-    for level in runs(ranked(price))[0] * (1 + ROUNDING):
-        total, below = (price <= level).sum(), 0
-        for k in range(1, n):
-            below += price[k - 1] <= level
-            distance[k] = max(distance[k], abs(n * below - k * total))
-    before = np.arange(n)
-    place = np.argmax(distance**2 / np.maximum(before * (n - before), 1))
-    return distance.max() / n**1.5, int(place)
+    for j in range(n):
+        seen = j - 1
+        while seen >= 0 and price[seen] != price[j]:
+            seen -= 1
+        if seen < 0:
+            total = below = 0
+            for t in range(n):
+                total += price[t] <= price[j]
+            for k in range(1, n):
+                below += price[k - 1] <= price[j]
+                distance[k] = max(distance[k], abs(n * below - k * total))
+    largest, best, place = 0, 0.0, 0
+    for k in range(1, n):
+        largest = max(largest, distance[k])
+        if distance[k] ** 2 / (k * (n - k)) > best:
+            best, place = distance[k] ** 2 / (k * (n - k)), k
+    return largest / n**1.5, place
 
 
 @cache

@@ -55,8 +55,8 @@ def regular_prices(
     lower price that is more likely a sale than noise. The model learns its `rates` from the panel
     unless they are given. It adds `sale_probability` and `change_probability`, and in `path_1`,
     `path_2`, … draws of the regular price, over which the facts average. To measure its one
-    likeliest path instead, use `best_path`. "labelled" is the model, run on what the data's labels
-    leave; "flags" and "stated" are those labels as they are.
+    likeliest path instead, use `best_path`. "labelled" is the model, with the data's labels as
+    evidence; "flags" and "stated" are those labels as they are.
     """
     if method and regular_method and method != regular_method:
         raise InputError(
