@@ -22,7 +22,7 @@ from _table import Table
 from threadpoolctl import threadpool_limits
 
 from stickiness import choice
-from stickiness.choice.sampler.convergence import diagnose
+from stickiness.choice.model.draws import diagnose
 from stickiness.choice.sampler.sampling import run
 from stickiness.parameters import Parameters
 

@@ -1,8 +1,8 @@
 from .fitting import fit as fit
 from .fitting import fit_baselines as fit_baselines
-from .model.moments import finite_form as finite_form
-from .model.moments import moment_series as moment_series
 from .model.probability import count_probability as count_probability
+from .model.probability import finite_form as finite_form
+from .model.probability import moment_series as moment_series
 from .model.simulation import simulate as simulate
 from .posterior.comparison import hausman as hausman
 from .posterior.comparison import held_out_scores as held_out_scores
@@ -17,7 +17,7 @@ from .posterior.summaries import densities as densities
 from .posterior.summaries import summary as summary
 from .posterior.welfare import compensating_variation as compensating_variation
 from .posterior.welfare import counterfactual as counterfactual
-from .sampler.claw import claw as claw
+from .sampler.mixture import claw as claw
 from .trips.anonymous import anonymise_trips as anonymise_trips
 from .trips.example_trips import complete_journey as complete_journey
 from .trips.example_trips import margarine as margarine

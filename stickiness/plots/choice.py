@@ -25,8 +25,7 @@ def tastes(densities: Result) -> Figure:
     for ax, (name, panel) in zip(axes.flat, panels, strict=True):
         for (model, curve), dashes in zip(_split(panel, "model").items(), cycle(DASHES)):
             if model == TRUTH:
-                style = {"color": GREY, "alpha": 0.4, "linewidth": 0}
-                ax.fill_between(curve.index, curve["density"], label=TRUTH, **style)
+                ax.fill_between(curve.index, curve["density"], label=TRUTH, fc=GREY, alpha=0.4)
             else:
                 ax.plot(curve["density"], linestyle=dashes, label=label(model))
         ax.set(xlabel=f"β: {label(name, 18)}", ylim=(0, None))

@@ -1,14 +1,15 @@
 """The probability of y trips to a store with share δ, for a household at location μ.
 
 The intensity is λ = max(0, μ + ε̄), where ε̄ is the mean of n = max(y, 1) standard Gumbel draws, and
-the count is Poisson with mean δλ (Burda, Harding and Hausman 2012).
+the count is Poisson with mean δλ (Burda, Harding and Hausman 2012). `moment_series` and
+`finite_form` leave out the floor and the division: they are for study, not for fitting.
 """
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import SkipValidation
+from pydantic import Field, SkipValidation
 from scipy import special
 
 from stickiness.checks import checked
@@ -17,8 +18,9 @@ from stickiness.threads import in_chunks
 
 FLOOR_FREE = 4.0  # above this location the floor binds with probability under exp(-54)
 LARGEST = 1e9  # beyond it, rounding in μ swamps the Gumbel draws
+LONGEST = 2000  # terms of the series, whose recursion is quadratic
 
-type Numbers = Annotated[ArrayLike, SkipValidation()]  # `as_arrays` checks them
+type Numbers = Annotated[ArrayLike, SkipValidation()]  # `_arrays` checks them
 
 
 @checked
@@ -30,7 +32,7 @@ def count_probability(
     The division is needed because n depends on y. With `log`, the logarithm stays finite where
     the probability underflows.
     """
-    y, delta, mu = as_arrays(count, share, location)
+    y, delta, mu = _arrays(count, share, location)
     pairs, pair = np.unique(mu.ravel() + 1j * delta.ravel(), return_inverse=True)
     totals = in_chunks(lambda a, b: log_total(pairs[a:b].imag, pairs[a:b].real), len(pairs))
     total = np.concatenate([[], *totals])[pair].reshape(y.shape)
@@ -38,7 +40,32 @@ def count_probability(
     return result if log else np.exp(result)
 
 
-def as_arrays(count: ArrayLike, share: ArrayLike, location: ArrayLike) -> tuple[np.ndarray, ...]:
+@checked
+def moment_series(
+    count: Numbers,
+    share: Numbers,
+    location: Numbers,
+    terms: Annotated[int, Field(ge=1, le=LONGEST)] = 30,
+) -> np.ndarray:
+    """Burda, Harding and Hausman's series Σ_r (-1)^r δ^(y+r) E[λ^(y+r)] / (y! r!), to `terms`.
+
+    It converges slowly and its terms cancel, so it can be far outside [0, 1].
+    """
+    (y, delta, mu), r = _for_terms(count, share, location), np.arange(terms)
+    moments = _scaled_moments(y + r, np.maximum(y, 1), 0, mu)
+    return np.sum((-1.0) ** r * special.comb(y + r, r) * delta ** (y + r) * moments, axis=-1)
+
+
+@checked
+def finite_form(count: Numbers, share: Numbers, location: Numbers) -> np.ndarray:
+    """The series' exact sum, δ^y exp(-δμ) Γ(1 + δ/n)^n m_y. It can be negative at low μ."""
+    y, delta, mu = _for_terms(count, share, location)
+    n = np.maximum(y, 1)
+    tilt = np.exp(n * special.gammaln(1 + delta / n) - delta * mu)
+    return np.sum(delta**y * tilt * _scaled_moments(y, n, delta, mu), axis=-1)
+
+
+def _arrays(count: ArrayLike, share: ArrayLike, location: ArrayLike) -> tuple[np.ndarray, ...]:
     """The three arguments as float arrays of one shape."""
     try:
         y, delta, mu = np.broadcast_arrays(
@@ -129,3 +156,24 @@ def _saddle(y: np.ndarray, delta: np.ndarray, mu: np.ndarray) -> tuple[np.ndarra
         logit -= width * np.sign(mu - special.digamma(gap / y) - (y + 1) / saddle)
         width /= 2
     return saddle, gap
+
+
+def _for_terms(count: Numbers, share: Numbers, location: Numbers) -> tuple[np.ndarray, ...]:
+    """Each with a last axis, for the terms."""
+    y, delta, mu = _arrays(count, share, location)
+    if np.any(y > LONGEST):
+        raise InputError(f"count must be at most {LONGEST} here. Use count_probability.")
+    return y.astype(int)[..., None], delta[..., None], mu[..., None]
+
+
+def _scaled_moments(powers: np.ndarray, n: np.ndarray, tilt: Any, mu: np.ndarray) -> np.ndarray:
+    """m_p = E[λ^p] / p! when λ's density is tilted by exp(-tilt λ), from its cumulants.
+
+    With a = 1 + tilt/n: c₁ = μ - ψ(a), c_w = ζ(w, a) / n^(w-1), and p m_p = Σ_w c_w m_(p-w).
+    """
+    a, w = 1 + tilt / n, np.arange(1.0, powers.max(initial=0) + 1)
+    cumulants = np.where(w == 1, mu - special.digamma(a), special.zeta(w, a) * n ** (1 - w))
+    m = np.ones((*mu.shape[:-1], len(w) + 1))
+    for p in range(1, len(w) + 1):
+        m[..., p] = np.vecdot(cumulants[..., :p], m[..., p - 1 :: -1]) / p
+    return np.take_along_axis(m, powers, axis=-1)

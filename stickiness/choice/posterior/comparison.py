@@ -13,11 +13,11 @@ from stickiness.checks import checked
 from stickiness.choice.fitting import Trips, as_panel
 from stickiness.choice.model.baselines import Baseline
 from stickiness.choice.model.design import Rows
+from stickiness.choice.model.draws import diagnose
 from stickiness.choice.model.lookup import log_probabilities
 from stickiness.choice.model.prediction import logit
 from stickiness.choice.posterior.fitted import Fit
 from stickiness.choice.posterior.summaries import flagged
-from stickiness.choice.sampler.convergence import diagnose
 from stickiness.errors import InputError, NotEnoughData
 from stickiness.results import Result
 
@@ -122,8 +122,7 @@ def hausman(flexible: Fit, normal: Fit) -> Result:
 def _scores(model: Fit | Baseline, trips: pd.DataFrame) -> np.ndarray:
     """The log predictive probability of each month."""
     rows = model.design.arrange(trips)
-    draws = _log_chances(model, rows, rows.trips, 400)
-    months = [np.add.reduceat(logs, rows.first_row[:-1]) for logs in draws]
+    months = [np.bincount(rows.month, logs) for logs in _log_chances(model, rows, rows.trips, 400)]
     return special.logsumexp(months, axis=0) - np.log(len(months))
 
 

@@ -14,9 +14,8 @@ import xarray as xr
 
 from stickiness.checks import checked
 from stickiness.choice.model.design import designs_for
-from stickiness.choice.model.draws import Model
+from stickiness.choice.model.draws import Model, diagnose, has_converged, watched
 from stickiness.choice.posterior import responses, summaries, welfare
-from stickiness.choice.sampler.convergence import diagnose, has_converged, watched
 from stickiness.errors import InputError, need_extra
 from stickiness.parameters import Parameters
 

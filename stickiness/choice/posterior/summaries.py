@@ -10,8 +10,7 @@ from pydantic import PlainValidator
 
 from stickiness.cache import cached
 from stickiness.checks import checked
-from stickiness.choice.model.draws import Model, State
-from stickiness.choice.sampler.convergence import MEANS, diagnose
+from stickiness.choice.model.draws import MEANS, Model, State, diagnose
 from stickiness.errors import unknown
 from stickiness.panel.trips import period_of
 from stickiness.results import Labels, Result, described

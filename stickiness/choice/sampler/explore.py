@@ -107,7 +107,8 @@ def _walk(
             if pair == c:
                 continue
             total, ratio = weights[c] + weights[pair], weights[c] / weights[pair]
-            ratio *= np.exp(3 * change / np.sqrt(total))  # the prior is flat in its log
+            # The prior is flat in the log ratio. Trips that need a lattice say little of it.
+            ratio *= np.exp(change * (0.3 if len(setting.likelihood[1].points) else 3 / total**0.5))
             tried[c], tried[pair], gain = total * ratio / (1 + ratio), total / (1 + ratio), 0.0
         elif kind == SHIFT:
             widest = setting.mean_sd[k]

@@ -1,11 +1,21 @@
 """A Dirichlet-process mixture of normals, sampled by Algorithm 7 of Neal (2000)."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+import pandas as pd
+import scipy
+from pydantic import Field
 
+from stickiness import parameters as p
+from stickiness.cache import cached
+from stickiness.checks import checked
 from stickiness.choice.model.arithmetic import exp, fast_kernel, in_place
 from stickiness.choice.model.prior import Base, precision_roots
+from stickiness.results import Result, described
+
+# The claw of Marron and Wand (1992), ½ N(0, 1) + Σ_l 0.1 N(l/2 - 1, 0.1²): weights, means and s.d.
+CLAW = np.array([(0.5, 0, 1), *((0.1, k / 2 - 1, 0.1) for k in range(5))]).T
 
 
 class Mixture:
@@ -100,6 +110,44 @@ class Mixture:
 def scattered_labels(values: np.ndarray, classes: int, rng: np.random.Generator) -> np.ndarray:
     """Each value joins the nearest of some picked at random."""
     return np.abs(values[:, None] - rng.permutation(values)[:classes]).argmin(axis=1)
+
+
+@checked
+@cached
+def claw(
+    alpha: Annotated[float, Field(ge=0.01, le=100)] = 1.0,
+    size: p.ClawSize = 1000,
+    steps: p.ClawSteps = 2500,
+    seed: p.Seed = 0,
+) -> Result:
+    """Try the mixture on a sample of the claw, with α fixed. A fifth of the steps warm up.
+
+    The details give the mean number of `classes`, and the `distance` in total variation.
+    """
+    rng, grid = np.random.default_rng(seed), np.linspace(-3, 3, 301)
+    points = rng.normal(*CLAW[1:, rng.choice(CLAW.shape[1], size, p=CLAW[0])])[:, None]
+    mixture = Mixture(
+        Base(np.ones(1), np.full(1, 0.2)), scattered_labels(points[:, 0], 30, rng), alpha
+    )
+    classes, densities = [], []
+    for step in range(steps):
+        mixture.update(points, rng)
+        if step >= steps // 5 and step % 10 == 0:
+            parts = scipy.stats.norm.pdf(grid, mixture.means, 1 / mixture.roots[:, 0])
+            densities.append(mixture.sizes / size @ parts)
+            classes.append(len(mixture.means))
+    estimate = np.mean(densities, axis=0)
+    truth = CLAW[0] @ scipy.stats.norm.pdf(grid, *CLAW[1:, :, None])
+    distance = np.trapezoid(np.abs(estimate - truth), grid) / 2
+    return described(
+        pd.DataFrame({"estimate": estimate, "truth": truth}, pd.Index(grid, name="Value")),
+        "simulated data",
+        f"The claw, and its estimate from {size:,} draws and {steps:,} steps.",
+        {"estimate": "Estimate", "truth": "Truth"},
+        draw="basic.lines",
+        alt="The true density, with five spikes, and its estimate.",
+        details={"classes": np.mean(classes), "distance": distance, "axis": "Density"},
+    )
 
 
 class Cloud(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from stickiness.choice.model.likelihood import Point
 from stickiness.choice.sampler.stacks import times
@@ -35,12 +36,7 @@ class NewtonStep:
         self.leaps = self._fewest = fewest_leaps
 
     def __call__(
-        self,
-        survey: Callable[[np.ndarray], Survey],
-        start: Survey,
-        root: np.ndarray,
-        rng: np.random.Generator,
-        adapt: bool,
+        self, survey: Callable, start: Survey, root: np.ndarray, rng: Generator, adapt: bool
     ) -> tuple[np.ndarray, np.ndarray, Point]:
         """Which targets move, how far, and to what point. `survey` takes a move from `start`."""
         widest = self.turn / self.leaps**0.75  # where the guess is poor, a longer path pays

@@ -29,8 +29,8 @@ from stickiness.choice.sampler.mixture import Mixture
 from stickiness.choice.sampler.stacks import inverse_root, solve, times
 
 # Steps in a walk, on average. A long one pays only for a mixture of few coefficients.
-STEPS, LONG_WALK, LATTICE_STEPS = 150, 500, 400
-FEW_STEPS = 60  # if the warm-up shortens the walk to this, the curves are poor
+STEPS, LONG_WALK, LATTICE_STEPS = 150, 500, 600
+FEW_STEPS = 60  # if the warm-up shortens one normal's walk to this, the curves are poor
 ACCEPTANCE = 0.4  # below this rate, the warm-up shortens the walk
 POINTS, SPACING = 16, 1.6  # of a lattice, whose spacing is in s.d. of a typical class
 
@@ -45,11 +45,11 @@ class Reshape:
         self.steps = self.longest = LONG_WALK if law.alpha and len(law.base.spread) <= 3 else STEPS
 
     def is_due(self) -> bool:
-        """The move is dear on a lattice, or with over three coefficients, so sweeps may skip it.
+        """The move is dear on a lattice, or with over five coefficients, so sweeps may skip it.
 
         One normal does without it if the curves are poor, since `stretch` moves it too.
         """
-        chance = 0.4 if self.on_lattice else (3 / len(self.law.base.spread)) ** 1.5
+        chance = 0.4 if self.on_lattice else (5 / len(self.law.base.spread)) ** 2
         return (self.law.alpha > 0 or self.steps >= FEW_STEPS) and self.rng.random() < chance
 
     def __call__(self, margin: Margin, adapt: bool) -> Point:
@@ -99,7 +99,7 @@ class Reshape:
         taken = -rng.exponential() < np.sum(fit - old_fit, where=free)
         if adapt:
             self.steps = np.clip(self.steps * np.exp(0.3 * (taken - ACCEPTANCE)), 8, self.longest)
-            self.on_lattice = len(z) == 1 and self.steps < FEW_STEPS
+            self.on_lattice = len(z) == 1 and self.law.alpha > 0 and self.steps < STEPS
         if not taken:
             walked, after, labels, point, fit = classes, before, own, margin.here.point, old_fit
         if not self.law.alpha:

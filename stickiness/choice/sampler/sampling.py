@@ -11,10 +11,9 @@ from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
 from stickiness.choice.model.design import SHARE_BLOCK, Design
-from stickiness.choice.model.draws import QUANTILES, RANKS, Draws, dataset
+from stickiness.choice.model.draws import QUANTILES, RANKS, Draws, dataset, has_converged
 from stickiness.choice.model.prediction import logit
 from stickiness.choice.sampler.chain import Chain
-from stickiness.choice.sampler.convergence import has_converged
 from stickiness.parameters import Parameters
 
 BATCH = 20  # sweeps between reports of progress, and chances to interrupt
