@@ -257,8 +257,8 @@ with show.if_possible():
 #
 # A seller's own labels, where they can be trusted, say where the sales are. They say nothing about
 # noise: a price that strays by a cent and comes back would count as two regular changes. So given
-# stated prices or reliable flags, we take out the sales that they mark and run the joint model on
-# what is left. Otherwise we run it on every price. Setting `regular_method` overrules this.
+# stated prices or reliable flags, we give the joint model those labels as evidence, and let it
+# remove the noise. Otherwise it sees prices alone. Setting `regular_method` overrules this.
 
 # %%
 regular = st.regular_prices(panel, regular_method, seed=seed, rules=rules, **dividing, **filtering)

@@ -57,7 +57,7 @@ def run(tmp_path, monkeypatch):
 
     monkeypatch.setattr(show, "display", display)
     monkeypatch.setattr("stickiness.plots.theme.png", lambda figure: b"")
-    monkeypatch.setattr(st.cache, "session", st.cache.Session(lambda: tmp_path))
+    monkeypatch.setattr(st.cache, "session", st.cache.Session(tmp_path))
     for (module, function), cached in CACHED.items():
         monkeypatch.setattr(module, function, cached)
 
@@ -120,7 +120,7 @@ def test_the_front_matter_follows_the_data_and_survives_any_dropped_chapter(tmp_
     book, chapters, parameters = run_book(rows, tmp_path, run, anonymise=True)
     front, conclusion = front_matter(book, chapters, parameters)
     assert f"{len(rows):,} prices of 6 products in 2 stores, over 60 weeks" in front
-    low, high = map(float, re.findall(r"price lasts (\S+) to (\S+) weeks", front)[0])
+    low, high = map(float, re.findall(r"samples give (\S+) to (\S+)\.", front)[0])
     truth = simulate_prices(products=6, weeks=60, stores=2, frequency=0.08)
     assert low < st.regular.price_facts(truth, "true_regular")["duration"].item() < high
     assert f"lasts {low} to {high} weeks" in conclusion
