@@ -123,7 +123,7 @@ def test_the_front_matter_follows_the_data_and_survives_any_dropped_chapter(tmp_
     low, high = map(float, re.findall(r"samples give (\S+) to (\S+)\.", front)[0])
     truth = simulate_prices(products=6, weeks=60, stores=2, frequency=0.08)
     assert low < st.regular.price_facts(truth, "true_regular")["duration"].item() < high
-    assert f"lasts {low} to {high} weeks" in conclusion
+    assert f"give {low} to {high}." in conclusion
     assert "do not say how quantities" in conclusion and "cost" not in front
     for dropped in chapters:
         for text in front_matter(book, [x for x in chapters if x is not dropped], parameters):

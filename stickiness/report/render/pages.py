@@ -66,7 +66,7 @@ def _callout(kind: str, title: str, body: str) -> str:
 
 def _output(output: NotebookNode, web: bool) -> str:
     exhibit, data = facts(output), output.get("data", {})
-    kind, label = exhibit.get("kind"), exhibit.get("label")
+    kind, label = exhibit.get("kind"), exhibit.get("reference", "").partition("-")[2]
     if kind in ("answer", "caption"):
         return ""
     if kind == "figure":
