@@ -54,7 +54,7 @@ with suppress(st.NotEnoughData):
     by_time = st.regular.price_facts(
         regular, both, every=every or "auto", intervals=True, **counting
     )
-    show.figure("over-time", by_time)
+    show.figure("over-time", by_time.with_curves({"frequency": ["frequency"], "size": ["size"]}))
 
 # %%
 with suppress(st.NotEnoughData):
@@ -62,19 +62,21 @@ with suppress(st.NotEnoughData):
     show.text(f"## Which prices change\n\n{brief.GAPS} {evidence}")
     against = brief.guide(table)
     gaps = st.regular.gap_hazard(
-        regular, "regular_price", against=against, bins=7, intervals=True, **counting
+        regular, "regular_price", against=against, bins=5, intervals=True, **counting
     )
-    show.figure("gap-hazard", gaps)
+    show.figure("gap-hazard", gaps.with_curves({"hazard": ["hazard"]}, "gap"))
 
 # %% [markdown]
 # ## How robust each finding is
 #
 # There are many ways to take sales out of prices. We repeat each measure under all that we know,
-# and without the smallest changes. We also leave out the one product, and the one span of time,
-# that move it most. A finding is stated firmly only if it holds throughout.
+# and without changes of under 2.5%. We also leave out the one product, and the one span of time,
+# that move it most. A finding is stated firmly only if it holds throughout. @tbl-findings sums this
+# up, and @fig-robustness has a row for each method.
 
 # %%
-show.table("findings", findings.summary(table))
+verdicts = findings.summary(table).only("estimate", "least", "most", "verdict")
+show.table("findings", verdicts, "Our estimates, and the least and the most that a method gives.")
 show.figure("robustness", table)
 
 # %% [markdown]
@@ -82,3 +84,10 @@ show.figure("robustness", table)
 
 # %%
 show.text(brief.method(panel, regular))
+
+# %% [markdown]
+# The intervals come from leaving out each product and each span of time in turn. With fewer than
+# five products there are none. The *hazard* is the chance that a price changes. *Kurtosis* says how
+# unequal the sizes of changes are. The *effect of money* is kurtosis over six times the frequency
+# [@alvarez2016]: it treats these products as if they were a whole economy. The findings describe
+# these products, sellers and dates, and the links between them are associations.

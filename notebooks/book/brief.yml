@@ -8,6 +8,7 @@ format:
     format-links: false
   docx:
     output-file: report.docx
+    tbl-align: left
   typst:
     output-file: report.pdf
     fontsize: 10pt

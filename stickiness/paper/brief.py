@@ -18,13 +18,15 @@ GAPS = (
 def opening(panel: pd.DataFrame, facts: Result) -> str:
     """The data and the two frequencies, from `fact_intervals` of posted and regular prices."""
     posted, regular = (stated(facts.pick(price, "frequency")) for price in ("posted", "regular"))
+    source = literal(facts.about.source.rstrip("."))
     changes = facts.pick("regular", "frequency").estimate > 0
     size = f", by {number(facts.pick('regular', 'size'))} on average" if changes else ""
     return (
-        f"We study {extent(panel)} (source: {literal(facts.about.source.rstrip('.'))}). The price "
+        f"We study {extent(panel)}. Source: {source}.\n\nThe price "
         f"that shoppers see, or *posted* price, changes in {posted} of {facts.about.unit}s. Taking "
         f"out temporary sales leaves the *regular* price. By our method, it changes in {regular}"
-        f"{size}. Other methods give other answers, so we claim only what holds under them too."
+        f"{size}. Brackets hold 95% intervals. Other methods give other answers, so we claim only "
+        "what holds under them too."
     )
 
 
@@ -45,12 +47,8 @@ def method(panel: pd.DataFrame, regular: pd.DataFrame) -> str:
     origin = " ".join(ORIGINS.get(panel.attrs.get("source", ""), []))
     dropped = f", and left out {number(rows['dropped'])}" if rows.get("dropped") else ""
     return (
-        f"We read {count(rows['read'], 'row')}{dropped}. {origin} A change is counted only between "
-        f"neighbouring prices of one product at one seller. {literal(method_note(regular))} The "
-        "*joint model* learns from the prices what a sale looks like; the other methods are fixed "
-        "rules.\n\nBrackets hold 95% intervals, from leaving out each product and each span of "
-        "time in turn. With fewer than five products there are none. *Kurtosis* says how unequal "
-        "the sizes of changes are. The *effect of money* is kurtosis over six times the frequency "
-        "[@alvarez2016]: it treats these products as if they were a whole economy. The findings "
-        "describe these products, sellers and dates, and the links between them are associations."
+        f"We read {count(rows['read'], 'row')}{dropped}, for {count(len(panel), 'price')}. "
+        f"{origin} A change is counted only between neighbouring prices of one product at one "
+        f"seller. {literal(method_note(regular))} The *joint model* learns from the prices what a "
+        "sale looks like, and each *path* is one history of regular prices that it finds likely."
     )

@@ -1,5 +1,6 @@
 """A frame as a Markdown or LaTeX table, with the same digits in both."""
 
+import re
 from collections.abc import Mapping
 from unicodedata import normalize
 
@@ -99,11 +100,14 @@ def latex_table(frame: pd.DataFrame, formats: Formats = None) -> str:
 
 
 def _widths(columns: list[list[str]], room: int) -> np.ndarray:
-    """In digits: enough for any word or short cell, and then a share of the `room` that is left."""
+    """In digits: enough for any word or short cell, then for each interval, then for the rest."""
     unbroken = [[*" ".join(x).split(), *(cell[:14] for cell in x[1:])] for x in columns]
-    least = np.array([max(map(len, words), default=0) for words in unbroken]) + PADDING
-    wish = np.array([max(map(len, column)) for column in columns]) + PADDING - least + 0.1
-    return least + wish * np.clip((room - least.sum()) / wish.sum(), 0, 1)
+    intervals = [[cell for cell in x[1:] if re.fullmatch(_WORDED, cell)] for x in columns]
+    widths = np.zeros(len(columns))
+    for texts in unbroken, intervals, columns:
+        wish = np.clip([max(map(len, x), default=0) + PADDING for x in texts] - widths, 0.01, None)
+        widths += wish * (np.clip((room - widths.sum()) / wish.sum(), 0, 1) if widths.any() else 1)
+    return widths
 
 
 def _tabular(columns: list[list[str]], sides: list[str], starts: list[str]) -> str:

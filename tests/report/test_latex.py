@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 
-from stickiness.report.tables import latex_table
+from stickiness.report.tables import latex_table, markdown_table
 
 
 @pytest.fixture
@@ -64,3 +64,10 @@ def test_an_overrun_is_noticed(compiled):
 def test_every_table_of_the_report_fits(compiled):
     tables = sorted(Path(os.environ["STICKINESS_REPORT"]).glob("tables/*.tex"))
     assert tables and compiled({path.stem: path.read_text("utf-8") for path in tables})[1] == []
+
+
+def test_in_markdown_a_column_has_room_for_its_longest_number_beside_long_text():
+    row = {"Finding": "A long name " * 9, "Lead": "83.5 (61.2 to 114.0)", "Most": "1,742.8"}
+    rules = markdown_table(pd.DataFrame([row | {"Verdict": "Some words " * 9}])).splitlines()[1]
+    dashes = [rule.count("-") for rule in rules.split("|")[1:-1]]
+    assert dashes[1] > len(row["Lead"]) and dashes[2] > len(row["Most"]) and sum(dashes) <= 95
