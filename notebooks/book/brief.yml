@@ -8,7 +8,6 @@ format:
     format-links: false
   docx:
     output-file: report.docx
-    tbl-align: left
   typst:
     output-file: report.pdf
     fontsize: 10pt

@@ -8,7 +8,7 @@ from stickiness.errors import BuildError
 
 LABEL = r"(?:sec|fig|tbl|eq)-[\w-]*\w"
 NOUNS = {"sec": "a section", "fig": "a figure", "tbl": "a table", "eq": "an equation"}
-HEADING = re.compile(rf"(#+) ([^#\n]*?) *\{{#({LABEL})")  # its level, title and label
+_HEADING = re.compile(r"(#+) ([^#\n]*?) *\{#(sec-[\w-]*\w)")  # its level, title and label
 PREFIXES = {"figure": "fig", "table": "tbl"}
 _EXHIBIT = re.compile(r"""\.(figure|table)\((?:\s|\\n",\s*")*f?\\?["']([^"'\\\n]+)""")  # or in JSON
 _CODE = re.compile(r"(^(`{3,}).*?^\2$|(?<!\\)`[^`\n]+`)", re.M | re.S)
@@ -41,7 +41,7 @@ def targets(source: str) -> dict[str, str]:
         if (pattern := re.sub(r"\{.*?\}", "*", name)).strip("*-"):  # an f-string's fields
             patterns.append(f"{PREFIXES[kind]}-{pattern}")
     found = {pattern: NOUNS[pattern.partition("-")[0]] for pattern in patterns}
-    for level, title, label in HEADING.findall(source):
+    for level, title, label in _HEADING.findall(source):
         found[label] = f"the {'chapter' if level == '#' else 'section'} “{title}”"
     return found
 

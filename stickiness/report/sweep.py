@@ -4,24 +4,24 @@ import json
 from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
 import pandas as pd
 
-from stickiness.errors import InputError
+from stickiness.errors import InputError, NotEnoughData
 from stickiness.files.export import csv_text
 from stickiness.files.output.publisher import publishing
 from stickiness.files.output.scratch import scratch_folder
 from stickiness.parameters import Parameters
-from stickiness.plots.sweep import sweep_panels
-from stickiness.plots.theme import png
+from stickiness.plots.theme import label, png
 from stickiness.report.contents import Book, Source
 from stickiness.report.execute import execute
 from stickiness.report.inputs import Inputs
 from stickiness.report.kernels import warm_up
 from stickiness.report.parameters import gather, split_pair
 from stickiness.report.tables import latex_table
-from stickiness.results import ends
+from stickiness.results import Result, ends
 
 MOST_POINTS = 200
 FILES = TABLE, LATEX, FIGURE, RECORD = "sweep.csv", "sweep.tex", "sweep.png", "sweep.json"
@@ -50,7 +50,7 @@ def run_sweep(
         others = {name: value for name, value in first.parameters.items() if name not in axes}
         record = {"grid": list(axes), "parameters": others, "versions": first.versions}
         files = {TABLE: csv_text(numbers), RECORD: json.dumps(record | {"files": FILES}, indent=1)}
-        figure = png(sweep_panels(numbers, list(axes)))
+        figure = _figure(numbers, list(axes))
         publisher.publish({**files, LATEX: latex_table(worded), FIGURE: figure})
     print(worded.set_index(list(axes)).T.to_string())
     print(f"The table is {out / TABLE} and the figure is {out / FIGURE}")
@@ -77,6 +77,22 @@ def _headlines(
     table = pd.DataFrame(numbers)
     results = dict.fromkeys(table.columns.drop(axes), float)
     return table.astype(results), pd.DataFrame(worded).fillna("–")
+
+
+def _figure(table: pd.DataFrame, axes: list[str]) -> bytes:
+    """Each result against the first parameter, with one line for each setting of the others."""
+    first, *others = axes
+    numeric = table[first].dtype.kind in "iuf"
+    table = (
+        table.sort_values(first, kind="stable")
+        if numeric
+        else table.assign(**{first: table[first].map(label)})
+    )
+    table = table.assign(**{name: f"{name} = " + table[name].astype(str) for name in others})
+    result = Result(table.set_index([*others, first]))
+    if not result.measures:
+        raise NotEnoughData("These chapters have no headline results on these data.")
+    return png(result.with_curves({fill(label(x, 99), 22): [x] for x in result.measures}).figure())
 
 
 def _numbers(headline: list[dict[str, Any]]) -> dict[str, float | None]:

@@ -44,7 +44,7 @@ def render(paper: Paper, quarto: Quarto | None, site: Path, scratch: Path) -> di
             return render_web(paper, quarto, frame, folder, site)
         if book.is_brief:
             pages = {"index.qmd": "\n\n".join(pages.values())}
-        write_files({x: _unjoined(pages[x]) if to == "typst" else pages[x] for x in pages}, folder)
+        write_files({name: _suited(page, to) for name, page in pages.items()}, folder)
         files = read_files(quarto.render(folder, to), "**/*" if to == "html" else "report.*")
         if to == "html":
             files["index.html"] = finished(files["index.html"].decode(), book, quarto).encode()
@@ -59,6 +59,8 @@ def render(paper: Paper, quarto: Quarto | None, site: Path, scratch: Path) -> di
     return digests
 
 
-def _unjoined(page: str) -> str:
-    """Pandoc drops the escapes in a user's `--` or `...`, which Typst would join into one sign."""
-    return re.sub(r"\\([-.])(?=\\?\1)", r"\g<0>`#[];`{=typst}", page)
+def _suited(page: str, to: str) -> str:
+    if to == "docx":  # Quarto would centre the text of every cell
+        return re.sub(r"(?m)^::: \{#tbl-[\w-]+", r'\g<0> tbl-align="left"', page)
+    # Pandoc drops the escapes in a user's `--` or `...`, which Typst would join into one sign.
+    return re.sub(r"\\([-.])(?=\\?\1)", r"\g<0>`#[];`{=typst}", page) if to == "typst" else page
