@@ -121,7 +121,7 @@ def write_results(chapters: list[Executed], site: Path) -> list[Executed]:
         taken |= own
         for output in written[source].outputs("figure", "table"):
             exhibit = facts(output)
-            label = exhibit["label"] = exhibit["reference"].partition("-")[2]
+            label = exhibit["reference"].partition("-")[2]
             if "csv" in exhibit:
                 files[f"tables/{label}.csv"] = exhibit["csv"]
             if exhibit["kind"] == "figure":
