@@ -24,7 +24,6 @@ dependencies:
   - cloudpickle
   - filelock
   - platformdirs
-  - psutil
   - joblib
   - lazy-loader
   - pydantic

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # What it means for monetary policy {#sec-money}
 #
-# **How long would a shock to money move output, and does the filter or the theory decide?**
+# **How long would a shock to money move output, and does the way of removing sales decide?**
 
 # %%
 import numpy as np
@@ -53,10 +53,10 @@ show.text(
 # %% [markdown]
 # ## Kurtosis over frequency
 #
-# If instead the firms that move are those whose prices are most wrong, the price level catches up
-# sooner. Such selection also makes changes alike in size, which lowers their kurtosis. @alvarez2016
-# show that in a wide class of models, with low inflation, a small shock and a unit elasticity of
-# labour supply,
+# If the firms that move are those whose prices are most wrong, the price level catches up sooner
+# than if they were picked at random. Such selection also makes changes alike in size, which lowers
+# their kurtosis. @alvarez2016 show that in a wide class of models, with low inflation, a small
+# shock and a unit elasticity of labour supply,
 #
 # $$\text{effect} = \frac{\text{kurtosis}}{6 f}.$$ {#eq-sufficient}
 #

@@ -45,6 +45,11 @@ groups = {
 }
 spread = journey.spread(groups)
 show.table("spread", spread)
+low, high = (spread.pick("Journey's categories", "stated_regular", x) for x in ("10%", "90%"))
+show.answer(
+    f"In the middle 80% of Complete Journey's categories, stated prices change in {number(low)} "
+    f"to {number(high)} of weeks."
+)
 
 # %%
 whole, often = (st.regular.fact_intervals(each, both) for each in (shelves, dense))
@@ -155,7 +160,7 @@ monthly = st.read_prices(shelves, frequency="month")
 ways = {
     "Stated prices": st.facts.money.sectors(shelves, "stated_regular"),
     "Only dense series": st.facts.money.sectors(dense, "stated_regular"),
-    "Those, less noise": st.facts.money.sectors(st.regular_prices(dense), "regular_price"),
+    "Dense series, by our method": st.facts.money.sectors(st.regular_prices(dense), "regular_price"),
     "Only categories that change in under 5% of weeks": st.facts.money.sectors(
         slow, "stated_regular"
     ),

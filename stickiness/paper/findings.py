@@ -36,7 +36,7 @@ VERDICTS = {
     "leans": "Same sign throughout",
     "range": "A range only",
     "contested": "The method decides",
-    "unclear": "Sign not robust",
+    "unclear": "Cannot tell",
     "untested": "No interval",
 }
 
@@ -144,7 +144,7 @@ def influence(table: Result, name: str) -> str:
         for column, what in left_out.items()
         if np.isfinite(first[column])
     ]
-    return f"That becomes {', and '.join(moved)}." if moved else ""
+    return f"Our estimate becomes {', and '.join(moved)}." if moved else ""
 
 
 def _when(time: pd.Timestamp | int, unit: str) -> str:

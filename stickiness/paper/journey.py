@@ -139,7 +139,7 @@ def _own_purchases() -> pd.DataFrame:
 
 def with_quarters(paid: Result, quarters: Result) -> Result:
     """The overall split of prices paid, above that of each quarter."""
-    named = quarters.set_axis([f"Quarter from {number(start)}" for start in quarters.index])
+    named = quarters.set_axis([f"From {number(start)}" for start in quarters.index])
     table = pd.concat([paid, named]).rename_axis("Purchases")
     return described(table, paid, paid.about.title, paid.about.labels)
 

@@ -109,6 +109,8 @@ def _draw_bands(ax: Axes, panel: Curves) -> None:
         date_axis(ax)
     elif curve.index.dtype.kind == "i":
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    elif curve.index.dtype.kind == "f":
+        ax.locator_params(axis="x", nbins=5)
     for axis, percent in (ax.yaxis, panel.percent), (ax.xaxis, panel.percent_across):
         if percent:
             axis.set_major_formatter(PercentFormatter(1))

@@ -119,14 +119,18 @@ def write_results(chapters: list[Executed], site: Path) -> list[Executed]:
         text = relabelled(json.dumps(notebook), taken & own, f"-{source.slug}")
         written[source] = Executed(source, nbformat.from_dict(json.loads(text)))
         taken |= own
-        for output in written[source].outputs("figure", "table"):
-            exhibit = facts(output)
-            label = exhibit["reference"].partition("-")[2]
-            if "csv" in exhibit:
-                files[f"tables/{label}.csv"] = exhibit["csv"]
-            if exhibit["kind"] == "figure":
-                files[f"figures/{label}.png"] = b64decode(output.data["image/png"])
-            else:
-                files[f"tables/{label}.tex"] = exhibit["latex"]
+    outputs = [x for chapter in written.values() for x in chapter.outputs("figure", "table")]
+    references = {facts(output)["reference"] for output in outputs}
+    for output in outputs:
+        exhibit = facts(output)
+        stem = label = exhibit["reference"].partition("-")[2]
+        if exhibit["kind"] == "figure":
+            files[f"figures/{label}.png"] = b64decode(output.data["image/png"])
+            stem += "-figure" if f"@tbl-{label}" in references else ""  # the table keeps its name
+        else:
+            files[f"tables/{label}.tex"] = exhibit["latex"]
+        if "csv" in exhibit:
+            exhibit["file"] = f"tables/{stem}.csv"
+            files[exhibit["file"]] = exhibit["csv"]
     write_files(files, site)
     return [written[chapter.source] for chapter in chapters]

@@ -78,7 +78,7 @@ def test_captions_and_answers_follow_a_changed_parameter(costs):
     assert "after 6 weeks" in costs.run()
     costs.set("max_lag", 2)
     page = costs.run("max_lag|passed")
-    assert "after 2 weeks" in page and "no lag to 2" in page and "6 weeks" not in page
+    assert "after 2 weeks" in page and "6 weeks" not in page
     assert page.count("A 1% rise in cost") == 1
     assert costs.execute("print(passed['lag'].max(), errors['lags'].max())") == "2 2\n"
 

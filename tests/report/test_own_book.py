@@ -150,6 +150,13 @@ def test_a_copied_chapter_keeps_its_exhibits_beside_the_originals(book):
     assert first != second
 
 
+def test_a_figure_and_a_table_with_one_label_each_keep_their_numbers(book):
+    edit(book.root / "01_data.py", 'alt="Bars.",', 'alt="Bars.", numbers=means.to_frame("drawn"),')
+    assert book.run() == 0
+    table, figure = ((book.out / f"tables/{x}.csv").read_text() for x in ("means", "means-figure"))
+    assert "price" in table and "drawn" in figure
+
+
 def test_a_bare_script_is_a_chapter_and_reruns_when_its_helper_changes(book):
     (book.root / "bare.py").write_text("from mine import words\nprint(words)\n")
     edit(book.root / "_quarto.yml", "draw]", "draw, bare.py]")

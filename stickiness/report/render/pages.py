@@ -72,7 +72,7 @@ def _output(output: NotebookNode, web: bool) -> str:
     if kind == "figure":
         alt = " ".join(re.sub(r'["\\{}]', "", exhibit["alt"]).split())
         attributes = f'#fig-{label} fig-alt="{alt}" width={100 if web else 97}%'  # or Word crops it
-        file = f" [CSV](tables/{label}.csv)" if web and "csv" in exhibit else ""
+        file = f" [CSV]({exhibit['file']})" if web and "csv" in exhibit else ""
         return f"![{exhibit['caption']}{file}](figures/{label}.png){{{attributes}}}"
     if kind == "table":
         csv, tex = (f'(tables/{label}.{suffix}){{download=""}}' for suffix in ("csv", "tex"))
