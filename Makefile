@@ -30,7 +30,9 @@ lab: environment
 student: environment
 	$(PYTHON) -m stickiness student $(ARGS)
 
+# The build is timed against the last release's, which needs two more libraries.
 benchmarks: environment .conda/test-tools
+	$(PIP) pyhdfe seaborn
 	status=0; for each in benchmarks/[a-z]*.py; do $(PYTHON) $$each || status=1; done; exit $$status
 
 lock: environment

@@ -2,7 +2,8 @@
 
 In each round the release makes a full build, and so do we, from an empty cache of results. Our
 report then has `rises` changed, with and without rendering. Both have compiled their kernels in a
-quick build beforehand. The last release comes from this repository's history.
+quick build beforehand. The last release comes from this repository's history, and needs
+pyhdfe and seaborn, which `make benchmarks` installs.
 
 `--more` also times a quick build and one chapter, and compares the tables of a build on one thread,
 in a path with spaces and accents.

@@ -160,7 +160,7 @@ monthly = st.read_prices(shelves, frequency="month")
 ways = {
     "Stated prices": st.facts.money.sectors(shelves, "stated_regular"),
     "Only dense series": st.facts.money.sectors(dense, "stated_regular"),
-    "Dense series, by our method": st.facts.money.sectors(st.regular_prices(dense), "regular_price"),
+    "Those, by our method": st.facts.money.sectors(st.regular_prices(dense), "regular_price"),
     "Only categories that change in under 5% of weeks": st.facts.money.sectors(
         slow, "stated_regular"
     ),
