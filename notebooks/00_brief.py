@@ -50,7 +50,8 @@ for group in brief.groupings(regular):
 
 # %%
 with suppress(st.NotEnoughData):
-    show.text(f"## Over time\n\n{findings.evidence(table, 'trend')}")
+    evidence = findings.evidence(table, "trend")
+    show.text(f"## Over time\n\n{findings.claim(table, 'trend')} {evidence}")
     by_time = st.regular.price_facts(
         regular, both, every=every or "auto", intervals=True, **counting
     )
@@ -59,7 +60,8 @@ with suppress(st.NotEnoughData):
 # %%
 with suppress(st.NotEnoughData):
     evidence = findings.evidence(table, "state_dependence")
-    show.text(f"## Which prices change\n\n{brief.GAPS} {evidence}")
+    claim = findings.claim(table, "state_dependence")
+    show.text(f"## Which prices change\n\n{brief.GAPS} {claim} {evidence}")
     against = brief.guide(table)
     gaps = st.regular.gap_hazard(
         regular, "regular_price", against=against, bins=5, intervals=True, **counting
@@ -69,14 +71,14 @@ with suppress(st.NotEnoughData):
 # %% [markdown]
 # ## How robust each finding is
 #
-# There are many ways to take sales out of prices. We repeat each measure under all that we know,
+# There are many ways to take sales out of prices. We repeat each measure under several of them,
 # and without changes of under 2.5%. We also leave out the one product, and the one span of time,
 # that move it most. A finding is stated firmly only if it holds throughout. @tbl-findings sums this
 # up, and @fig-robustness has a row for each method.
 
 # %%
 verdicts = findings.summary(table).only("estimate", "least", "most", "verdict")
-show.table("findings", verdicts, "Our estimates, and the least and the most that a method gives.")
+show.table("findings", verdicts, "Our estimates, and the least and most by any method and sample.")
 show.figure("robustness", table)
 
 # %% [markdown]

@@ -31,7 +31,7 @@ regular = st.regular_prices(panel, regular_method, seed=seed, rules=rules, **div
 # Studies of sticky prices take out sales before they measure, and each does so by a rule of its
 # own. We measure every finding under each rule of @sec-regular, and once more without the smallest
 # changes, which may be errors of averaging. Then we leave out the one product, and the one span of
-# time, that move our lead estimate most. The later chapters define each measure.
+# time, that move each estimate most. The later chapters define each measure.
 
 # %%
 with show.if_possible("These data have too few prices to say."):
@@ -45,10 +45,11 @@ with show.if_possible("These data have too few prices to say."):
     show.keep(on_money=findings.claim(table, "money"))
 
 # %% [markdown]
-# We word each finding by one rule. A claim about a direction is *firm* if every method's interval
-# shows it, and no one product or span reverses it. If every estimate has the same sign but only
-# some intervals show it, we say so. Otherwise these data cannot tell. A claim about a level is firm
-# if nothing moves it by over a quarter, and otherwise we give its range. The methods see the same
+# We word each finding by one rule. A claim about a level is *firm* if nothing moves it by over a
+# quarter, and otherwise we give its range. A claim about a direction is firm if every method's
+# interval shows it, and no one product or span reverses it under any. If nothing reverses it, and
+# at least one interval shows it, it has the *same sign throughout*. If two intervals show opposite
+# directions, *the method decides*. Otherwise these data *cannot tell*. The methods see the same
 # prices, so their agreement is no further evidence that a finding holds for other goods or years.
 
 # %% [markdown] tags=["exercise"]

@@ -128,8 +128,9 @@ show.text(
 # $$L = \sum_{r, s} \prod_t P(s_t \mid s_{t-1}, a) \, P(r_t \mid r_{t-1}) \, f_{s_t}(e_t).
 # $$ {#eq-joint-likelihood}
 #
-# We let $r_t$ take only prices that the series charges, and drop paths of negligible weight, so one
-# pass through the series gives the sum. Five things help to tell a regular cut from a sale.
+# After a sale's first step, $f$ is the chance of the discount's move, which is mostly none. We let
+# $r_t$ take only prices that the series charges, and drop paths of negligible weight, so one pass
+# through the series gives the sum. Five things help to tell a regular cut from a sale.
 #
 # - **Sales have lengths.** A sale price lasts for a time drawn from a learned distribution, of 13
 #   weeks at most. A series may open in the middle of one, as often as those lengths imply.
@@ -160,8 +161,9 @@ show.text(
     "As a sale, the two weeks have a weight of (0.15 × 0.95 × 0.1) × (0.5 × 0.95 × 1) = "
     f"{sale:.4f}. As a regular cut and its reversal, they have (0.85 × 0.05 × 0.05 × 1)² = "
     f"{cut:.7f}. Between these two paths, the sale has a probability of {sale / (sale + cut):.1%}. "
-    "But each further week at 2.40 multiplies the sale's weight by 0.5 × 0.95 and the cut's by "
-    "0.85 × 0.95, so a dip that lasts long enough is read as a cut."
+    "But each further week at 2.40, in which the discount stays put, multiplies the sale's weight "
+    "by 0.5 × 0.95 and the cut's by 0.85 × 0.95. So a long dip leans to a cut, and one that stays "
+    "at one price for over 13 weeks is always read so."
 )
 
 # %%
@@ -192,8 +194,8 @@ show.table("parts", scores, "The joint model without its lengths of sales, or it
 # ## Against sellers' own regular prices
 #
 # Some sellers state the regular price, as a crossed-out price or a base price. That is the best
-# test there is. A price is *wrong* if it is off by more than 2%. Every method but the flags sees
-# prices alone.
+# test there is. A price is *wrong* if it is off by more than 2%. Each method above sees prices
+# alone.
 #
 # *Quoted from our benchmarks, and not computed in this run.* We ran the test on daily web prices
 # from six Toronto chains, which Jacob Filipp's Project Hammer collected. At Voila, whose labels are

@@ -83,7 +83,7 @@ with show.if_possible("No series has prices at two neighbouring times, so these 
     market = compare(rate.estimate, 0, "rising", "falling", "flat")
     show.text(
         f"Regular prices moved by {number(rate)} a {unit} on average, so these are the facts of "
-        f"one {market} market. They need not hold where inflation is different."
+        f"one market, {market} on the whole. They need not hold where inflation is different."
     )
 
 # %%
@@ -166,9 +166,8 @@ if "category" in regular:
 with show.if_possible():
     periods = st.regular_prices(panel, "periods", rules=rules, **dividing)
     prices = regular.assign(Periods=periods["regular_price"])
-    show.table(
-        "lasting", st.regular.durations(prices, ["price", "regular_price", "Periods"], **counting)
-    )
+    lasting = st.regular.durations(prices, ["price", "regular_price", "Periods"], **counting)
+    show.table("lasting", lasting)
 
 # %%
 with show.if_possible():

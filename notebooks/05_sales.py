@@ -58,6 +58,13 @@ with show.if_possible():
     )
 
 # %%
+others = st.regular.every_method(panel, seed=seed, rules=rules, **dividing, **filtering)
+shares = [rows["on_sale"].mean() for rows in others.values()]
+show.text(
+    f"From prices alone, methods put {min(shares):.0%} to {max(shares):.0%} of prices on sale."
+)
+
+# %%
 with show.if_possible():
     show.figure("paid", st.sales.sale_facts(regular, every=every or "auto", intervals=True))
 

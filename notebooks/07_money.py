@@ -83,7 +83,8 @@ show.text(
 #
 # A sample that happens to miss the rare large changes has a low kurtosis, and is sure of it. So we
 # stretch the upper arm of its interval, and of the effect's, by up to 3.5 times. We chose that
-# stretch on simulations, and it vanishes in large samples.
+# stretch on simulations, and it vanishes in large samples. The estimate itself tends to be low in
+# a small one: @tbl-marks shows what we measure on copies of these data where the truth is known.
 
 # %%
 with show.if_possible():
@@ -98,8 +99,8 @@ with show.if_possible():
     untrimmed = st.regular.price_facts(regular, "regular_price", kurtosis_trim="none", **counting)
     trimmed = st.regular.price_facts(regular, "regular_price", kurtosis_trim="fixed", **counting)
     show.text(
-        f"With every regular change, kurtosis is {number(untrimmed.pick('kurtosis'))}. Within the "
-        f"fixed limits alone, it is {number(trimmed.pick('kurtosis'))}."
+        f"With every regular change, kurtosis is {number(untrimmed.pick('kurtosis'))}. Without "
+        f"those under 0.1% or beyond a factor of 10/3, it is {number(trimmed.pick('kurtosis'))}."
     )
 
 # %% [markdown]

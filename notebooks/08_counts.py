@@ -96,7 +96,7 @@ show.text(
 # \mathrm{E}[\lambda^{y+r}].$$ {#eq-moment-series}
 #
 # Their Theorem 1 builds each moment of $\lambda$ from the earlier ones, and their Lemma 2 shows
-# that the series converges. We find that it has a finite sum. With $n$ shocks and
+# that the series converges. We find that it has a finite sum. With $n = \max(y, 1)$ shocks and
 # $a = 1 + \delta/n$, put $c_1 = \mu - \psi(a)$ and $c_w = \zeta(w, a) / n^{w-1}$, where $\psi$ is
 # the digamma function and $\zeta$ is Hurwitz's zeta. Then
 #

@@ -111,7 +111,7 @@ show.text(
 # coefficient from a liking for the store. The authors let utility drive the intensity through
 # factors $\omega$, which they leave unidentified, and draw the shares from a logit of their own. By
 # default we set $\omega = 1$, so that one set of coefficients drives both shares and trips. That is
-# a restriction, and @sec-separate lifts it.
+# a restriction, and @sec-separate shows how to test it.
 #
 # ## Tastes
 
@@ -191,11 +191,12 @@ early, late = shoppers.journey(held_out, quick)
 journey = shoppers.refit(normal, early, likelihood="joint", **shoppers.NO_COLUMNS)
 responses = shopping.discounts(journey)
 show.table("discounts", responses)
+odd = " The discount's has the wrong sign."
 show.answer(
     "In Complete Journey, a cut in the regular price has a coefficient of "
     f"{stated(responses.pick('Regular price'))} and a discount one of "
     f"{stated(responses.pick('Discount'))}, but its prices cannot show cause."
-    f"{shopping.caveat(responses)}",
+    f"{odd if responses.pick('Discount').estimate < 0 else ''}{shopping.caveat(responses)}",
     {"Response to a discount less that to a regular cut": responses.pick("Difference")},
 )
 scores = st.choice.held_out_scores({"Normal": journey} | st.choice.fit_baselines(early), late)

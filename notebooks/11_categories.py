@@ -9,7 +9,7 @@ import pandas as pd
 import stickiness as st
 from stickiness.paper import journey, origins, scoreboard
 from stickiness.paper import thesis as hua
-from stickiness.report import number, show, so_many, stated, verdict
+from stickiness.report import number, show, stated, verdict
 
 show.setup()
 
@@ -85,6 +85,8 @@ board = st.regular.scoreboard(dense)
 show.table(
     "journey-scores", board.only("wrong", "changes", "gap"), "Each method against the stated price."
 )
+largest = dense["category"].value_counts(normalize=True).head(2).sum()
+show.text(f"That rests on {origins.extent(dense)}. Two categories hold {largest:.0%} of them.")
 best = scoreboard.best_filter(board)
 doubt = verdict(board.pick(best, "gap"), "", "", ", a gap that could be chance")
 show.answer(
@@ -134,14 +136,15 @@ show.text(
 # %% [markdown]
 # ## An economy of many sectors {#sec-sectors}
 #
-# Under Calvo pricing the effect of money is $(1 - f) / f$ steps (@sec-money). If a share $w_k$ of
-# prices are in a sector with frequency $f_k$, and sectors do not affect each other, it is
+# Under Calvo pricing the effect of money is $1 / f$ (@sec-money) or, in whole steps, $(1 - f) / f$.
+# If a share $w_k$ of prices are in a sector with frequency $f_k$, and sectors do not affect each
+# other, it is
 #
 # $$\sum_k w_k \, \frac{1 - f_k}{f_k},$$ {#eq-sectors}
 #
-# which is larger, since the stickiest sectors count most [@carvalho2006]. Noise in each $f_k$ would
-# inflate this sum too. So in each quarter we sort the categories into five sectors by their
-# frequency in the *other* quarters. What spread remains is real, and is if anything too small.
+# which is never smaller, since the stickiest sectors count most [@carvalho2006]. The question is
+# only by how much. Noise in each $f_k$ would inflate this sum too. So in each quarter we sort the
+# categories into five sectors by their frequency in the *other* quarters.
 
 # %%
 lead = st.facts.money.sectors(shelves, "stated_regular")
@@ -157,10 +160,11 @@ show.text(
 rate = st.regular.price_facts(shelves, "stated_regular", by="category")["frequency"]
 slow = shelves[shelves["category"].map(rate) < 0.05]
 monthly = st.read_prices(shelves, frequency="month")
+inferred = st.regular_prices(dense, "model", seed=seed)
 ways = {
     "Stated prices": st.facts.money.sectors(shelves, "stated_regular"),
     "Only dense series": st.facts.money.sectors(dense, "stated_regular"),
-    "Those, by our method": st.facts.money.sectors(st.regular_prices(dense), "regular_price"),
+    "Those, by the joint model": st.facts.money.sectors(inferred, "regular_price"),
     "Only categories that change in under 5% of weeks": st.facts.money.sectors(
         slow, "stated_regular"
     ),
@@ -169,13 +173,13 @@ ways = {
 }
 ratios = journey.ratios(ways)
 show.table("sectors", ratios)
-least, most = ratios["estimate"].agg(["min", "max"])
-clear = so_many((ratios["low"] > 1).sum(), len(ratios), "way")
+least, most = ratios["estimate"].iloc[1:].agg(["min", "max"])
+ratio = ratios.pick("Stated prices")
 claim = (
-    f"With sectors as unlike as its categories, money matters {least:.2f} to {most:.2f} times as "
-    f"long as in one sector. That is clearly longer in {clear} that we measure it."
+    f"With sectors as unlike as its categories, money matters {stated(ratio)} times as long as in "
+    f"one sector. Other ways of measuring give {least:.2f} to {most:.2f}."
 )
-show.answer(claim, {"Effect of money, many sectors over one": ratios.pick("Stated prices")})
+show.answer(claim, {"Effect of money, many sectors over one": ratio})
 show.keep(on_sectors=claim)
 
 # %%

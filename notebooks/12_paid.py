@@ -8,7 +8,7 @@ import pandas as pd
 
 import stickiness as st
 from stickiness.paper import journey
-from stickiness.report import show, stated, verdict
+from stickiness.report import number, show, stated, verdict
 
 show.setup()
 
@@ -31,6 +31,11 @@ anonymise = False
 # them, and it found a store below that week's mean. We weight each purchase by its value at $P$, so
 # the parts add up exactly. A product is compared only with itself: a move to a brand that is always
 # cheaper is no saving here. The intervals leave out households and quarters.
+#
+# The parts are accounts, and do not prove that anybody switched. A household that stocks up on each
+# of two brands in its own sale has some of that counted under *brands*. And *stores* holds any gap
+# from the week's mean, such as a store that is always cheap, a coupon, or a discount for buying
+# several.
 
 # %% [markdown] tags=["lesson"]
 # A household buys two juices equally. This week one is 30% below its mean price and the other is at
@@ -47,11 +52,11 @@ with show.if_possible("That takes purchase lines of products that are bought in 
     where = "Complete Journey" if trips is None else "these purchases"
     show.answer(
         f"In {where}, prices paid differ from the mean posted price by "
-        f"{stated(gap)}: {stated(timing)} from timing, {stated(brands)} from switching brands, and "
-        f"{stated(shops)} from switching stores.",
+        f"{stated(gap)}. We count {number(timing)} to when households buy, {number(brands)} to "
+        f"which brand, and {number(shops)} to where and on what terms.",
         {"Prices paid less posted": gap},
     )
-    show.keep(paid_gap=gap, paid_stores=shops)
+    show.keep(paid_gap=gap)
 
 # %% [markdown]
 # We see a price only when someone pays it. A product's dear weeks are the likeliest to be missing,

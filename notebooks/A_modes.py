@@ -55,7 +55,8 @@ lead, other = (default, thesis) if rules == "default" else (thesis, default)
 # The thesis begins by describing each series as a whole, with the measures of @sec-data.
 
 # %%
-spread = origins.distributions(st.facts.series_summary(default.prices))
+sample = st.panel.select_series(panel, **selecting)
+spread = origins.distributions(st.facts.series_summary(sample))
 show.figure("series", spread, thesis=spread.about.details["thesis"])
 
 # %% [markdown]

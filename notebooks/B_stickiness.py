@@ -164,7 +164,7 @@ with show.if_possible():
     outcome = compare(less.estimate, more.estimate, "holds", "is reversed", "is a tie")
     show.text(
         f"The thesis finds that reference prices vary less than mean prices. That {outcome} here "
-        f"{examples.under(lead)}, if we count series and set the medians aside. It need not hold: "
+        f"{examples.under(lead)}, by a count of series. It need not hold: "
         "when sale prices stay put while the regular price moves, the mean moves by less than the "
         "reference price does."
     )

@@ -131,7 +131,7 @@ show.text(
 # The thesis does not give its penalty $\gamma$, so it would be unfair to judge it at a value of
 # ours. We try five from 0.05 to 1, and show the one that most often gets the number of periods
 # right. The default rules are not tuned here, but they were designed against cases like the first
-# five. @sec-regular tries them on simulators of another kind.
+# five. @sec-scoreboards tries them on simulators of another kind.
 
 # %% tags=["lesson"]
 scores = recovery.recovery(size // 5, seed, thesis.settings)
@@ -197,7 +197,7 @@ show.answer(
 # rule would not, so its own code may have differed from our reading.
 #
 # We keep the thesis's periods and form the clusters twice more: from the filled rates alone, with
-# every measured rate set to zero, and from rates measured in every period, with no fill.
+# every measured rate set to zero, and from rates measured in every period by the default rules.
 # *Agreement* with the thesis's clusters is the adjusted Rand index, 1 if they are the same and 0 if
 # no more alike than chance. *Separation* is the share of variance between the two clusters. Cutting
 # a single normal distribution in two gives $2 / \pi \approx 0.64$, so only a value well above that
@@ -239,5 +239,5 @@ with show.if_possible():
         f"them. At the closest parameters, the price changes in {number(changes.pick('stickier'))} "
         f"of {changes.about.unit}s in the stickier cluster, and {number(changes.pick('looser'))} "
         f"in the looser, a gap of {stated(gap)}. "
-        + verdict(gap, "So they carry some signal.", "It is the wrong way.", "It could be chance.")
+        + verdict(gap, "So they may carry a signal.", "It is the wrong way.", "It could be chance.")
     )

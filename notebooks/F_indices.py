@@ -8,7 +8,7 @@ import pandas as pd
 
 import stickiness as st
 from stickiness.paper import indices
-from stickiness.report import number, show
+from stickiness.report import count, number, show
 
 show.setup()
 
@@ -87,7 +87,7 @@ laspeyres = st.price_index(steady, "laspeyres", chained=True)["index"].iloc[-1] 
 show.text(f"It ends at {laspeyres:.2f}: the cut has an ordinary weight, and the rise the sale's.")
 
 # %% [markdown]
-# That error is *chain drift*. The *GEKS* index avoids it: it compares two times through every
+# Such an error is *chain drift*. The *GEKS* index avoids it: it compares two times through every
 # possible middle time, and takes the geometric mean [@ivancic2011]. Each new time then revises all
 # the earlier values. So statistical offices compute GEKS on a *rolling window*, and splice each
 # window onto the last. Ours is thirteen months, or a third of the span if that is less.
@@ -98,9 +98,12 @@ with show.if_possible("These data cannot say."):
     show.figure("indices", compared, thesis="3.5")
     chain, *_, free = compared.iloc[-1]
     drift = abs(chain / free - 1)
+    span = min(st.panel.calendar_of(panel).steps(13), len(compared) // 2)
+    trend = compared.iloc[-span:, -1].mean() / compared.iloc[:span, -1].mean() - 1
     show.text(
-        f"By GEKS, prices end {abs(free - 1):.1%} {'above' if free > 1 else 'below'} where they "
-        f"began. The chained index ends {drift:.0%} away from that, so "
+        f"By GEKS, prices moved by {number(trend, '+.0%')} from the first "
+        f"{count(span, compared.about.unit)} to the last. The chained index ends {drift:.0%} away "
+        "from it, so "
         + ("chaining misleads here." if drift > 0.05 else "chain drift is small here.")
     )
     show.answer(

@@ -25,7 +25,8 @@ quick = False
 # noise and gaps are added. None of this is the joint model's own process (@sec-regular).
 #
 # A week is wrong if the regular price is off by more than 2%. Each filter gets the window, or other
-# setting, that does best on the very data that score it. The joint model gets no tuning.
+# setting, that does best on the very data that score it. The joint model gets no tuning here, but
+# we designed it on other draws from this simulator.
 
 # %% tags=["slow"]
 board = scoreboard.by_kind_of_sale(10 if quick else 100, seed)

@@ -1,12 +1,12 @@
 # %% [markdown]
 # # More on shoppers {#sec-shoppers}
 #
-# **What lies behind the model of store choice, and what do households' traits do in it?**
+# **What lies behind the model of store choice, and can it learn a shape?**
 
 # %%
 import stickiness as st
 from stickiness.paper import shoppers, shopping
-from stickiness.report import count, literal, number, show, stated
+from stickiness.report import literal, number, show, stated
 
 show.setup()
 
@@ -117,7 +117,7 @@ show.figure("claw", claws)
 show.text(f"{words} The claw has six components, which the number of classes does not estimate.")
 peaks = len(shopping.peaks(claws.iloc[:, 1]))
 show.answer(
-    f"The mixture finds {count(peaks, 'peak')} in a density that has five.",
+    f"Tried on a density with 5 peaks, the mixture behind flexible tastes finds {peaks}.",
     {"Peaks found in the claw density": peaks},
 )
 

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # More on price setting {#sec-habits}
 #
-# **What habits do sellers have, and which theory do their prices resemble?**
+# **What habits do sellers have in setting prices?**
 
 # %%
 import stickiness as st
@@ -149,8 +149,9 @@ show.text(
 # sticky.
 #
 # A theory is *excluded* if the data's kurtosis, or their hazard's slope, is clearly more than a
-# tenth away from its own: by the whole 95% interval of their ratio. We name a theory only if it
-# alone is left, so imprecise data name none. The gap from other stores is shown but not tested,
+# tenth away from its own: by the whole 95% interval of their ratio, which we build from the lower
+# arms of theirs, since a copy misses rare changes as often as the data do. We name a theory only if
+# it alone is left, so imprecise data name none. The gap from other stores is shown but not tested,
 # since it also depends on how alike their shocks are, which we cannot see. The verdict is that
 # of one method and one draw of the copies, and the marks move with the method (@fig-robustness). So
 # it is no finding of ours. Try another `regular_method` and `seed`.

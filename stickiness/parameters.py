@@ -185,7 +185,7 @@ type Every = Annotated[
 type FactDraws = Annotated[int, alone(500, ge=20, le=100_000)]
 """No effect. Parameter files may still name it."""
 type MoneyShock = Annotated[float, alone(0.01, ge=0.001, le=0.5)]
-"""The permanent rise in money, in log points."""
+"""The permanent rise in money, in logs."""
 
 # Reading trips
 

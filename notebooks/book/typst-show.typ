@@ -39,6 +39,8 @@
     block(above: 1.8em, sticky: true, text(17pt, it))
   }
 }
+// A chapter's question stays with its answer.
+#show par: it => if it.body.func() == strong { block(sticky: true, it) } else { it }
 // Only a long table may break across pages.
 #show figure: set block(above: 1.5em, below: 1.5em, breakable: true)
 #show figure: it => context block(breakable: measure(it.body, width: 16cm).height > 14cm, it)

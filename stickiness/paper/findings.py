@@ -14,8 +14,8 @@ CLOSE = 1.25  # a level is firm if no method, product or span moves it by more t
 LEVELS = {
     "duration": "A regular price lasts {} {unit}s",
     "kurtosis": "Kurtosis, or how unequal the sizes of regular changes are, is {}",
-    "money": "In an economy that priced like this, a change in the money supply would move output "
-    "for {} {unit}s",
+    "money": "In an economy that priced like this, the effect of money on output would add up to "
+    "{} {unit}s at full strength",
 }
 # A claim, and the word that completes it below the value of no effect, or above it.
 DIRECTIONS = {
@@ -32,7 +32,7 @@ MEASURES = {
     "pass_through": "In the long run, the regular price takes up {} of a lasting change in cost",
 }
 VERDICTS = {
-    "firm": "Holds throughout",
+    "firm": "Firm",
     "leans": "Same sign throughout",
     "range": "A range only",
     "contested": "The method decides",
@@ -60,9 +60,8 @@ class Finding:
 
     @property
     def estimates(self) -> pd.Series:
-        """Every method's, and the lead's without its most influential product and span."""
-        left_out = self.rows.iloc[0][["without_product", "without_span"]].astype(float)
-        return pd.concat([self.rows["estimate"], left_out]).dropna()
+        """Every method's: of all the data, and without its most influential product and span."""
+        return self.rows[["estimate", "without_product", "without_span"]].melt()["value"].dropna()
 
     @property
     def null(self) -> Any:
@@ -118,7 +117,7 @@ def _level(found: Finding) -> str:
     if found.verdict == "firm":
         return f"{found.worded(LEVELS[found.name], f'about {number(found.lead)}')}."
     least, most = (number(x, found.lead.spec) for x in found.estimates.agg(["min", "max"]))
-    ours = found.worded(LEVELS[found.name], number(found.lead))
+    ours = found.worded(LEVELS[found.name], stated(found.lead))
     others = f" by our method. Other methods and samples give {least} to {most}"
     return f"{ours}{others if least != most else ''}."
 
@@ -184,10 +183,10 @@ def overview(table: Result) -> str:
         return "These data give no intervals, so we can test no finding."
     ways = len(table.index.unique("method"))
     firm = verdicts.count("firm")
-    held = f"{so_many(firm, len(verdicts), 'finding').capitalize()} hold{'s' * (firm == 1)}"
     return (
-        f"We measure each finding in {ways} ways, and leave out each product and span of time. "
-        f"{held if firm else 'Not one holds'} throughout."
+        f"We remove sales in {ways} ways, and leave out each product and span of time. "
+        f"{so_many(firm, len(verdicts), 'measure').capitalize()} {'are' if firm > 1 else 'is'} "
+        "firm throughout."
     )
 
 
@@ -202,7 +201,7 @@ def summary(table: Result) -> Result:
     rows = {}
     for name in table.index.unique("finding"):
         found = Finding(table, name)
-        first, estimates = found.rows.iloc[0], found.rows["estimate"]
+        first, estimates = found.rows.iloc[0], found.estimates
         rows[name] = {
             **first[["estimate", "low", "high"]],
             "least": estimates.min(),
@@ -221,8 +220,8 @@ def summary(table: Result) -> Result:
     return described(
         pd.DataFrame.from_dict(rows, "index").rename_axis("finding"),
         table,
-        "The findings: the least and the most that a method gives, and our estimate without "
-        "the product or the span of time that moves it most. With sales left in, the duration is "
-        f"{stated(table.about.details['posted'])}.",
+        "The findings. Ours is also given without the product, or the span of time, that moves it "
+        "most. The least and the most are over all methods, with and without theirs. With sales "
+        f"left in, the duration is {stated(table.about.details['posted'])}.",
         {**table.about.labels, **labels},
     )

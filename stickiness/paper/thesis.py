@@ -34,8 +34,8 @@ LABELS: Labels = {
     "a_year": ("Periods of a year or more", ".1%"),
     "steadier": ("Reference price varies less than the mean, where they differ", ".1%"),
     "above_six": ("Series with an entropy norm above 6", ".1%"),
-    "modes": "Modes in each",
-    "labelled": ("Their prices at one", ".1%"),
+    "modes": "Modes, where there are any",
+    "labelled": ("Prices at a mode, there", ".1%"),
     "separation": ("Separation", ".2f"),
     "agreement": ("Agreement", ".2f"),
 }

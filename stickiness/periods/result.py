@@ -19,7 +19,7 @@ from stickiness.sums.bins import histograms
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-SCALES = {"default": "log points", "thesis": "z-scores"}  # of a variation, under each set of rules
+SCALES = {"default": "logs", "thesis": "z-scores"}  # of a variation, under each set of rules
 VARIATIONS = {"mean_variation": "Mean price", "reference_variation": "Reference price"}
 VARIATIONS |= {f"variation_{order}": f"Mode {order}" for order in (2, 3, 4)}
 COLUMNS = {  # of `series` and `periods`

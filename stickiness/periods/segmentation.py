@@ -7,7 +7,7 @@ from stickiness.periods.exact import capped_edges, penalised_edges
 from stickiness.periods.statistics import jitter, median, ranked, runs, smallest_coin
 from stickiness.threads import kernel
 
-SHALLOWEST_SALE = 0.03  # in log points; more where prices are noisy or only a few coins
+SHALLOWEST_SALE = 0.03  # in logs; more where prices are noisy or only a few coins
 SALE_STEPS = 8  # a series' sales are learned from dips under this many steps, even in monthly data
 LEAST_PENALTY = 1e-6  # so that a clean step of a twentieth of one per cent is still found
 

@@ -1,5 +1,6 @@
 """Everyday figures. Each draws any result of its shape, and `bars` and `lines` any frame."""
 
+import textwrap
 from collections.abc import Sequence
 from itertools import cycle
 from typing import Any
@@ -82,7 +83,7 @@ def histograms(result: Result) -> Figure:
         if measure in about.details.get("marks", {}):
             ax.axvline(about.details["marks"][measure], color=INK, linestyle="--", linewidth=1)
         ax.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
-        ax.set_xlabel(about.label(measure))
+        ax.set_xlabel(textwrap.fill(about.label(measure), 80 // min(len(measures), 4)))
     figure.supylabel(about.details.get("axis", "Count"), fontsize="medium")
     shared_legend(figure)
     return figure

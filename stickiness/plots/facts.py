@@ -75,6 +75,7 @@ def groups(result: Result) -> Figure:
     panels = {title: rows.droplevel(sides) for title, rows in _parts(result, sides).items()}
     names = [*panels.values()][-1].nlargest(MOST_GROUPS, "pairs").sort_values("frequency").index
     figure, axes = grid(len(panels), len(panels), 0.3 + 0.17 * len(names), sharey=True)
+    figure.set_layout_engine("constrained", wspace=0.08)  # or the panels' ticks would touch
     for ax, (title, rows) in zip(axes, panels.items(), strict=True):
         shown, places = band(rows.reindex(names), "frequency"), range(len(names))
         ax.hlines(places, shown["low"], shown["high"], color=BLUE)

@@ -48,7 +48,8 @@ def lead_method(panel: pd.DataFrame) -> Lead:
     )
     if lower >= LEAST_LOWER and caught >= LEAST_CAUGHT:
         return Lead("labelled", f"The sale flags are reliable: {evidence}")
-    return Lead("model", f"The sale flags are not reliable enough to lead: {evidence}")
+    needed = f"We ask for {LEAST_LOWER:.0%} and {LEAST_CAUGHT:.0%}."
+    return Lead("model", f"The sale flags are not reliable enough to lead: {evidence} {needed}")
 
 
 def as_labelled(index: SeriesIndex, price: np.ndarray) -> tuple[SeriesIndex, np.ndarray]:

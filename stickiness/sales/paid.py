@@ -23,8 +23,8 @@ LABELS: Labels = {
     "all": "All",
     "gap": ("Paid less posted", ".1%"),
     "timing": ("Timing", ".1%"),
-    "brands": ("Switching brands", ".1%"),
-    "stores": ("Switching stores", ".1%"),
+    "brands": ("Brands", ".1%"),
+    "stores": ("Stores", ".1%"),
 }
 
 
@@ -44,6 +44,9 @@ def paid_and_posted(
 
     and lines are weighted by quantity × P. A product is compared only with itself, so a move to a
     brand that is always cheaper is no saving here. Without a `category` there is no `brands`.
+
+    The parts are accounts, and no proof of switching: `stores` also holds a store that is always
+    cheap, coupons and multi-buys, and `brands` some stocking up.
 
     `lines` has household, date, store, product, quantity and the amount paid. `by` names any other
     columns, such as income. A price is seen only when someone buys, so a product counts only in

@@ -53,13 +53,14 @@ def table_of(finding, rows, without):
     ("finding", "rows", "without", "words"),
     [
         ("duration", [(20, 18, 22), (22, 20, 24)], 19, "lasts about 20.0 weeks."),
-        ("duration", [(20, 18, 22), (40, 30, 50)], 19, "20.0 weeks by our .* 19.0 to 40.0"),
-        ("money", [(19, 9, 90), (18, 9, 80)], 10, "19.0 weeks by our .* 10.0 to 19.0"),
+        ("duration", [(20, 18, 22), (40, 30, 50)], 19, r"20.0 \(18.0 to 22.0\) .* 19.0 to 40.0"),
+        ("money", [(19, 9, 90), (18, 9, 80)], 10, r"19.0 \(9.0 to 90.0\) .* 10.0 to 19.0"),
         ("trend", [(2, 1.5, 3), (1.5, 1.1, 2)], 1.8, "more often.$"),
         ("trend", [(2, 1.5, 3), (1.5, 0.9, 2)], 1.8, "clear under only 1 of the 2"),
         ("trend", [(2, 1.5, 3), (0.9, 0.5, 2)], 1.8, "cannot tell"),
         ("trend", [(2, 1.5, 3), (0.7, 0.5, 0.9)], 1.8, "removing sales decides"),
         ("trend", [(2, 1.5, 3), (1.5, 1.1, 2)], 0.9, "cannot tell"),
+        ("trend", [(2, 1.5, 3), (1.5, 0.9, 2)], [1.8, 0.9], "cannot tell"),
         ("trend", [(0.5, np.nan, np.nan), (0.5, np.nan, np.nan)], 0.5, "cannot tell"),
     ],
 )

@@ -100,4 +100,4 @@ def price_note(panel: pd.DataFrame, column: str, averaged: bool = False) -> str:
         return "Posted prices, with sales left in."
     if column == "stated_regular":
         return "Regular prices as the seller states them."
-    return f"Prices: the column {column}."
+    return f"“{column}” is a further column of prices."
