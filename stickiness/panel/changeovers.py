@@ -12,8 +12,8 @@ from stickiness.panel.pooling import tidy
 from stickiness.panel.series import SeriesIndex
 
 LARGE = np.log(1.4)  # beyond any change of VAT
-HUGE = np.log(3.5)  # beyond any promotion
-DISCOUNTED = np.array([*np.arange(0.3, 0.71, 0.05), 1 / 3, 2 / 3])  # what promotions leave to pay
+HUGE = np.log(5.5)  # beyond any promotion
+DISCOUNTED = np.array([*np.arange(0.2, 0.71, 0.05), 1 / 3, 2 / 3])  # what promotions leave to pay
 ROUNDING = 0.02  # of a converted price, in logs
 
 

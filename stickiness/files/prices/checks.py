@@ -44,6 +44,12 @@ def check_losses(dated: Dated) -> None:
     if (max_loss := dated.settings.max_loss) == 1:
         return
     stores = counts["store"].str.strip().str.replace(chr(31), BETWEEN)
+    unnamed, named = (counts["rows"][x].sum() for x in (stores == "", stores > ""))
+    if unnamed > 4 * named > 0:
+        raise InputError(
+            f"{dated.label} names the store in only {named:,} of its {named + unnamed:,} rows. "
+            "Fill it in on the others."
+        )
     counts = counts.assign(store=stores.mask(stores.str.fullmatch(f"{TOTAL}:?|")))
     counts = counts[~counts["fault"].isin([sums.SUSPECT, UNSOLD])]
     for source, noun in ("file", ""), ("store", "store "):
@@ -81,8 +87,8 @@ def check_panel(panel: pd.DataFrame, dated: Dated) -> list[Changeover]:
         where = "" if store is None else f" of store {store!r}"
         raise InputError(
             f"{dated.label}: all prices{where} are multiplied by {factor:.4g} in the "
-            f"{index.calendar.noun} of {str(time)[:10]}, as by a new currency or unit. Set "
-            "jumps=convert to put earlier prices in the later one. (If it is real: jumps=keep.)"
+            f"{index.calendar.noun} of {str(time)[:10]}. If that is a new currency or unit, set "
+            "jumps=convert to put earlier prices in the later one. If it is real, set jumps=keep."
         )
     pairs = pairs[~pairs["time"].isin([each.time for each in jumps])]
     if settings.jumps != "keep" and (pairs["move"][pairs["remeasured"]].abs() > 0.15).mean() > 0.5:
@@ -112,7 +118,10 @@ def _causes(rows: pd.Series) -> str:
 def _loss(cause: str, rows: pd.Series, dated: Dated) -> InputError:
     remedy = "Fill them in, or name other columns. If the loss is right, set max_loss=1"
     if rows.drop(VALID, errors="ignore").idxmax() == UNNAMED and "name" in dated.columns:
-        remedy = f"Tell products by name, with {command({'product': dated.columns['name']})}"
+        codes = "count(DISTINCT ltrim(nullif(trim(product), ''), '0'))"
+        shared = f"SELECT name FROM dated GROUP BY 1 HAVING {codes} > 1 OR name IS NULL"
+        if fetch(dated.db, shared).empty:
+            remedy = f"Tell products by name, with {command({'product': dated.columns['name']})}"
     return InputError(f"{cause} ({_causes(rows)}). {remedy}.")
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from stickiness.errors import InputError
 from stickiness.files.prices import sums
 from stickiness.files.prices.dated import Dated
-from stickiness.files.prices.plan import Plan
+from stickiness.files.prices.plan import TWO_CURRENCIES, Plan
 from stickiness.files.prices.roles import FILE, undated
 from stickiness.files.prices.suggest import command, longer_keys, telling_apart
 from stickiness.files.prices.sums import VALID
@@ -97,7 +97,7 @@ def _recurs(rows: pd.DataFrame, values: pd.Series) -> bool:
 
 def remeasured(names: list[str], dated: Dated) -> InputError:
     if not names:
-        return InputError(f"{dated.label} has a series in two currencies. Convert them to one.")
+        return InputError(f"{dated.label} {TWO_CURRENCIES}")
     keys = {"product": ",".join([*dated.columns["product"], *names])}
     otherwise = f" If it does not matter, set ignore={','.join(names)}."
     return _several(names, "changes within a series, and its price with it", keys, dated, otherwise)

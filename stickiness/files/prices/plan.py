@@ -12,18 +12,20 @@ from stickiness.files.sql import quoted
 from stickiness.files.tables.dates import CLOCK, DATE, MONTH
 from stickiness.files.tables.headers import FIELD, NoHeader, counted_by, listing, plain, position
 from stickiness.files.tables.spellings import CURRENCY, NO, YES, kind_of, mostly
-from stickiness.files.tables.table import Table
+from stickiness.files.tables.table import TOP, Table
 from stickiness.parameters import Parameters
 
 COARSER = ["year", "month", "week"]  # in the order in which a stamp holds them
 AMOUNT = rf"(?-i:\PL*{CURRENCY})?\PL*(?:e\PL+)?"  # with no word but a currency, unlike 500 g
+MOST_SIZES = 4  # of one product. A column with more, such as `packs_sold`, is no size
+TWO_CURRENCIES = "has a series in two currencies. Convert them to one."
 # The values that a column must hold to take a role by its name alone.
 FORMS = dict.fromkeys(["quantity", "cost", "stated_regular"], AMOUNT) | dict.fromkeys(KEYS, ".+")
-FORMS |= {"day": r".*\d.*", "sale": "|".join([r"[\d.,]+|[a-z]", *YES, *NO])}
+FORMS |= {"day": r".*\d.*", "sale": "|".join([r"\d\d?([.,]0+)?|0?[.,]\d+|[a-z]", *YES, *NO])}
 
 
 class UnnamedPrices(NoHeader):
-    """A table's values show products, dates and prices, but its header does not name them all."""
+    """A table has products and dates, and may have prices, but its header does not say it all."""
 
 
 class Plan(Roles):
@@ -32,7 +34,7 @@ class Plan(Roles):
         try:
             unfit = _unfit(Roles(table.header, table.label, settings), top)
             super().__init__(table.header, table.label, settings, unfit)
-            self._require(top, settings)
+            self._require(top, settings, unfit)
             self.clock = self._join_time(top)  # what whole numbers count, if their column says
         except InputError as fault:
             raise type(fault)(f"{table.label}: {fault}") from None
@@ -44,9 +46,10 @@ class Plan(Roles):
             for name in ["quantity", "revenue"] if "price" in formulas else []:
                 formulas.pop(name, None)
         self.columns = {role: self.sources(role) for role in formulas if role in SPELLINGS}
-        self.till = "quantity" in formulas and ("revenue" in formulas or bool(timed))
-        units = top[header.index("calendar")].dropna() if {"time", "calendar"} <= {*header} else []
-        self.unit = min(units) if len({*units}) == 1 else None  # if it was once a panel
+        sizes = (top[i] for i in self.positions("quantity") if not mostly(top[i], r"1(\.0+)?"))
+        is_till = timed and not any(self._per_product(top, x) == 1 for x in sizes)  # or a pack's
+        self.till = "quantity" in formulas and ("revenue" in formulas or bool(is_till))
+        self.unit = _stated_unit(table)  # if it was once a panel
         self.is_empty = top.empty
         # Whether its form gives it a row for a product that is not on sale.
         self.has_blanks = is_wide or is_log or bool(self.layout.signature)
@@ -55,7 +58,7 @@ class Plan(Roles):
             numbers = self.positions("price", "revenue", "quantity")
             formulas["unreadable"] = " OR ".join(f"isinf({{{i}:number}})" for i in numbers) or "0"
 
-    def _require(self, top: pd.DataFrame, settings: Parameters) -> None:
+    def _require(self, top: pd.DataFrame, settings: Parameters, unfit: list[int]) -> None:
         """Refuse a table that lacks a role, with the settings that its values suggest."""
         # Beside a column of dates, the date in a file's name may only be that of the export.
         times = (counted_by(name) or mostly(top[i], DATE) for i, name in enumerate(self.header))
@@ -66,10 +69,14 @@ class Plan(Roles):
         wanted = " or ".join(missing).replace("price", "price (or revenue with quantity)")
         cause = f"found no column for {wanted} among {listing(self.header)}."
         if len(top) and (found := suggest.completion(self, top)) is not None:
-            remedy = suggest.command({**settings.columns, **found})
+            mended = settings.model_copy(update={"columns": {**settings.columns, **found}})
+            offer = suggest.sale_price(Roles(self.header, self.label, mended, unfit), top)
+            remedy = suggest.command(mended.columns | offer)
             raise UnnamedPrices(f"{cause} Its values suggest {remedy}.")
         flags = " ".join(f"--column {name}=NAME" for name in missing)
-        raise NoHeader(f"{cause} Add {flags} (in Python, columns=).")
+        raise (UnnamedPrices if missing == ["price"] else NoHeader)(
+            f"{cause} Add {flags} (in Python, columns=)."
+        )
 
     def _join_time(self, top: pd.DataFrame) -> str:
         """Leave one formula, `time`, in the place of its parts, and say what its numbers count.
@@ -124,9 +131,20 @@ class Plan(Roles):
         self.spare = {header[i]: i for i in spare + [i for i in unused if i in self.unread]}
         # What a price is measured in is carried along, so that a change of it can be checked.
         prices = self.positions("price", "revenue")[-1:]
-        parts = [f"{{{i}:currency}}" for i in prices if top[i].str.contains(r"[^\d.,e+-]").any()]
-        if parts := parts + [f"{{{i}:text}}" for i in free if SIZE.search(plain(header[i]))]:
+        signed = [i for i in prices if top[i].str.contains(r"[^\d.,e+-]").any()]
+        sizes = [i for i in free if SIZE.search(plain(header[i]))]
+        sizes = [i for i in sizes if not self._per_product(top, top[i]) > MOST_SIZES]
+        if parts := [f"{{{i}:currency}}" for i in signed] + [f"{{{i}:text}}" for i in sizes]:
             self.formulas["measure"] = f"nullif(concat_ws(' ', {', '.join(parts)}), '')"
+        cell = [top[i] for i in self.positions(*KEYS, "time") + list(self.spare.values())]
+        for signs in (top[i].str.replace(r"\P{Sc}", "", regex=True) for i in signed if cell):
+            if signs[signs > ""].groupby(cell).nunique().max() > 1:
+                raise InputError(f"{self.label} {TWO_CURRENCIES}")
+
+    def _per_product(self, top: pd.DataFrame, values: pd.Series) -> float:
+        """How many different values a product has, on average."""
+        products = [top[i] for i in self.positions("product")] or pd.Series(0, top.index)
+        return values.groupby(products).nunique().mean()
 
 
 def lengthened(table: Table, settings: Parameters) -> Table:
@@ -137,6 +155,7 @@ def lengthened(table: Table, settings: Parameters) -> Table:
         usual = [x for role in [*TIMES, "store", "chain"] for x in SPELLINGS[role].split()]
         others = {"", *map(plain, [*named, *usual, *settings.ignore, *settings.keep])}
         heads, wide = ACROSS, [i for i, name in enumerate(header) if plain(name) not in others]
+        wide = [i for i in wide if suggest.could_be_prices(table.top[i])] or wide
     else:
         date = f"{DATE_IN_NAME}(?: 00:00:00)?|{YEAR}"
         heads, wide = "date", [i for i, name in enumerate(header) if re.fullmatch(date, name)]
@@ -155,6 +174,18 @@ def lengthened(table: Table, settings: Parameters) -> Table:
     return Table(table.db, table.label, long_header, rows, table.delimiter)
 
 
+def _stated_unit(table: Table) -> str | None:
+    if not {"time", "calendar"} <= set(table.header):
+        return None
+    column = {"unit": f"{{{table.header.index('calendar')}:text}}"}  # in Stata, a code's label
+
+    def distinct(rows: str) -> list[tuple[str]]:
+        return table.db.sql(f"SELECT DISTINCT unit FROM (FROM {rows} LIMIT {TOP})").fetchall()
+
+    units = [unit.strip() for (unit,) in table.scan(column, distinct, "point", "") if unit]
+    return units[0] if len(units) == 1 else None
+
+
 def _top(table: Table, settings: Parameters) -> pd.DataFrame:
     try:
         return table.top
@@ -170,7 +201,8 @@ def _unfit(roles: Roles, top: pd.DataFrame) -> list[int]:
     for role, form in FORMS.items() if len(top) else []:
         may_be_blank = role in ("cost", "stated_regular", "sale")
         columns = [i for i in roles.positions(role) if top[i].count() or not may_be_blank]
-        found += [i for i in columns if not mostly(top[i], form)]
+        values = {i: top[i].drop_duplicates() if role == "sale" else top[i] for i in columns}
+        found += [i for i in columns if not mostly(values[i], form)]
     return found
 
 

@@ -87,6 +87,8 @@ def _own_grid(dates: Dates, dated: Dated) -> Grid:
     if dated.is_log:  # each change must keep its date
         return own if own.punctual == 1 and calendar.unit in DAYS | MONTHS else Grid(DAILY)
     _refuse_log(dated, own)
+    if dated.plan.clock == "week" and dated.used.index.str.contains("#").all():
+        _refuse_calendar_years(dated)
     if dated.settings.frequency != "auto" or dated.plan.unit:
         return own
     if own.crowded > MOST_STRAYS:
@@ -119,6 +121,19 @@ def _refuse_log(dated: Dated, own: Grid | None) -> None:
             f"{dated.label} looks like a log of changes: {1 - repeats.mean():.0%} of its rows "
             "change the price, and they come at no steady, usual step. Set observed=changes to "
             "carry each price forward, or observed=all if these are all the prices seen."
+        )
+
+
+def _refuse_calendar_years(dated: Dated) -> None:
+    """A calendar year beside an ISO week puts the new year's week at the wrong end of its year."""
+    rows = dated.seen.groupby("day")["rows"].mean()
+    days = rows.index.to_series()
+    nearest = np.fmin(days.diff().dt.days, -days.diff(-1).dt.days)
+    odd = days[((rows > 1.5) & (rows.median() == 1)) | (nearest > 5 * nearest.median())]
+    if len(odd) and odd.dt.isocalendar()["week"].isin([1, 52, 53]).all():
+        raise InputError(
+            f"{dated.label}: the week of {odd.min():%Y-%m-%d} comes twice or stands alone, as when "
+            "a calendar year is beside an ISO week. Give the week's own year, or a column of dates."
         )
 
 

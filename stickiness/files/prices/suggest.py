@@ -43,8 +43,10 @@ def completion(roles: Roles, top: pd.DataFrame) -> dict[str, str] | None:
         when = list(times.values())
         free = free.drop(columns=when)
     numbers = free.apply(as_numbers).dropna(axis=1, thresh=len(free) // 2 + 1)
-    is_grid = when and numbers.shape == free.shape and free.shape[1] > 1
-    if is_grid and {"product", "price"} <= set(missing) and not top.duplicated(when).any():
+    numbers = numbers[[i for i in numbers if could_be_prices(free[i])]]
+    has_price = sum(bool(PRICE.search(plain(names[i]))) for i in numbers) == 1
+    is_once = when and not top.duplicated(when + roles.positions("store")).any()
+    if numbers.shape[1] > 1 and is_once and not has_price and {"product", "price"} <= set(missing):
         return found | {"product": ACROSS}
     money = {x: at[0] for x in ("price", "revenue", "quantity") if (at := roles.positions(x))}
     if "price" in missing:
@@ -58,6 +60,20 @@ def completion(roles: Roles, top: pd.DataFrame) -> dict[str, str] | None:
     price = amounts["price"] if "price" in money else amounts["revenue"] / amounts["quantity"]
     day = top.groupby(when).ngroup() if when else 0
     return found | _keys(roles, top, free, pd.DataFrame({"price": price.round(6), "day": day}))
+
+
+def could_be_prices(values: pd.Series) -> bool:
+    """Whether a column holds numbers, and does not merely count the rows."""
+    numbers = as_numbers(values)
+    is_counter = len(numbers) > 9 and numbers.iloc[0] in (0, 1) and (numbers.diff()[1:] == 1).all()
+    return not is_counter and 2 * numbers.count() >= values.count()
+
+
+def sale_price(roles: Roles, top: pd.DataFrame) -> dict[str, str]:
+    """The setting for an unused column that is named like a sale, and holds its prices."""
+    unused = [i for i in top if i not in roles.positions() and SALE.search(plain(roles.header[i]))]
+    offers = [name for name, x in other_prices(roles, top, unused).items() if "sale_price=" in x]
+    return {"sale_price": offers[0]} if len(offers) == 1 else {}
 
 
 def other_prices(roles: Roles, top: pd.DataFrame, unused: list[int]) -> dict[str, str]:
@@ -82,7 +98,7 @@ def other_prices(roles: Roles, top: pd.DataFrame, unused: list[int]) -> dict[str
             continue
         elif (ratio >= 1).mean() > 0.98 and (ratio > 1).sum() < 0.9 * price.count():
             role = "stated_regular"
-        elif (ratio <= 1).mean() > 0.98 and len(ratio) < 0.9 * price.count():
+        elif (ratio <= 1).mean() > 0.98 and (ratio < 1).sum() < 0.9 * price.count():
             role = "sale_price"
         else:  # such as last week's price, or the same in another currency
             role = ""
@@ -180,8 +196,10 @@ def _money(numbers: pd.DataFrame, units: pd.DataFrame, names: list[str]) -> dict
     both = numbers.join(units)
     for revenue, quantity in permutations(both, 2):
         each = (both[revenue] / both[quantity]).round(2)
-        fewest = both[revenue].nunique() / 2
-        divides = each.median() > 0.1 and each.nunique() < fewest
+        is_exact = (each * both[quantity] - both[revenue]).abs() < 0.011  # to the cent
+        is_whole = (is_exact & (both[quantity] % 1 == 0)).mean() > 0.5
+        repeats = each.nunique() < both[revenue].nunique() / 2
+        divides = repeats and is_whole and each.median() > 0.1
         if divides and revenue in numbers and not set(named) - {revenue}:
             return {"revenue": revenue, "quantity": quantity}
     likely = named or [i for i in numbers if (numbers[i] % 1 > 0).any()] or list(numbers)

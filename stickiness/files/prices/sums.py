@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from stickiness.errors import InputError, unknown
+from stickiness.errors import InputError, notice, unknown
 from stickiness.files.prices.layouts import KEYS, SPELLINGS
 from stickiness.files.prices.plan import Plan, UnnamedPrices, lengthened
 from stickiness.files.prices.roles import FILE, Roles, key_parts
@@ -23,6 +23,7 @@ from stickiness.files.tables.table import Table
 from stickiness.panel.columns import DESCRIPTIONS, MONEY, PANEL_COLUMNS
 from stickiness.parameters import Parameters
 
+SUMMARY = 4  # a sheet with so many times fewer rows than another may only sum it up
 HUGE = "1e100"
 SCALE = "1e8"  # sums are in whole numbers of its inverse
 ROUNDER = "6755399441055744e0"  # 1.5 × 2⁵². Doubles this large are whole, and adding is quick
@@ -94,29 +95,34 @@ class Inputs:
     def each_table[T](self, number: int, task: Callable[[Table, Plan], T]) -> list[T]:
         """Do a task on each table of prices in one item. Other sheets and members are notes.
 
-        One that is shaped like a table of prices, and has their values too, is refused.
+        One that has the values of prices is refused, unless it is a far shorter summary.
         """
         item, settings, label = self.items[number], self.settings, ""
         if isinstance(item, Path):  # its name, with its folders if another file has that name too
             alike = [x.parent for x in self.items if isinstance(x, Path) and x.name == item.name]
             label = item.relative_to(os.path.commonpath(alike)).as_posix()
-        results, headers, misfits = [], [], []
+        results, misfits = [], []
+        shapes = []  # the header and the top rows of each table that is read
         with workspace(self.scratch, self.gigabytes) as (db, folder):
             for opened in Opener(db, folder, self._lacks, settings.encoding).tables(item, label):
                 table = lengthened(opened, settings)
                 try:
                     plan = Plan(table, settings, is_wide=table is not opened)
                 except NoHeader as fault:
-                    misfits.append((table.header, fault))
+                    misfits.append((table, fault))
                     continue
-                headers += [] if plan.layout.serves else [table.header]
+                shapes += [] if plan.layout.serves else [(set(table.header), len(table.top))]
                 results.append(task(table, plan))
-        for header, misfit in misfits:
-            like = (len(x) == len(header) or len({*x} & {*header}) > len(x) / 2 for x in headers)
-            if isinstance(misfit, UnnamedPrices) and (any(like) or not results):
+        for table, misfit in (each for each in misfits if isinstance(each[1], UnnamedPrices)):
+            like = (
+                len(names & {*table.header}) > len(names) / 2 or len(table.top) > rows / SUMMARY
+                for names, rows in shapes
+            )
+            if any(like) or not results:
                 raise misfit
+            notice(f"{table.label} is left out: it is short, and its columns have other names.")
         if misfits and not results:
-            raise max(misfits, key=lambda misfit: len(misfit[0]))[1]
+            raise max(misfits, key=lambda misfit: len(misfit[0].header))[1]
         return results
 
     def _lacks(self, header: list[str]) -> int:

@@ -1,5 +1,7 @@
 """Count every cell by its series and its fault, for the list of series and for the ledger."""
 
+from itertools import permutations
+
 from stickiness.errors import InputError
 from stickiness.files.prices.dated import Dated
 from stickiness.files.prices.lookups import UNKNOWN
@@ -10,6 +12,8 @@ from stickiness.files.tables.spellings import TOTAL, code, key
 from stickiness.panel.accounts import Entry
 
 SERIES_PER_GIGABYTE = 1_000_000
+AVERAGES = "average", "national average"
+FEWEST = 10  # prices in a group, below which a product may sell half of it by chance
 MOST_NAMED = 5  # dates in a line of the ledger
 
 
@@ -29,8 +33,9 @@ def tally(dated: Dated, found: Schedule) -> list[Entry]:
                 max(price_max) AS high, sum(price_weight) AS units, sum(price_total) AS money
             FROM timed GROUP BY ALL)""")
     noted = [entry for name in keys for entry in _restore_zeros(db, name, keys)]
-    for name in keys:
-        _mark_totals(db, name)
+    groups = [("product", "category")] * ("category" in labels) + list(permutations(keys, 2))
+    for name, within in [*groups, *((name, "NULL") for name in keys)]:
+        _mark_totals(db, name, within)
     terms = ["sum(rows)::BIGINT AS rows", "sum(prices)::BIGINT AS prices", "max(high) AS high"]
     terms += [f"min({x}) AS {x}" for x in ["low", *labels]]
     db.execute(f"""CREATE TABLE tally AS SELECT {on}, if(product IS NULL, {UNNAMED}, fault) fault,
@@ -96,12 +101,21 @@ def _restore_zeros(db: Database, name: str, keys: list[str]) -> list[Entry]:
     return [["noted", f"{name} codes given back their leading zeros", rows, 0]]
 
 
-def _mark_totals(db: Database, name: str) -> None:
-    """A total sells as much as all the rest, or is a product so called that none outsells."""
-    is_sum = " AND ".join(f"abs(2 * {x} / sum({x}) OVER () - 1) < 1e-4" for x in ("units", "money"))
+def _mark_totals(db: Database, name: str, within: str) -> None:
+    """A total sells as much as all the rest `within` each group, such as a category or a store.
+
+    Or it is a product so called that none outsells, or is called an average.
+    """
+    halves = (f"abs(2 * {x} / sum({x}) OVER peers - 1) < 1e-4" for x in ("units", "money"))
     is_called = f"{name == 'product'} AND regexp_full_match({name}, '{TOTAL}:?')"
     db.execute(f"""UPDATE written SET fault = {TOTALS} WHERE fault = {VALID} AND {name} IN (
-        SELECT {name} FROM (SELECT {name}, sum(units) AS units, sum(money) AS money FROM written
-            WHERE fault = {VALID} AND product IS NOT NULL GROUP BY 1)
-        QUALIFY count(*) OVER () > 2 AND (({is_sum})
-            OR ({is_called} AND coalesce(units >= max(units) OVER (), true))))""")
+        SELECT {name} FROM (
+            SELECT {name}, count(*) OVER peers > 2 AND coalesce({" AND ".join(halves)}
+                AND ({within == "NULL"} OR prices >= {FEWEST}), false)
+                OR count(*) OVER () > 2 AND (lower({name}) IN {AVERAGES}
+                OR {is_called} AND coalesce(units >= max(units) OVER (), true)) AS is_total
+            FROM (SELECT {name}, {within} AS part, sum(units) AS units, sum(money) AS money,
+                sum(prices) AS prices FROM written
+                WHERE fault = {VALID} AND product IS NOT NULL GROUP BY 1, 2)
+            WINDOW peers AS (PARTITION BY part))
+        GROUP BY 1 HAVING bool_and(is_total))""")

@@ -26,6 +26,7 @@ PART_OF_YEAR = (
 YEARS_MEAN = "m13"  # as statistical offices code it
 EVEN, RAGGED = 4, 20  # the longest gap between dates, in median gaps
 EXCEL_DAYS = (25_569, 73_050)  # 1970 to 2099, counted from 30 December 1899
+PARTS = [{*range(1, 5)}, {*range(1, 14)}]  # of a year: quarters, or periods of four weeks
 
 
 def read_times(stamps: Iterable[str], clock: str, order: str) -> pd.Series:
@@ -34,7 +35,12 @@ def read_times(stamps: Iterable[str], clock: str, order: str) -> pd.Series:
     `clock` is the unit that the column counts, if known. In `2024###7` the year, month and week
     are columns of their own, which 7 may need.
     """
-    texts = completed(_clean(stamps), clock)
+    parts = _clean(stamps)
+    codes = parts["text"].str.extract(r"^(?P<year>(?:19|20)\d\d)\.?(?P<text>\d\d?)$")
+    is_coded = clock in ("", "quarter") and codes.notna().all(axis=None)
+    if is_coded and codes["year"].nunique() > 1 and set(codes["text"].astype(int)) in PARTS:
+        parts = parts.assign(**codes)
+    texts = completed(parts, clock)
     if texts.dtype.kind in "Mi":
         return texts
     weekly = clock == "week"
@@ -130,13 +136,16 @@ def _only_reading(readings: dict[str, pd.Series]) -> pd.Series:
 def _unswapped(dates: pd.Series, is_sure: pd.Series) -> pd.Series:
     """Undo a spreadsheet that expected the other order of day and month.
 
-    It made wrong dates of days 1 to 12, and left all later days as text.
+    It made wrong dates of days 1 to 12, and left all later days as text. If that no longer shows,
+    the swap must turn a ragged calendar into an even one.
     """
-    if not 0 < is_sure.sum() < len(dates) or not is_sure.equals(dates.dt.day <= 12):
-        return dates
-    swapped = pd.to_datetime(dates[is_sure].dt.strftime("%Y-%d-%m"), format="%Y-%m-%d")
-    mended = dates.mask(is_sure, swapped)
-    return mended if _unevenness(mended) <= _unevenness(dates) else dates
+    is_early = dates.dt.day <= 12
+    swapped = pd.to_datetime(dates[is_early].dt.strftime("%Y-%d-%m"), format="%Y-%m-%d")
+    mended = dates.mask(is_early, swapped)
+    before, after = _unevenness(dates), _unevenness(mended)
+    is_plain = 0 < is_sure.sum() < len(dates) and is_sure.equals(is_early)
+    is_likely = before > RAGGED and after < 1.2 and dates.nunique() > 12
+    return mended if is_likely or (is_plain and after <= before) else dates
 
 
 def _unevenness(dates: pd.Series) -> float:

@@ -20,8 +20,8 @@ CLEAN = r"'([!-~]+ )*[!-\-/-~]+'"  # most codes and names, which need no slow cl
 BETWEEN = " | "  # the columns of one key
 SPACE = r"[\s\x00\p{Z}\x{200b}\x{feff}]"
 # A sign, a code or a word. Cents are left out, since 84¢ is not 84 of anything else in its column.
-CURRENCY = r"(?:[A-Z]{0,2}[^\P{Sc}¢]|[A-Z]{3}|(?i:euros?|rs|rp|rm|tl|kr|kn|zł|kč|ft|fr|lei|din|ksh"
-CURRENCY += r"|руб|р|грн|лв|дин|тг|đ)\.?|R|S/\.?|元|円|원|บาท)"
+CURRENCY = r"(?:[A-Z]{0,2}[^\P{Sc}¢]|FCFA|[A-Z]{3}|(?i:euros?|tk|rs|rp|rm|tl|kr|kn|zł|kč|ft|fr|lei"
+CURRENCY += r"|din|ksh|руб|р|грн|лв|дин|тг|đ)\.?|R|S/\.?|元|円|원|บาท)"
 _MARKS = {"point": (r"\.", ","), "comma": (",", r"\.")}  # the decimal mark, and the other one
 
 
@@ -73,7 +73,7 @@ def bare(text: str) -> str:
     """A number without its currency, and with (5), 5- and −5 all as -5."""
     text = f"translate({text}, '−－．，０１２３４５６７８９', '--.,0123456789')"
     text = f"regexp_replace({text}, '{CURRENCY}', '')"
-    text = rf"regexp_replace({text}, '(\d)[.,][-–]', '\1')"  # 12,- is a whole price
+    text = rf"regexp_replace({text}, '(\d)[.,/][-–]', '\1')"  # 12,- is a whole price
     text = f"regexp_replace({text}, '^(?:{SPACE}|'')*([-+(]?){SPACE}*(.*?){SPACE}*$', '\\1\\2')"
     return rf"regexp_replace({text}, '^\((.*?){SPACE}*\)$|^(.*\d)-$', '-\1\2')"
 

@@ -140,9 +140,11 @@ class Table:
         if mark := self._mark(self.numbered, columns):
             return mark
         for i in columns:
-            # Between commas 1.234 is a decimal, unless it stands beside the likes of 990.
+            # Between commas 1.234 is a decimal, unless it stands beside the likes of 990, or
+            # all are like $1.230.
             hundreds = f"FROM {self.numbered} WHERE {spellings.bare(f'c{i}')} ~ '\\d{{3}}' LIMIT 1"
-            is_safe = self.delimiter == "," and not self.db.sql(hundreds).fetchall()
+            is_round = spellings.mostly(self.top[i], r"\D+[\d.]+0\D*|[\d.]+0\D+")
+            is_safe = self.delimiter == "," and not (is_round or self.db.sql(hundreds).fetchall())
             doubtful = quoted(rf"[^eE]*\d{',' if is_safe else '[.,]'}\d{{3}}")
             problem = "could hold thousands or a fraction. Set decimal=point or decimal=comma."
             self.refuse(i, f"{spellings.bare(f'c{i}')} ~ {doubtful}", problem)
