@@ -34,8 +34,8 @@ kernel = compiler()
 finite_kernel = compiler(fastmath={"nnan", "nsz"})
 # For small steps of a kernel that make no arrays: they then need not count references to any.
 # That flag is private to numba, and a release without it only costs time.
-_UNCOUNTED = {"_nrt": False} if hasattr(CPUTargetOptions, "_nrt") else {}
-inner_kernel = compiler(forceinline=True, **_UNCOUNTED)
+UNCOUNTED: Any = {"_nrt": False} if hasattr(CPUTargetOptions, "_nrt") else {}
+inner_kernel = compiler(forceinline=True, **UNCOUNTED)
 
 
 def in_chunks(work: Callable[..., Any], count: int, *args: Any, chunk: int = 256) -> list[Any]:

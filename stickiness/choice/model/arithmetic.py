@@ -10,13 +10,12 @@ from typing import Any
 import numba
 import numpy as np
 
-from stickiness.threads import compiler
+from stickiness.threads import UNCOUNTED, compiler
 
 _FAST: Any = {"error_model": "numpy", "fastmath": {"contract", "reassoc", "arcp"}}
 fast_kernel = compiler(**_FAST)
 inlined = numba.njit(forceinline=True, **_FAST)
-# For steps that make no arrays: they then need not count references to any.
-in_place = numba.njit(forceinline=True, _nrt=False, **_FAST)  # type: ignore[call-overload]
+in_place = numba.njit(forceinline=True, **UNCOUNTED, **_FAST)  # for steps that make no arrays
 
 _LOG_2 = math.log(2)
 _FRACTION_BITS, _BIAS = 52, 1023  # of a double

@@ -55,16 +55,17 @@ def _evaluate(w: np.ndarray, rows: Rows, table: Table, given: np.ndarray) -> tup
 
     Each pass is a loop of its own, so that most run on several numbers at once.
     """
-    values, gradient, width = np.zeros(len(w)), np.zeros(w.shape[::-1]), len(rows.x)
+    values, gradient, width = np.zeros(len(w)), np.zeros(w.shape), len(rows.x)
     most, free = np.diff(rows.first_row[rows.first_month]).max(), 0.0 if len(given) else 1.0
     utility, odds, pulls = np.empty(most), np.empty(most), np.empty(most)
-    totals, mu, places, stretches = np.empty(most), np.empty(most), np.empty(most), np.empty(most)
+    totals, scales, mu = np.empty(most), np.empty(most), np.empty(most)
+    commons, places, stretches = np.empty(most), np.empty(most), np.empty(most)
     edges = np.empty(most + 1, np.uint64)  # of the household's months, among its rows
     for i in range(len(w)):
         first, months = rows.first_month[i], rows.first_month[i + 1] - rows.first_month[i]
         start, stop = rows.first_row[first], rows.first_row[first + months]
         store, trips, theta = rows.store[start:stop], rows.trips[start:stop], w[i, width:]
-        top, value = theta.max(), 0.0
+        top, value, by_theta = theta.max(), 0.0, gradient[i, width:]
         for m in range(months + 1):
             edges[m] = rows.first_row[first + m] - start
         for r in range(len(store)):
@@ -76,34 +77,38 @@ def _evaluate(w: np.ndarray, rows: Rows, table: Table, given: np.ndarray) -> tup
         for r in range(len(store)):
             utility[r] = clip(utility[r], top - 500, top + 500)  # so that exp stays in range
             odds[r] = exp(utility[r] - top)
+            pulls[r] = free * trips[r]  # ∂/∂ log δ
+            value += pulls[r] * utility[r]
         for m in range(months):
-            total = 0.0
+            total = common = 0.0
             for r in range(edges[m], edges[m + 1]):
-                total += odds[r]
-            totals[m] = total
+                total, common = total + odds[r], common - pulls[r]
+            totals[m], commons[m] = total, common  # the last is ∂/∂μ, with V held still
         for m in range(months):
-            mu[m] = top + log(totals[m])
-        for m in range(months if len(table.starts) else 0):
+            mu[m], scales[m] = top + log(totals[m]), 1 / totals[m]
+            value += commons[m] * mu[m]
+
+        counted = months if len(table.starts) else 0
+        for m in range(counted):
             places[m], stretches[m] = locate(mu[m])
+        for m in range(counted):
+            common = commons[m]
+            for r in range(edges[m], edges[m + 1]):
+                share = odds[r] * scales[m] if free else given[start + np.int64(r)]
+                found, by_share, by_place = look_up(table, trips[r], share, places[m])
+                value, pull = value + found, free * share * by_share
+                pulls[r], common = pulls[r] + pull, common + by_place * stretches[m] - pull
+            commons[m] = common
 
         for m in range(months):
-            common, scale = 0.0, 1 / totals[m]  # ∂/∂μ, with V held still
+            common = commons[m] * scales[m]
             for r in range(edges[m], edges[m + 1]):
-                pull = free * trips[r]  # ∂/∂ log δ
-                value += pull * (utility[r] - mu[m])
-                if len(table.starts):
-                    share = odds[r] * scale if free else given[start + np.int64(r)]
-                    found, by_share, by_place = look_up(table, trips[r], share, places[m])
-                    value, pull = value + found, pull + free * share * by_share
-                    common += by_place * stretches[m]
-                pulls[r], common = pull, common - pull
-            for r in range(edges[m], edges[m + 1]):
-                pulls[r] += odds[r] * scale * common  # now ∂/∂V
-                gradient[np.uint64(width + store[r]), i] += pulls[r]
+                pulls[r] += odds[r] * common  # now ∂/∂V
+                by_theta[store[r]] += pulls[r]
         for k in range(width):
             x, total = rows.x[k, start:stop], 0.0
             for r in range(len(x)):
                 total += pulls[r] * x[r]
-            gradient[k, i] = total
+            gradient[i, k] = total
         values[i] = value
-    return values, gradient
+    return values, gradient.T.copy()
