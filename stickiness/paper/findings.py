@@ -183,10 +183,10 @@ def overview(table: Result) -> str:
         return "These data give no intervals, so we can test no finding."
     ways = len(table.index.unique("method"))
     firm = verdicts.count("firm")
+    held = so_many(firm, len(verdicts), "measure").capitalize() if firm else "No measure"
     return (
         f"We remove sales in {ways} ways, and leave out each product and span of time. "
-        f"{so_many(firm, len(verdicts), 'measure').capitalize()} {'are' if firm > 1 else 'is'} "
-        "firm throughout."
+        f"{held} {'are' if firm > 1 else 'is'} firm throughout."
     )
 
 

@@ -230,8 +230,8 @@ def test_each_number_on_the_front_page_is_in_an_exhibit_that_it_links_to(browser
     page = browser.new_page()
     page.goto((report / "index.html").as_uri())
     links = page.eval_on_selector_all("main a[href*='#tbl-']", "all => all.map(x => x.href)")
-    text = re.sub(r"(Table|Chapter)\s[\w.]+", "", page.inner_text("main"))
-    numbers = set(re.findall(r"\d+\.\d+|\d+(?=%)", text)) - {"90", "95"}  # intervals' levels
+    text = re.sub(r"(Table|Chapter)\s[\w.]+|90% posterior sets", "", page.inner_text("main"))
+    numbers = set(re.findall(r"\d+\.\d+|\d+(?=%)", text)) - {"95"}
     for link in links:
         page.goto(link)
         numbers -= set(re.findall(r"[\d.]*\d", page.locator(":target").inner_text()))

@@ -112,7 +112,7 @@ def run_book(rows, tmp_path, run, **settings):
 def test_every_chapter_and_the_front_matter_make_sense_of_it(name, tmp_path, run):
     book, chapters, parameters = run_book(PANELS[name](), tmp_path, run)
     for text in front_matter(book, chapters, parameters):
-        assert re.findall(BROKEN + "|None(?! of the)|∞|not included here", text) == []
+        assert re.findall(BROKEN + "|None|∞|not included here", text) == []
 
 
 def test_the_front_matter_follows_the_data_and_survives_any_dropped_chapter(tmp_path, run):
@@ -127,7 +127,7 @@ def test_the_front_matter_follows_the_data_and_survives_any_dropped_chapter(tmp_
     assert "do not say how quantities" in conclusion and "cost" not in front
     for dropped in chapters:
         for text in front_matter(book, [x for x in chapters if x is not dropped], parameters):
-            assert re.findall(BROKEN + "|None(?! of the)|not included here", text) == []
+            assert re.findall(BROKEN + "|None|not included here", text) == []
 
 
 @pytest.mark.parametrize("name", PANELS)
