@@ -102,7 +102,7 @@ class Inputs:
             alike = [x.parent for x in self.items if isinstance(x, Path) and x.name == item.name]
             label = item.relative_to(os.path.commonpath(alike)).as_posix()
         results, misfits = [], []
-        shapes = []  # the header and the top rows of each table that is read
+        shapes = []  # of each table that is read: its names, and how many top rows it has
         with workspace(self.scratch, self.gigabytes) as (db, folder):
             for opened in Opener(db, folder, self._lacks, settings.encoding).tables(item, label):
                 table = lengthened(opened, settings)
