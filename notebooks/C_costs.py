@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import stickiness as st
-from stickiness.plots.costs import ridge_design
+from stickiness.plots.thesis import ridge_design
 from stickiness.report import count, number, show, stated
 
 show.setup()

@@ -8,7 +8,7 @@ another. An interval is a pair of columns: `low` and `high` beside `estimate` or
 import html
 import pkgutil
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -48,7 +48,7 @@ class About:
     anonymised: bool = False
     single_series: bool = False  # if so, an anonymised report withholds it
     across: str | None = None  # the level of the index that runs across a table
-    draw: "str | Callable[[Result], Figure] | None" = None  # "facts.curves" lies in plots/
+    draw: str = ""  # a function in plots/, such as "estimates.curves"
     alt: str = ""  # the figure in words
     details: Mapping[str, Any] = field(default_factory=dict)  # what its sentences need besides
 
@@ -123,20 +123,24 @@ class Result(pd.DataFrame):
 
     def figure(self) -> "Figure":
         """The result's own picture. Nothing that draws is loaded before this."""
-        draw = self.about.draw
-        if draw is None:
-            raise NotEnoughData("This result has no figure of its own. Try .plot().")
-        if isinstance(draw, str):
-            return pkgutil.resolve_name(f"stickiness.plots.{draw}")(self)
-        return draw(self)
+        from stickiness.plots.theme import themed
 
-    def with_curves(self, panels: Mapping[str, list[str]], against: Any = None) -> "Result":
-        """The same, drawn as lines: each panel's measures, against a column or the last level."""
-        against = against or self.index.names[-1]
+        if not self.about.draw:
+            raise NotEnoughData("This result has no figure of its own. Try .plot().")
+        return themed(pkgutil.resolve_name(f"stickiness.plots.{self.about.draw}"))(self)
+
+    def with_curves(
+        self, panels: Mapping[str, list[str]], against: Any = None, sides: Sequence[str] = ()
+    ) -> "Result":
+        """The same, drawn as lines: each panel's measures, against a column or the last level.
+
+        Each panel is drawn again for each value of the columns `sides`, or else of `about.across`.
+        """
         shown = [self.about.label(x) for names in panels.values() for x in names if x in self]
+        against = against or self.index.names[-1]
         alt = f"Lines of: {'; '.join(shown)}. Along the bottom: {self.about.label(against)}."
-        details = {**self.about.details, "curves": panels, "against": against}
-        return self.but(draw="facts.curves", alt=alt, details=details)
+        details = {**self.about.details, "curves": panels, "against": against, "sides": sides}
+        return self.but(draw="estimates.curves", alt=alt, details=details)
 
     def but(self, **changes: Any) -> "Result":
         """The same numbers, with these fields of `about` changed."""

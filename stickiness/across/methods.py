@@ -89,4 +89,4 @@ def robustness(
     title = "Each finding on regular prices, by each way of removing sales. We lead with the first."
     alt = "A panel for each finding, with an estimate and an interval for each method."
     result = described(table, first, title, labels, notes=first.about.notes[1:], details=details)
-    return result.but(draw="findings.survival", alt=alt)
+    return result.but(draw="estimates.survival", alt=alt)

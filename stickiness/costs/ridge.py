@@ -14,7 +14,7 @@ from stickiness.facts.components import fill_gaps, principal_components, z_score
 from stickiness.panel.series import index_series
 from stickiness.results import Labels, Result, described
 
-LABELS: Labels = {
+COLUMNS: Labels = {
     "target": "Predicted",
     "basis": "Basis",
     "lags": "Lags ({unit}s)",
@@ -23,6 +23,7 @@ LABELS: Labels = {
     "no_change": ("No change (test)", ".2f"),
     "own_lag": ("Own last value, shrunk (test)", ".2f"),
 }
+DIRECTIONS = {"price": "Prices from costs", "cost": "Costs from prices"}
 
 
 @checked
@@ -64,11 +65,12 @@ def lagged_ridge(
             squares = (fitted - seen) ** 2
             errors = np.nanmean(squares[:, :train]), np.nanmean(squares[:, train:])
             rows.append((target, basis, lag, *errors, *rivals))
-    table = pd.DataFrame(rows, columns=list(LABELS))
+    table = pd.DataFrame(rows, columns=list(COLUMNS))
     title = f"Errors of the ridge regressions of {usable.sum():,} series, by the number of lags."
     note = "Predicting each series' training mean would score 1 in training."
-    result = described(table, panel, title, LABELS, notes=(note,))
-    return result.but(draw="costs.ridge_errors", alt="Four panels of errors against the lags.")
+    result = described(table, panel, title, {**COLUMNS, **DIRECTIONS}, notes=(note,))
+    panels = {"Mean squared error (z-scores)": ["train", "test", "no_change", "own_lag"]}
+    return result.with_curves(panels, "lags", sides=["target", "basis"])
 
 
 def _primal_fits(x: np.ndarray, y: np.ndarray, lags: int, penalty: float) -> Iterator[np.ndarray]:

@@ -56,19 +56,14 @@ def responses(
     """`output_response` of each theory, with this frequency and mean size of changes."""
     economies = {pricing: Economy(pricing, frequency, size) for pricing in KURTOSIS}
     outputs = {name: output_response(x, shock, seed, effort) for name, x in economies.items()}
-    return described(
-        pd.DataFrame(outputs).rename_axis("step"),
-        "simulated data",
+    title = (
         f"Output after a shock of {100 * shock:g}%, where {frequency:.1%} of prices change each "
-        f"{{unit}}, by {size:.1%} on average.",
-        {"step": "{Unit}s since the shock"} | {x: (name, ".0%") for x, name in NAMES.items()},
-        unit="step",
-        draw="facts.curves",
-        alt="Three falling lines of output against time, one for each theory.",
-        details={
-            "curves": {"Output, as a share of the shock": list(NAMES)},
-        },
+        f"{{unit}}, by {size:.1%} on average."
     )
+    labels = {"step": "{Unit}s since the shock"} | {x: (name, ".0%") for x, name in NAMES.items()}
+    table = pd.DataFrame(outputs).rename_axis("step")
+    result = described(table, "simulated data", title, labels, unit="step")
+    return result.with_curves({"Output, as a share of the shock": list(NAMES)})
 
 
 def calibrate(facts: Result) -> tuple[float, float]:

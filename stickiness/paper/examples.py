@@ -32,14 +32,14 @@ def under_each_method(found: Mapping[str, pd.DataFrame]) -> Result:
     name = series_name(panel.merge(key).iloc[0])
     title = f"Every method on the series with the median frequency of change: {name}."
     alt = "Panels of one price series, each with a method's regular price and sales."
-    return _gallery(panels, panel, title, alt).but(draw="regular.methods")
+    return _gallery(panels, panel, title, alt).but(draw="series.methods")
 
 
 def under_the_model(found: Mapping[str, pd.DataFrame]) -> Result:
     """The joint model's probabilities, for the series of `under_each_method`."""
     rows = under_each_method(found).xs(LABELS["model"])
     alt = "A price series above its probabilities of a sale and of a regular change."
-    return rows.but(title="The joint model on one series.", draw="regular.probabilities", alt=alt)
+    return rows.but(title="The joint model on one series.", draw="series.probabilities", alt=alt)
 
 
 def across_periods(fit: Analysis) -> Result:
@@ -99,7 +99,7 @@ def largest_divergence(fit: Analysis, thesis: Analysis) -> Result:
     )
     alt = "A price series in periods, above bar charts of the prices in the longest periods."
     rows = _gallery({"": fit.prices.merge(best)}, fit.prices, title, alt)
-    return rows.but(draw="periods.method", details={"periods": periods})
+    return rows.but(draw="series.method", details={"periods": periods})
 
 
 def of_each_cluster(fit: Analysis) -> Result:
@@ -155,4 +155,4 @@ def _gallery(
     if not panels:
         raise NotEnoughData("No series or period fits this exhibit.")
     rows = pd.concat(panels, names=["panel"])
-    return described(rows, source, title, {}, draw="periods.gallery", alt=alt, single_series=True)
+    return described(rows, source, title, {}, draw="series.gallery", alt=alt, single_series=True)

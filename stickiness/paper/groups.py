@@ -45,7 +45,7 @@ def groupings(panel: pd.DataFrame, variance_share: float) -> Result:
     table = Result(pd.concat(tables, names=["Of"]))
     table.about = next(iter(tables.values())).about
     alt = "Heat maps of the matrices of correlations, one for each grouping."
-    return table.but(draw="clusters.groupings", alt=alt, details={"comovements": found})
+    return table.but(draw="thesis.groupings", alt=alt, details={"comovements": found})
 
 
 def by_stickiness(default: Analysis, thesis: Analysis) -> Result:
@@ -65,7 +65,7 @@ def by_stickiness(default: Analysis, thesis: Analysis) -> Result:
     title = "Series by the variation of their reference price and by their entropy norm."
     alt = "Two scatter plots, one for each set of rules, with a stickier and a looser cluster."
     result = described(table, default.prices, title, labels, details={"series": series})
-    return result.but(draw="clusters.stickiness", alt=alt)
+    return result.but(draw="thesis.stickiness", alt=alt)
 
 
 def _comovements(panel: pd.DataFrame, columns: list[str], share: float) -> dict[str, Comovement]:

@@ -66,7 +66,7 @@ def typical_errors(found: pd.DataFrame) -> Result:
         "percentiles of time on offer.",
         {},
         single_series=True,
-        draw="regular.methods",
+        draw="series.methods",
         alt="Three price series, each with its stated regular price and the model's.",
     )
 

@@ -111,7 +111,7 @@ def sensitivity(panel: pd.DataFrame, thesis: Analysis) -> Result:
         "Each parameter against the result that it bears on, under the thesis's rules. Rings mark "
         "this run.",
         LABELS,
-        draw="periods.sensitivity",
+        draw="thesis.sensitivity",
         alt="Four line charts of a result against a parameter.",
         details={"settings": base, "outcomes": {name: x[-1] for name, x in GRID.items()}},
     )

@@ -161,7 +161,7 @@ class Analysis:
         """One series with its periods, reference prices and modes. By default, the first."""
         rows = self.prices_of(product, store)
         panels = pd.concat({series_name(rows.iloc[0]): rows}, names=["panel"])
-        return described(panels, self.prices, "", {}, draw="periods.gallery").figure()
+        return described(panels, self.prices, "", {}, draw="series.gallery").figure()
 
     def _each(self, beside: Self | None, measure: Callable[[Self], Any]) -> dict[str, Any]:
         if beside is None:

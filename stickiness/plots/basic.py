@@ -1,71 +1,28 @@
 """Everyday figures. Each draws any result of its shape, and `bars` and `lines` any frame."""
 
 import textwrap
-from collections.abc import Sequence
 from itertools import cycle
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from stickiness.errors import NotEnoughData
-from stickiness.plots.theme import INK, canvas, label, themed
+from stickiness.plots.theme import (
+    DASHES,
+    INK,
+    canvas,
+    grid,
+    label,
+    shared_legend,
+    themed,
+    ticks,
+)
 from stickiness.results import Result
 
-DASHES = ["-", "--", "-.", ":"]  # lines differ in more than colour
 
-
-def grid(count: int, across: int, height: float, **shared: Any) -> tuple[Figure, list[Axes]]:
-    """So many panels, in rows of at most `across` that are each `height` inches high."""
-    rows = -(-count // across)
-    figure, axes = canvas(rows, -(-count // rows), 0.7 + height * rows, squeeze=False, **shared)
-    for ax in axes.flat[count:]:
-        ax.remove()
-    return figure, list(axes.flat[:count])
-
-
-def date_axis(ax: Axes) -> None:
-    """A few dates along the bottom, each with its year. They need no label."""
-    ticks = AutoDateLocator(minticks=2, maxticks=6)
-    formats = ["%Y", "%b\n%Y", *["%d %b\n%Y"] * 4]
-    ax.xaxis.set_major_locator(ticks)
-    ax.xaxis.set_major_formatter(
-        ConciseDateFormatter(ticks, formats=formats, zero_formats=formats, show_offset=False)
-    )
-    ax.set_xlabel("")
-
-
-def draw_lines(ax: Axes, frame: pd.DataFrame, xlabel: str, ylabel: str) -> None:
-    """One line a column, against the index."""
-    for (name, values), dashes in zip(frame.items(), cycle(DASHES), strict=False):
-        marker = "o" if len(frame) <= 15 else None
-        ax.plot(frame.index, values, linestyle=dashes, marker=marker, label=label(name))
-    if pd.api.types.is_integer_dtype(frame.index):
-        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
-    _finish(ax, xlabel, ylabel, frame.shape[1])
-    if isinstance(frame.index, pd.DatetimeIndex):
-        date_axis(ax)
-
-
-def shared_legend(figure: Figure, first: Sequence[str] = (), columns: int = 5) -> None:
-    """One legend above all the panels, in place of their own. Labels in `first` lead it."""
-    handles: dict[str, Any] = {}
-    for ax in figure.axes:
-        handles |= {name: art for art, name in zip(*ax.get_legend_handles_labels(), strict=True)}
-        if legend := ax.get_legend():
-            legend.remove()
-    names = [name for name in dict.fromkeys([*first, *handles]) if name in handles]
-    if len(names) > 1:
-        figure.legend(
-            handles=[handles[n] for n in names], loc="outside upper center", ncols=columns
-        )
-
-
-@themed
 def histograms(result: Result) -> Figure:
     """A panel for each measure of `sums.bins.histograms`, with a rule at any of its `marks`."""
     about, measures = result.about, result.index.unique("measure")
@@ -94,7 +51,10 @@ def lines(frame: pd.DataFrame, xlabel: str = "", ylabel: str = "") -> Figure:
     """One line a column, against the index."""
     frame, axis, percent = _worded(frame)
     figure, ax = canvas()
-    draw_lines(ax, frame, xlabel or label(frame.index.name or ""), ylabel or axis)
+    for (name, values), dashes in zip(frame.items(), cycle(DASHES), strict=False):
+        ax.plot(values, ls=dashes, marker="o" if len(frame) <= 15 else None, label=label(name))
+    _finish(ax, xlabel or label(frame.index.name or ""), ylabel or axis, frame.shape[1])
+    ticks(ax, frame.index)
     if percent:
         ax.yaxis.set_major_formatter(PercentFormatter(1))
     return figure

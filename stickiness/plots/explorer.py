@@ -10,10 +10,8 @@ from stickiness.panel.series import index_series, series_name
 from stickiness.parameters import Parameters
 from stickiness.periods import estimate
 from stickiness.periods.rules import RULES
-from stickiness.plots.basic import shared_legend
-from stickiness.plots.periods import ORDERS, draw_series
-from stickiness.plots.regular import draw_regular
-from stickiness.plots.theme import canvas, png, themed
+from stickiness.plots.series import ORDERS, draw_regular, draw_series
+from stickiness.plots.theme import canvas, png, shared_legend, themed
 from stickiness.regular.joint.learning import learn_rates
 from stickiness.regular.methods import published_window, regular_prices
 from stickiness.regular.names import LABELS, METHODS, options_for

@@ -1,23 +1,28 @@
 """The one look of every figure."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from io import BytesIO
 from typing import Any
 
 import matplotlib as mpl
+import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.rcsetup import cycler
+from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
 # seaborn's colours for the colour-blind
 PALETTE = ["#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc"]
 PALETTE += ["#ca9161", "#fbafe4", "#949494", "#ece133", "#56b4e9"]
-BLUE, ORANGE, GREEN, RED, PURPLE = PALETTE[:5]
+BLUE, ORANGE, _, RED, PURPLE = PALETTE[:5]
 GREY, INK = "#9a9a9a", "#222222"
+DASHES = ["-", "--", "-.", ":"]  # lines differ in more than colour
 DIVERGING = LinearSegmentedColormap.from_list("diverging", ["#2369bd", "#faf5f4", "#a9373b"])
 WIDTH = 7.0  # inches: the text block of the PDF
 
@@ -66,6 +71,43 @@ def canvas(rows: int = 1, columns: int = 1, height: float = 2.8, **subplots: Any
     """A page-wide figure and its axes, as from `plt.subplots`, but unknown to pyplot."""
     figure = _InlineFigure(figsize=(WIDTH, height), dpi=150, layout="constrained")
     return figure, figure.subplots(rows, columns, **subplots)
+
+
+def grid(count: int, across: int, height: float, **shared: Any) -> tuple[Figure, list[Axes]]:
+    """So many panels, in rows of at most `across` that are each `height` inches high."""
+    rows = -(-count // across)
+    figure, axes = canvas(rows, -(-count // rows), 0.7 + height * rows, squeeze=False, **shared)
+    for ax in axes.flat[count:]:
+        ax.remove()
+    return figure, list(axes.flat[:count])
+
+
+def ticks(ax: Axes, along: pd.Index) -> None:
+    """Along the bottom: whole numbers, or a few dates with their years, which need no label."""
+    if isinstance(along, pd.DatetimeIndex):
+        dates = AutoDateLocator(minticks=2, maxticks=6)
+        formats = ["%Y", "%b\n%Y", *["%d %b\n%Y"] * 4]
+        ax.xaxis.set_major_locator(dates)
+        ax.xaxis.set_major_formatter(
+            ConciseDateFormatter(dates, formats=formats, zero_formats=formats, show_offset=False)
+        )
+        ax.set_xlabel("")
+    elif along.dtype.kind == "i":
+        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+
+
+def shared_legend(figure: Figure, first: Sequence[str] = (), columns: int = 5) -> None:
+    """One legend above all the panels, in place of their own. Labels in `first` lead it."""
+    handles: dict[str, Any] = {}
+    for ax in figure.axes:
+        handles |= {name: art for art, name in zip(*ax.get_legend_handles_labels(), strict=True)}
+        if legend := ax.get_legend():
+            legend.remove()
+    names = [name for name in dict.fromkeys([*first, *handles]) if name in handles]
+    if len(names) > 1:
+        figure.legend(
+            handles=[handles[n] for n in names], loc="outside upper center", ncols=columns
+        )
 
 
 def label(text: object, width: int = 40) -> str:

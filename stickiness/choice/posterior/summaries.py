@@ -70,7 +70,7 @@ def flagged(
     unsure = {x: f"{x} ({NOT_CONVERGED})" for x, each in models.items() if not each.converged}
     if unsure:
         table = table.assign(warning=NOT_CONVERGED)
-        about["notes"] = (*about.get("notes", ()), WARNING)
+        about |= {"notes": (*about.get("notes", ()), WARNING), "details": {"warning": WARNING}}
     labels, trips = {**LABELS, **labels, **unsure}, first_of(models).trips
     return described(table, trips, title, labels, unit=period_of(trips), **about)
 
@@ -96,7 +96,7 @@ def summary(model: Models, name: str | None = None) -> Result:
         return pd.concat({x: one(each, x) for x in names}, names=["variable", "term"])
 
     title = TITLES.get(name or "", f"The posterior of {name or 'the main coefficients'}.")
-    about = {"draw": "choice.intervals", "alt": "The mean and interval of each coefficient."}
+    about = {"draw": "estimates.intervals", "alt": "The mean and interval of each coefficient."}
     measure = (lambda each: one(each, name)) if name else main
     return measured(model, measure, title, {"mean": "Coefficient"}, **about)
 
@@ -110,7 +110,7 @@ def densities(model: Models) -> Result:
         return pd.concat(curves, names=["covariate", "value"]).to_frame("density")
 
     title, labels = "Densities of the households' coefficients.", {"density": "Density"}
-    about = {"draw": "choice.tastes", "alt": "A density for each coefficient and model."}
+    about = {"draw": "estimates.tastes", "alt": "A density for each coefficient and model."}
     return measured(model, measure, title, labels, notes=(), across=None, **about)
 
 

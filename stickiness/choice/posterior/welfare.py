@@ -88,7 +88,7 @@ def compensating_variation(
         f"What a rise in prices at {' and '.join(raisers)} costs the mean household.",
         {"rise": "Rise", "mean": COSTS["cost"], **COSTS} | {x: f"{100 * x:g}%" for x in sizes},
         notes=_notes(first_of(model)),
-        draw="choice.intervals",
+        draw="estimates.intervals",
         alt="The mean and interval of the cost, for each group and size of rise.",
     )
 

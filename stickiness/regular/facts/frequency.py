@@ -100,7 +100,7 @@ def price_facts(
         title = f"Changes in prices in each {Calendar.named(every).noun}."
         return study.result(measure, title, LABELS).with_curves(OVER_TIME)
     alt = "Estimates and intervals of the frequency of change, one row a group."
-    return study.result(measure, "Changes in prices.", LABELS).but(draw="facts.groups", alt=alt)
+    return study.result(measure, "Changes in prices.", LABELS).but(draw="estimates.groups", alt=alt)
 
 
 @checked

@@ -1,15 +1,25 @@
-"""Price series, with their periods and modal prices drawn in."""
+"""Price series, with their periods, modal prices or regular prices drawn in."""
 
 from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from stickiness.panel.calendars import place
-from stickiness.plots.basic import date_axis, grid, shared_legend
-from stickiness.plots.theme import BLUE, GREY, INK, ORANGE, canvas, label, themed
+from stickiness.plots.theme import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    PURPLE,
+    canvas,
+    grid,
+    label,
+    shared_legend,
+    ticks,
+)
 from stickiness.results import Result
 
 PRICE = "Price (currency units)"
@@ -23,16 +33,14 @@ LOOKS: list[dict[str, Any]] = [
 ORDERS = ["Not modal", "First mode", "Second mode", "Later modes"]
 
 
-def draw_path(
-    ax: Axes, rows: pd.DataFrame, unit: str, column: str = "price", **line: object
-) -> None:
-    """One series' `column` against time, broken at its gaps."""
-    path = rows.set_index("time")[column].reindex(_open_times(rows))
+def draw_path(ax: Axes, rows: pd.DataFrame, unit: str, column: str = "price", **line: Any) -> None:
+    """One series' `column` against time, broken at its gaps but not where shops were closed."""
+    calendar, times, _ = place(rows)
+    path = rows.set_index("time")[column].reindex(times[~calendar.is_closed(times)])
     style: dict = {"color": GREY, "linewidth": 0.6, "drawstyle": "steps-mid", **line}
     ax.plot(path.index, path.to_numpy(float), **style)
     ax.set(xlabel=unit.capitalize(), ylabel=PRICE)
-    if isinstance(path.index, pd.DatetimeIndex):
-        date_axis(ax)
+    ticks(ax, path.index)
 
 
 def draw_series(ax: Axes, rows: pd.DataFrame, unit: str) -> None:
@@ -42,17 +50,16 @@ def draw_series(ax: Axes, rows: pd.DataFrame, unit: str) -> None:
         kind, names = rows["state"], [f"State {state}" for state in range(4)]
     else:
         kind, names = rows["modal_order"], ORDERS
-        for place, (_, period) in enumerate(rows.groupby("period")):
+        for number, (_, period) in enumerate(rows.groupby("period")):
             span = period["time"].iloc[[0, -1]]
             level = period["reference_price"].iloc[[0, -1]]
             ax.plot(span, level, color=INK, linewidth=1, zorder=1.5, label="Reference price")
-            if place % 2:
+            if number % 2:
                 ax.axvspan(*span, color=GREY, alpha=0.2, linewidth=0)
     for number, points in rows.groupby(kind.clip(upper=3)):
         ax.plot(points["time"], points["price"], ls="", label=names[number], **LOOKS[number])
 
 
-@themed
 def gallery(result: Result) -> Figure:
     """Several series or periods, each in the panel that the index names."""
     titles, across = result.index.unique("panel"), result.about.details.get("across", 1)
@@ -65,7 +72,6 @@ def gallery(result: Result) -> Figure:
     return figure
 
 
-@themed
 def method(rows: Result) -> Figure:
     """One series above, and below, the prices of its four longest periods with their modes."""
     periods, unit = rows.about.details["periods"], rows.about.unit
@@ -88,22 +94,37 @@ def method(rows: Result) -> Figure:
     return figure
 
 
-@themed
-def sensitivity(table: Result) -> Figure:
-    """For each parameter, the outcome that it bears on most. The ring marks this run's value."""
-    about = table.about
-    figure, axes = grid(len(about.details["outcomes"]), 2, 1.75)
-    for ax, (name, outcome) in zip(axes, about.details["outcomes"].items(), strict=True):
-        curve, current = table.loc[name][outcome], getattr(about.details["settings"], name)
-        ax.plot(curve, "o-", markersize=3)
-        ax.plot(current, curve[current], "o", color=INK, markersize=7, fillstyle="none")
-        ax.set(xlabel=about.label(name), ylabel=about.label(outcome), ylim=(0, None))
-        if (about.spec(outcome) or "").endswith("%"):
-            ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+def draw_regular(ax: Axes, rows: pd.DataFrame, unit: str) -> None:
+    """One series' rows from `regular_prices`."""
+    draw_path(ax, rows, unit, label="Posted price")
+    draw_path(ax, rows, unit, "regular_price", color=BLUE, linewidth=1.3, label="Regular price")
+    if "stated_regular" in rows:
+        draw_path(ax, rows, unit, "stated_regular", color=ORANGE, linewidth=1, label="Stated")
+    sales = rows[rows["on_sale"]]
+    ax.plot(sales["time"], sales["price"], "D", color=PURPLE, ms=2.5, mew=0, label="Sale")
+
+
+def methods(result: Result) -> Figure:
+    """One series under each method, or several series under one."""
+    names, is_one = result.index.unique("panel"), result["product"].nunique() == 1
+    figure, axes = grid(len(names), 3, 1.3, sharex=True, sharey=is_one)
+    for ax, name in zip(axes, names, strict=True):
+        draw_regular(ax, result.loc[name], result.about.unit)
+        ax.set(title=name, ylabel="")
+    figure.supylabel(PRICE, fontsize="medium")
+    shared_legend(figure)
     return figure
 
 
-def _open_times(rows: pd.DataFrame) -> pd.Index:
-    """A line breaks at a gap, and not where the shop was closed."""
-    calendar, times, _ = place(rows)
-    return times[~calendar.is_closed(times)]
+def probabilities(rows: Result) -> Figure:
+    """One series under the joint model, above its probabilities of a sale and of a change."""
+    figure, (top, *below) = canvas(3, height=4, sharex=True, height_ratios=[3, 1, 1])
+    unit = rows.about.unit
+    draw_regular(top, rows, unit)
+    for ax, name, colour in zip(below, ["sale", "change"], [PURPLE, INK], strict=True):
+        draw_path(ax, rows, unit, f"{name}_probability", color=colour, linewidth=1)
+        ax.set(ylim=(-0.05, 1.05), ylabel=f"P({name})")
+    for ax in figure.axes:
+        ax.label_outer()
+    shared_legend(figure)
+    return figure
