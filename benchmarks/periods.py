@@ -17,21 +17,21 @@ from stickiness.paper.recovery import stepped_prices
 from stickiness.periods import exact
 from stickiness.periods.statistics import ranked, runs
 from stickiness.periods.thesis import annealing, gaussians
-from stickiness.threads import in_chunks, kernel
+from stickiness.threads import in_threads, kernel
 from tests.periods.peers import brainiak_periods, sklearn_mixture
 
 SERIES, WEEKS, PERIOD = 18_500, 180, 30
 
 
 @kernel
-def events(first, last, prices):
-    for price in prices[first:last]:
+def events(prices):
+    for price in prices:
         annealing.event_labels((price - price.mean()) / price.std(), 10)
 
 
 @kernel
-def segments(first, last, prices):
-    for price in prices[first:last]:
+def segments(prices):
+    for price in prices:
         values, counts = runs(price)
         best = exact.least_errors(values, counts, 10)
         for count in range(2, 11):
@@ -39,8 +39,8 @@ def segments(first, last, prices):
 
 
 @kernel
-def mixtures(first, last, periods):
-    for period in periods[first:last]:
+def mixtures(periods):
+    for period in periods:
         values, counts = runs(ranked(period))
         gaussians.fit_mixture(values, counts, gaussians.first_guess(values, counts, 6))
 
@@ -70,7 +70,8 @@ def main():
             return 1000 * seconds(lambda: [work(item) for item in items], 2) / len(items)
 
     def ours(work, items, chunk):
-        return 1000 * seconds(lambda: in_chunks(work, len(items), items, chunk=chunk)) / len(items)
+        chunks = np.split(items, range(chunk, len(items), chunk))
+        return 1000 * seconds(lambda: in_threads(work, chunks)) / len(items)
 
     steps = [
         ("Event HMM, 1 to 10 periods; brainiak", brainiak_periods, 4, events, prices[:2000], 2000),

@@ -18,8 +18,9 @@ import numpy as np
 from _table import Table
 
 from stickiness import read_prices
-from stickiness.files import analyze_files
+from stickiness.files.archive.run import analyze_files
 from stickiness.paper.recovery import stepped_prices
+from stickiness.parameters import Parameters
 
 WEEKS, LINES_A_PRICE, BYTES_A_ROW = 181, 86.6, 38
 POOLED = {"columns": {"store": ""}}
@@ -51,7 +52,7 @@ def read(path):
 
 
 def analyze(path):
-    return analyze_files(path, path.with_suffix(""), **POOLED).ledger["series"].iloc[-1]
+    return analyze_files(path, path.with_suffix(""), Parameters(**POOLED)).ledger["series"].iloc[-1]
 
 
 def weekly(path, products):

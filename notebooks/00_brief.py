@@ -5,8 +5,8 @@
 from contextlib import suppress
 
 import stickiness as st
-from stickiness.paper import brief, findings
-from stickiness.report import show
+from stickiness.paper import findings, origins
+from stickiness.report import count, literal, number, show, stated
 
 show.setup()
 
@@ -32,7 +32,15 @@ both = ["price", "regular_price"]
 
 # %%
 facts = st.regular.fact_intervals(regular, both, kurtosis_trim=kurtosis_trim, **counting)
-show.text(brief.opening(panel, facts))
+posted, usual = facts.pick("posted", "frequency"), facts.pick("regular", "frequency")
+size = f", by {number(facts.pick('regular', 'size'))} on average" if usual.estimate else ""
+show.text(
+    f"We study {origins.extent(panel)}. Source: {literal(facts.about.source.rstrip('.'))}.\n\n"
+    f"The price that shoppers see, or *posted* price, changes in {stated(posted)} of "
+    f"{facts.about.unit}s. Taking out temporary sales leaves the *regular* price. By our method, "
+    f"it changes in {stated(usual)}{size}. Brackets hold 95% intervals. Other methods give other "
+    "answers, so we claim only what holds under them too."
+)
 show.text(findings.listed(table))
 show.answer("", findings.headlines(table))
 
@@ -44,7 +52,7 @@ show.text(findings.evidence(table, "duration"))
 show.table("facts", facts.only("frequency", "duration", "size", "rises", "kurtosis"))
 
 # %%
-for group in brief.groupings(regular):
+for group in origins.groupings(regular):
     parts = st.regular.price_facts(regular, both, by=group, intervals=True, **counting)
     show.figure(f"by-{group}", parts, f"How often prices change, by {group}.")
 
@@ -61,8 +69,12 @@ with suppress(st.NotEnoughData):
 with suppress(st.NotEnoughData):
     evidence = findings.evidence(table, "state_dependence")
     claim = findings.claim(table, "state_dependence")
-    show.text(f"## Which prices change\n\n{brief.GAPS} {claim} {evidence}")
-    against = brief.guide(table)
+    show.text(
+        "## Which prices change\n\nIf sellers change a price when it has become wrong, those that "
+        "are furthest out of line should change most often, and prices as a whole adjust sooner "
+        f"than their frequency suggests. {claim} {evidence}"
+    )
+    against = "cost" if table.about.details["guide"] == "cost" else "rivals"
     gaps = st.regular.gap_hazard(
         regular, "regular_price", against=against, bins=5, intervals=True, **counting
     )
@@ -85,8 +97,16 @@ show.figure("robustness", table)
 # ## Data and method
 
 # %%
-show.text(brief.method(panel, regular))
-
+facts = st.regular.fact_intervals(regular, both, kurtosis_trim=kurtosis_trim, **counting)
+rows = st.panel.ledger(panel).groupby("step")["rows"].sum()
+dropped = f", and left out {number(rows['dropped'])}" if rows.get("dropped") else ""
+show.text(
+    f"We read {count(rows['read'], 'row')}{dropped}, for {count(len(panel), 'price')}. "
+    f"{' '.join(origins.ORIGINS.get(panel.attrs['source'], []))} A change is counted only between "
+    f"neighbouring prices of one product at one seller. {literal(facts.about.notes[0])} The "
+    "*joint model* learns from the prices what a sale looks like, and each *path* is one history "
+    "of regular prices that it finds likely."
+)
 # %% [markdown]
 # The intervals come from leaving out each product and each span of time in turn. With fewer than
 # five products there are none. The *hazard* is the chance that a price changes. *Kurtosis* says how

@@ -29,6 +29,7 @@ seed = 0
 # %%
 panel = st.read_prices(data, pool_stores=pool_stores, **reading)
 regular = st.regular_prices(panel, regular_method, seed=seed, rules=rules, **dividing, **filtering)
+both = ["price", "regular_price"]
 
 # %% [markdown]
 # ## Frequency and size
@@ -64,9 +65,7 @@ for name, series in toy.items():
 
 # %%
 with show.if_possible("No series has prices at two neighbouring times, so these data cannot say."):
-    facts = st.regular.fact_intervals(
-        regular, ["price", "regular_price"], kurtosis_trim=kurtosis_trim, **counting
-    )
+    facts = st.regular.fact_intervals(regular, both, kurtosis_trim=kurtosis_trim, **counting)
     show.table(
         "facts", facts.only("frequency", "duration", "size", "rises", "below_2_5", "kurtosis")
     )
@@ -132,7 +131,7 @@ with show.if_possible():
 # %%
 with show.if_possible():
     over_time = st.regular.price_facts(
-        regular, ["price", "regular_price"], every=every or "auto", intervals=True, **counting
+        regular, both, every=every or "auto", intervals=True, **counting
     )
     show.figure("over-time", over_time)
 
@@ -140,14 +139,14 @@ with show.if_possible():
 with show.if_possible():
     table = st.robustness(regular, kurtosis_trim=kurtosis_trim, **counting)
     show.text(findings.evidence(table, "trend"))
-    show.answer(findings.claim(table, "trend"), findings.headlines(table.only("trend")))
+    show.answer(*findings.answer(table, "trend"))
 
 # %%
 if "category" in regular:
     show.text("## Across categories")
     with show.if_possible():
         categories = st.regular.price_facts(
-            regular, ["price", "regular_price"], by="category", intervals=True, **counting
+            regular, both, by="category", intervals=True, **counting
         )
         show.figure("categories", categories, "How often prices change in the largest categories.")
 
@@ -202,4 +201,4 @@ show.text(
 with show.if_possible():
     table = st.robustness(regular, kurtosis_trim=kurtosis_trim, **counting)
     show.text(findings.evidence(table, "duration"))
-    show.answer(findings.claim(table, "duration"), findings.headlines(table.only("duration")))
+    show.answer(*findings.answer(table, "duration"))

@@ -106,8 +106,7 @@ with show.if_possible():
 with show.if_possible():
     table = st.robustness(regular, kurtosis_trim=kurtosis_trim, **counting)
     show.text(findings.evidence(table, "pass_through"))
-    headline = findings.headlines(table.only("pass_through"))
-    show.answer(findings.claim(table, "pass_through"), headline)
+    show.answer(*findings.answer(table, "pass_through"))
 
 # %% [markdown] tags=["exercise"]
 # **2.** In the simulated shop, let the supplier pay for half of each discount, and let costs not

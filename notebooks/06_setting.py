@@ -60,9 +60,7 @@ with show.if_possible():
 with show.if_possible("These data have too few changes of regular price to say."):
     table = st.robustness(regular, kurtosis_trim=kurtosis_trim, **counting)
     show.text(findings.evidence(table, "hazard_slope"))
-    show.answer(
-        findings.claim(table, "hazard_slope"), findings.headlines(table.only("hazard_slope"))
-    )
+    show.answer(*findings.answer(table, "hazard_slope"))
 
 # %% [markdown]
 # ## How far a price is out of line
@@ -96,10 +94,7 @@ with show.if_possible():
 with show.if_possible():
     table = st.robustness(regular, kurtosis_trim=kurtosis_trim, **counting)
     show.text(findings.evidence(table, "state_dependence"))
-    show.answer(
-        findings.claim(table, "state_dependence"),
-        findings.headlines(table.only("state_dependence")),
-    )
+    show.answer(*findings.answer(table, "state_dependence"))
 
 # %%
 with show.if_possible():

@@ -31,6 +31,7 @@ quick = False
 # %%
 panel = st.read_prices(data, pool_stores=pool_stores, **reading)
 regular = st.regular_prices(panel, regular_method, seed=seed, rules=rules, **dividing, **filtering)
+both = ["price", "regular_price"]
 
 # %% [markdown]
 # ## The effect of a shock
@@ -88,9 +89,7 @@ show.text(
 
 # %%
 with show.if_possible():
-    facts = st.regular.key_facts(
-        regular, ["price", "regular_price"], kurtosis_trim=kurtosis_trim, **counting
-    )
+    facts = st.regular.key_facts(regular, both, kurtosis_trim=kurtosis_trim, **counting)
     show.table("effect", facts.only("frequency", "kurtosis", "money"), "The effect of money.")
     show.keep(unit=facts.about.unit, effect=facts.pick("regular", "money"))
 
@@ -110,7 +109,7 @@ with show.if_possible():
 with show.if_possible("These data have too few changes of regular price to say."):
     table = st.robustness(regular, kurtosis_trim=kurtosis_trim, **counting)
     show.text(findings.evidence(table, "money"))
-    show.answer(findings.claim(table, "money"), findings.headlines(table.only("money")))
+    show.answer(*findings.answer(table, "money"))
 
 # %% [markdown] tags=["exercise"]
 # **1.** Check that simulated Calvo firms have the kurtosis that theory gives them, and put it in

@@ -86,9 +86,9 @@ def new(args: Namespace) -> None:
 def analyze(args: Namespace) -> None:
     """Write the tables of series, periods and prices, with no notebooks."""
     settings = _checked(args)
-    from stickiness.files import analyze_files
+    from stickiness.files.archive.run import analyze_files
 
-    print(analyze_files(args.files, args.out, **settings.taken_by(analyze_files)))
+    print(analyze_files(args.files, args.out, settings))
 
 
 def sweep(args: Namespace) -> None:

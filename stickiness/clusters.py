@@ -76,8 +76,8 @@ def comovement(
     means = {x: _cohesion(correlation, groups[x]) + _cohesion(late, early[x]) for x in groups}
     cohesion = pd.DataFrame(means, list(MEANS)).T.rename_axis("grouping")
     cohesion.insert(0, "groups", groups.nunique())
-    labels = {**MEANS, "grouping": "Grouped by", "groups": "Groups"}
-    table = described(cohesion, panel, "Mean correlation within and between groups.", labels)
+    title = "Mean correlation within and between groups."
+    table = described(cohesion, panel, title, {**MEANS, "grouping": "Grouped by"})
     return Comovement(correlation, groups, shares, n_components, table)
 
 

@@ -26,7 +26,7 @@ Formula = Literal[
 AnySpelling = BeforeValidator(lambda x: str(x).lower().replace("ö", "o").replace("-", "_"))
 Window = Annotated[int, Field(ge=2)] | None
 Splice = Literal["mean", "movement", "window", "half"]
-LABELS: Labels = {"time": "Time", "index": ("Index", ".3f"), "matched": "Series compared"}
+LABELS: Labels = {"index": ("Index", ".3f"), "matched": "Series compared"}
 BLOCK = 2**17  # pairs of times compared at once: few enough to stay in the processor's cache
 MOST_CELLS = 3  # for each price, in a dense matrix. A panel with more is held sparse
 

@@ -167,7 +167,8 @@ def described(
     """`frame` as a result. `more` are fields of `About`.
 
     The `source` gives its credit, unit of time and privacy. It is the panel that was measured, or
-    another result, or words such as "simulated data".
+    another result, or words such as "simulated data". A column or level that `labels` leaves out
+    is headed by its name: mean_price as "Mean price".
     """
     known: dict[str, Any]
     if isinstance(source, Result):
@@ -183,8 +184,10 @@ def described(
         }
         if "sample" in source.attrs:  # from draw_series
             more["notes"] = (*more.get("notes", ()), source.attrs["sample"])
+    names = [x for x in [*frame.columns, *frame.index.names] if isinstance(x, str) and x.islower()]
+    headings = {name: name.replace("_", " ").capitalize() for name in names}
     result = Result(frame)
-    result.about = About(title, labels=labels, **known | more)
+    result.about = About(title, labels={**headings, **labels}, **known | more)
     return result
 
 

@@ -4,13 +4,14 @@ Kernels release the GIL and run on plain threads. That compiles faster than numb
 and stays safe after a fork and inside Dask workers. `NUMBA_NUM_THREADS` sets the thread count.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core.cpu import CPUTargetOptions
 
 from stickiness.book import PACKAGE
@@ -38,20 +39,22 @@ UNCOUNTED: Any = {"_nrt": False} if hasattr(CPUTargetOptions, "_nrt") else {}
 inner_kernel = compiler(forceinline=True, **UNCOUNTED)
 
 
-def in_chunks(work: Callable[..., Any], count: int, *args: Any, chunk: int = 256) -> list[Any]:
-    """Call `work(start, stop, *args)` on consecutive chunks of `range(count)`, on all cores.
-
-    The chunks do not depend on the number of threads, so neither does the result.
-    """
-
-    def run(start: int) -> Any:
-        return work(start, min(start + chunk, count), *args)
-
-    starts = range(0, count, chunk)
-    if len(starts) <= 1:
-        return [run(start) for start in starts]
+def in_threads[T, U](work: Callable[[T], U], items: Sequence[T]) -> list[U]:
+    """`work` done on each item, on all cores."""
+    if len(items) <= 1:
+        return list(map(work, items))
     with ThreadPoolExecutor(numba.get_num_threads()) as pool:
-        return list(pool.map(run, starts))
+        return list(pool.map(work, items))
+
+
+def in_chunks(work: Callable[..., None], offsets: np.ndarray, *args: Any, chunk: int = 256) -> None:
+    """Call the kernel `work(spans, *args)` on chunks of the series, or periods, of a flat array.
+
+    Each row of `spans` is a series' number, its start and its stop. The chunks do not depend on the
+    number of threads, so neither does the result.
+    """
+    spans = np.column_stack([np.arange(len(offsets) - 1), offsets[:-1], offsets[1:]])
+    in_threads(lambda some: work(some, *args), np.split(spans, range(chunk, len(spans), chunk)))
 
 
 def _drop_stale_kernels() -> None:

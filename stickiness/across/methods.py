@@ -15,15 +15,13 @@ from stickiness.regular.facts.key import key_facts
 from stickiness.regular.methods import regular_prices
 from stickiness.regular.names import LABEL_COLUMNS, LABELS, METHODS, options_for
 from stickiness.results import Result, described
-from stickiness.threads import in_chunks
+from stickiness.threads import in_threads
 
 SMALL = 0.025
 # Each finding, and its value where there is no effect, if it is a claim about a direction.
 FINDINGS: dict[str, float | None] = dict.fromkeys(["duration", "kurtosis", "money"])
 FINDINGS |= {"trend": 1, "hazard_slope": 1, "state_dependence": 1, "pass_through": 0}
 HEADINGS = {
-    "finding": "Finding",
-    "method": "Method",
     "pass_through": ("Pass-through of lasting changes in cost", ".2f"),
     "product": "Most influential product",
     "without_product": "Without it",
@@ -69,11 +67,10 @@ def robustness(
     if least_change < SMALL:
         ways["least_change"] = lead, counting | {"least_change": SMALL}
 
-    def measure(number: int, _: int) -> Result:
-        regular, keywords = list(ways.values())[number]
-        return key_facts(regular, "regular_price", influence=True, **keywords)
+    def measure(way: str) -> Result:
+        return key_facts(ways[way][0], "regular_price", influence=True, **ways[way][1])
 
-    facts = dict(zip(ways, in_chunks(measure, len(ways), chunk=1), strict=True))
+    facts = dict(zip(ways, in_threads(measure, list(ways)), strict=True))
     table, first = pd.concat(facts).swaplevel(), facts[method]
     with suppress(NotEnoughData):
         prices = lead.assign(**{f"by {name}": x["regular_price"] for name, x in found.items()})

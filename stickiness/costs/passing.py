@@ -32,7 +32,6 @@ LABELS: Labels = {
     "total": ("Total pass-through", ".2f"),
     "estimate": ("Pass-through", ".2f"),
     "changes": "Pairs of prices",
-    "products": "Products",
 }
 
 

@@ -67,9 +67,9 @@ def lagged_ridge(
             rows.append((target, basis, lag, *errors, *rivals))
     table = pd.DataFrame(rows, columns=list(COLUMNS))
     title = f"Errors of the ridge regressions of {usable.sum():,} series, by the number of lags."
-    note = "Predicting each series' training mean would score 1 in training."
+    note = "In these z-scores, predicting each series' training mean would score 1 in training."
     result = described(table, panel, title, {**COLUMNS, **DIRECTIONS}, notes=(note,))
-    panels = {"Mean squared error (z-scores)": ["train", "test", "no_change", "own_lag"]}
+    panels = {"Mean squared error": ["train", "test", "no_change", "own_lag"]}
     return result.with_curves(panels, "lags", sides=["target", "basis"])
 
 

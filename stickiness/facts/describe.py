@@ -11,10 +11,8 @@ LABELS: Labels = {
     "observed": "{Unit}s with a price",
     "life": "{Unit}s of life",
     "volume": "Units sold in all",
-    "mean_price": "Mean price",
     "price_sd": "S.d. of price",
     "mode_share": ("Share of time at the mode", ".0%"),
-    "mean_cost": "Mean cost",
     "cost_sd": "S.d. of cost",
     "markup": ("Markup", ".0%"),
 }

@@ -1,4 +1,3 @@
-from .archive.run import analyze_files as analyze_files
 from .prices.read import read_prices as read_prices
 from .sources import EXAMPLES as EXAMPLES
 from .sources import input_files as input_files

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from stickiness import results
 from stickiness.checks import checked
 from stickiness.panel.calendars import Calendar, calendar_of
 from stickiness.panel.series import key_columns
+from stickiness.results import Result, described
 
 COLUMNS = ["step", "reason", "rows", "series"]
 SIGNS = {"read": 1, "added": 1, "noted": 0, "dropped": -1, "combined": -1}
@@ -17,19 +17,18 @@ Size = tuple[int, int]  # rows and series
 
 
 @checked
-def ledger(panel: pd.DataFrame) -> results.Result:
+def ledger(panel: pd.DataFrame) -> Result:
     """Rows and series: those read or added, less those dropped or combined, are those kept."""
-    title, labels = "What became of each row and series.", {x: x.capitalize() for x in COLUMNS}
-    return results.described(balanced(entries(panel)), panel, title, labels)
+    return described(balanced(entries(panel)), panel, "What became of each row and series.", {})
 
 
 @checked
 def reading(panel: pd.DataFrame) -> str:
     """How the panel was read: its layout and calendar, and the columns used and ignored."""
-    return described(panel.attrs | {"unit": calendar_of(panel).unit})
+    return how_read(panel.attrs | {"unit": calendar_of(panel).unit})
 
 
-def described(attrs: Mapping[str, Any]) -> str:
+def how_read(attrs: Mapping[str, Any]) -> str:
     """`reading`, from a panel's attrs."""
     calendar = Calendar.named(attrs["unit"])
     start = f", from {attrs['week_start'].capitalize()}" if attrs.get("week_start") else ""

@@ -14,11 +14,6 @@ from stickiness.errors import InputError, notice, unknown
 DAYS_A_YEAR = 365.25
 DAYS = {"day": 1, "week": 7, "fortnight": 14, "four_weeks": 28}
 MONTHS = {"month": 1, "two_months": 2, "quarter": 3, "half_year": 6, "year": 12}
-NOUNS = {
-    "four_weeks": "four-week period",
-    "two_months": "two-month period",
-    "half_year": "half-year",
-}
 
 
 @dataclass(frozen=True)
@@ -52,7 +47,7 @@ class Calendar:
     @property
     def noun(self) -> str:
         """The step in prose. Its plural always adds an s."""
-        return NOUNS.get(self.unit) or re.sub(r"_(\w+)s", r"-\1 period", self.unit)
+        return re.sub(r"_(\w+)s", r"-\1 period", self.unit).replace("_", "-")
 
     @property
     def per_year(self) -> float:

@@ -15,10 +15,7 @@ def pool(panel: pd.DataFrame) -> pd.DataFrame:
     index = index_series(panel)
     rows, kept = index.rows, panel.filter(panel.attrs.get("kept", []))
     shared = [name for name in kept if kept[name].groupby(panel["product"]).nunique().max() == 1]
-    product = index.keys["product"].factorize()[0][index.series]
-    _, first, cell = np.unique(
-        product * len(index.times) + index.step, return_index=True, return_inverse=True
-    )
+    _, first, cell = np.unique(index.market, return_index=True, return_inverse=True)
     pooled = rows.filter(["product", "name", "category", "time", *shared]).take(first)
     weight = np.nan_to_num(index.rows["quantity"].to_numpy(float)) if "quantity" in rows else 1.0
     for name in rows.columns.intersection(MONEY):

@@ -1,7 +1,7 @@
 """A panel as the flat arrays that compiled code reads."""
 
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,9 @@ import pandas as pd
 
 from stickiness.errors import InputError, NotEnoughData
 from stickiness.panel.calendars import Calendar, place
-from stickiness.threads import in_chunks
+from stickiness.threads import in_threads
 
+CHUNK = 2**19  # rows that a thread compares at a time
 HABIT = 4  # weeks of prices that show on which weekdays a shop is open
 
 
@@ -28,7 +29,7 @@ class SeriesIndex:
     step: np.ndarray  # each row's position in `times`
     times: pd.Index  # every step of the calendar from the first to the last
     calendar: Calendar
-    order: np.ndarray | None = None  # each row's position in the panel, unless that is its own
+    order: np.ndarray | slice  # picks `rows` from the panel
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -42,6 +43,11 @@ class SeriesIndex:
     def product(self) -> np.ndarray:
         """The number of each series' product."""
         return pd.factorize(self.keys["product"], use_na_sentinel=False)[0]
+
+    @property
+    def market(self) -> np.ndarray:
+        """For each row, a number that it shares with its product's other stores at that time."""
+        return self.product[self.series] * len(self.times) + self.step
 
     @cached_property
     def open(self) -> np.ndarray:
@@ -87,6 +93,10 @@ class SeriesIndex:
         """A fresh float array of one column."""
         require(self.rows, column)
         return self.rows[column].to_numpy(float, copy=True)
+
+    def restored(self, values: np.ndarray) -> np.ndarray:
+        """A value for each of `rows`, back in the panel's own order."""
+        return values if isinstance(self.order, slice) else values[np.argsort(self.order)]
 
     def paid(self) -> np.ndarray:
         """Revenue over quantity, which on a coarse calendar differs from the time's last price."""
@@ -139,9 +149,10 @@ def index_series(panel: pd.DataFrame) -> SeriesIndex:
     calendar, times, step = place(panel)
     rows = calendar.mark(panel.reset_index(drop=True))
     # Rows mostly come series by series, so only the first of each run needs its keys hashed.
-    columns = [rows[name].array for name in names]
-    opens = np.concatenate([[True], *in_chunks(_differ, len(rows) - 1, columns, chunk=2**19)])
-    offsets, order = np.append(np.flatnonzero(opens), len(rows)), None
+    columns, starts = [rows[name].array for name in names], range(0, len(rows) - 1, CHUNK)
+    opens = np.concatenate([[True], *in_threads(partial(_differ, columns), starts)])
+    offsets = np.append(np.flatnonzero(opens), len(rows))
+    order: np.ndarray | slice = slice(None)
     keys = rows[names].take(offsets[:-1])
     runs = keys.groupby(names, sort=False, dropna=False).ngroup()
     if not runs.is_unique or not (opens[1:] | (step[1:] > step[:-1])).all():
@@ -156,7 +167,8 @@ def index_series(panel: pd.DataFrame) -> SeriesIndex:
     return SeriesIndex(rows, keys.reset_index(drop=True), offsets, step, times, calendar, order)
 
 
-def _differ(start: int, stop: int, columns: list[Any]) -> np.ndarray:
+def _differ(columns: list[Any], start: int) -> np.ndarray:
     """Whether each row's keys differ from the next row's."""
-    tests = (pd.array(x[start:stop] != x[start + 1 : stop + 1], "boolean") for x in columns)
+    chunks = (column[start : start + CHUNK + 1] for column in columns)
+    tests = (pd.array(x[:-1] != x[1:], "boolean") for x in chunks)
     return reduce(np.logical_or, (test.to_numpy(bool, na_value=True) for test in tests))

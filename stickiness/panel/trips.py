@@ -43,11 +43,9 @@ def check_trips(trips: pd.DataFrame) -> pd.DataFrame:
         trips["spending"] = trips["spending"].mask(trips["spending"].isna() & (count == 0), 0)
         refuse(~(trips["spending"] >= 0), "spending is missing or negative", "Mend or drop it.")
     refuse(trips.duplicated(KEYS), "A household, time and store repeat", "Add their trips up.")
-    refuse(
-        trips.groupby(KEYS[:2])["trips"].transform("sum") > MOST_TRIPS,
-        f"A household makes over {MOST_TRIPS:,} trips in one period",
-        "Use shorter periods, or drop that household.",
-    )
+    too_many = trips.groupby(KEYS[:2])["trips"].transform("sum") > MOST_TRIPS
+    fault = f"A household makes over {MOST_TRIPS:,} trips in one period"
+    refuse(too_many, fault, "Use shorter periods, or drop that household.")
     return trips.astype({"trips": int}).sort_values(KEYS, ignore_index=True)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,7 +33,7 @@ def under_each_method(found: Mapping[str, pd.DataFrame]) -> Result:
     name = series_name(panel.merge(key).iloc[0])
     title = f"Every method on the series with the median frequency of change: {name}."
     alt = "Panels of one price series, each with a method's regular price and sales."
-    return _gallery(panels, panel, title, alt).but(draw="series.methods")
+    return gallery(panels, panel, title, alt, "methods")
 
 
 def under_the_model(found: Mapping[str, pd.DataFrame]) -> Result:
@@ -51,7 +52,7 @@ def across_periods(fit: Analysis) -> Result:
         "is shaded. The first mode is a period's commonest price, and the second the next."
     )
     alt = "Price series over time, each divided into periods with a reference price."
-    return _gallery(panels, fit.prices, title, alt)
+    return gallery(panels, fit.prices, title, alt)
 
 
 def across_entropies(fit: Analysis) -> Result:
@@ -65,7 +66,7 @@ def across_entropies(fit: Analysis) -> Result:
     }
     title = f"Periods from the lowest entropy rates above zero to the highest, {under(fit)}."
     alt = "Periods of prices, from nearly constant to moving among several values."
-    return _gallery(panels, fit.prices, title, alt).but(details={"across": 2})
+    return gallery(panels, fit.prices, title, alt, across=2)
 
 
 def with_hidden_states(fit: Analysis, seed: int) -> Result:
@@ -85,7 +86,7 @@ def with_hidden_states(fit: Analysis, seed: int) -> Result:
                 panels[name] = hidden_states(fit.rows_of(picked.iloc[0]), seed=seed)
     title = "The states of an unsupervised hidden Markov model, numbered from the dearest."
     alt = "Prices over time, marked by the hidden state to which each is assigned."
-    return _gallery(panels, fit.prices, title, alt).but(details={"across": 2})
+    return gallery(panels, fit.prices, title, alt, across=2)
 
 
 def largest_divergence(fit: Analysis, thesis: Analysis) -> Result:
@@ -98,8 +99,7 @@ def largest_divergence(fit: Analysis, thesis: Analysis) -> Result:
         "Below: how often each price is charged in its longest periods."
     )
     alt = "A price series in periods, above bar charts of the prices in the longest periods."
-    rows = _gallery({"": fit.prices.merge(best)}, fit.prices, title, alt)
-    return rows.but(draw="series.method", details={"periods": periods})
+    return gallery({"": fit.prices.merge(best)}, fit.prices, title, alt, "method", periods=periods)
 
 
 def of_each_cluster(fit: Analysis) -> Result:
@@ -108,7 +108,7 @@ def of_each_cluster(fit: Analysis) -> Result:
     panels = {row["cluster"].capitalize(): fit.rows_of(row) for _, row in members.iterrows()}
     title = f"The series nearest to each cluster's median entropy norm, {under(fit)}."
     alt = "Two price series over time, one from each cluster, with their reference prices."
-    return _gallery(panels, fit.prices, title, alt)
+    return gallery(panels, fit.prices, title, alt)
 
 
 def under(fit: Analysis) -> str:
@@ -145,14 +145,14 @@ def hard_cases(default: Analysis, thesis: Analysis) -> Result:
     }
     title = "The hard cases, under the default rules on the left and the thesis's on the right."
     alt = "Pairs of price series that show the periods found by each set of rules."
-    return _gallery(panels, thesis.prices, title, alt).but(details={"across": 2})
+    return gallery(panels, thesis.prices, title, alt, across=2)
 
 
-def _gallery(
-    panels: Mapping[str, pd.DataFrame], source: pd.DataFrame, title: str, alt: str
+def gallery(
+    panels: dict, source: pd.DataFrame, title: str, alt: str, draw: str = "gallery", **details: Any
 ) -> Result:
-    """Some rows for each panel of a figure, under its heading."""
+    """Some rows for each panel of a figure, under its heading. `draw` is in `plots.series`."""
     if not panels:
         raise NotEnoughData("No series or period fits this exhibit.")
-    rows = pd.concat(panels, names=["panel"])
-    return described(rows, source, title, {}, draw="series.gallery", alt=alt, single_series=True)
+    rows = described(pd.concat(panels, names=["panel"]), source, title, {}, single_series=True)
+    return rows.but(draw=f"series.{draw}", alt=alt, details=details)

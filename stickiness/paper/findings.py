@@ -1,12 +1,8 @@
 """Sentences worded from `st.robustness`. One is firm only if it holds in every row."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from stickiness.errors import NotEnoughData
 from stickiness.report import literal, number, so_many, stated
 from stickiness.results import Estimate, Result, described
 
@@ -31,6 +27,7 @@ MEASURES = {
     "times as often as the average",
     "pass_through": "In the long run, the regular price takes up {} of a lasting change in cost",
 }
+LEFT_OUT = {"without_product": "Without a product", "without_span": "Without a span"}
 VERDICTS = {
     "firm": "Firm",
     "leans": "Same sign throughout",
@@ -41,31 +38,15 @@ VERDICTS = {
 }
 
 
-@dataclass(frozen=True)
 class Finding:
     """One finding's rows of a robustness table."""
 
-    table: Result
-    name: str
-
-    @property
-    def lead(self) -> Estimate:
-        return self.table.pick(self.name, self.table.about.details["lead"])
-
-    @property
-    def rows(self) -> pd.DataFrame:
-        if self.name not in self.table.index:
-            raise NotEnoughData("These data cannot give this finding.")
-        return self.table.loc[self.name]
-
-    @property
-    def estimates(self) -> pd.Series:
-        """Every method's: of all the data, and without its most influential product and span."""
-        return self.rows[["estimate", "without_product", "without_span"]].melt()["value"].dropna()
-
-    @property
-    def null(self) -> Any:
-        return self.table.about.details["nulls"][self.name]
+    def __init__(self, table: Result, name: str) -> None:
+        self.about, self.name = table.about, name
+        self.lead = table.pick(name, self.about.details["lead"])
+        self.rows, self.null = table.loc[name], self.about.details["nulls"][name]
+        # Every method's: of all the data, and without its most influential product and span.
+        self.estimates = self.rows[["estimate", *LEFT_OUT]].melt()["value"].dropna()
 
     @property
     def clear(self) -> tuple[int, int]:
@@ -88,8 +69,12 @@ class Finding:
         return "firm" if sum(self.clear) == len(self.rows) else "leans"
 
     def worded(self, template: str, value: str) -> str:
-        about = self.table.about
-        return template.format(value, **about.details, unit=about.unit)
+        return template.format(value, **self.about.details, unit=self.about.unit)
+
+
+def answer(table: Result, name: str) -> tuple[str, dict[str, Estimate]]:
+    """The `claim` and its headline, for `show.answer`."""
+    return claim(table, name), headlines(table.only(name))
 
 
 def claim(table: Result, name: str) -> str:
@@ -202,26 +187,14 @@ def summary(table: Result) -> Result:
     for name in table.index.unique("finding"):
         found = Finding(table, name)
         first, estimates = found.rows.iloc[0], found.estimates
-        rows[name] = {
-            **first[["estimate", "low", "high"]],
-            "least": estimates.min(),
-            "most": estimates.max(),
-            **first[["without_product", "without_span"]],
-            "verdict": VERDICTS[found.verdict],
-        }
-    labels = {
-        "estimate": "Our estimate",
-        "least": "Least",
-        "most": "Most",
-        "without_product": "Without a product",
-        "without_span": "Without a span",
-        "verdict": "Verdict",
-    }
-    return described(
-        pd.DataFrame.from_dict(rows, "index").rename_axis("finding"),
-        table,
+        reach = {"least": estimates.min(), "most": estimates.max()}
+        rows[name] = {**first[["estimate", "low", "high"]], **reach, **first[list(LEFT_OUT)]}
+        rows[name]["verdict"] = VERDICTS[found.verdict]
+    title = (
         "The findings. Ours is also given without the product, or the span of time, that moves it "
         "most. The least and the most are over all methods, with and without theirs. With sales "
-        f"left in, the duration is {stated(table.about.details['posted'])}.",
-        {**table.about.labels, **labels},
+        f"left in, the duration is {stated(table.about.details['posted'])}."
     )
+    labels = {**table.about.labels, **LEFT_OUT, "estimate": "Our estimate"}
+    frame = pd.DataFrame.from_dict(rows, "index").rename_axis("finding")
+    return described(frame, table, title, labels)

@@ -10,6 +10,7 @@ from stickiness import choice
 from stickiness.cache import cached
 from stickiness.errors import InputError, NotEnoughData
 from stickiness.files.sources import EXAMPLES, input_files
+from stickiness.paper.examples import gallery
 from stickiness.periods import Analysis
 from stickiness.regular.scores import WRONG
 from stickiness.report import number
@@ -59,16 +60,12 @@ def typical_errors(found: pd.DataFrame) -> Result:
         f"On offer in {row['on_offer']:.0%} of weeks": rows.merge(row[SERIES].to_frame().T)
         for _, row in picked.iterrows()
     }
-    return described(
-        pd.concat(panels, names=["panel"]),
-        found,
+    title = (
         "The joint model against the stated price, in the series at the 25th, 70th and 90th "
-        "percentiles of time on offer.",
-        {},
-        single_series=True,
-        draw="series.methods",
-        alt="Three price series, each with its stated regular price and the model's.",
+        "percentiles of time on offer."
     )
+    alt = "Three price series, each with its stated regular price and the model's."
+    return gallery(panels, found, title, alt, "methods")
 
 
 def _marked(found: pd.DataFrame) -> pd.DataFrame:
@@ -88,13 +85,8 @@ def kinds(fit: Analysis, line: float) -> pd.Series:
     is_line = np.log(rows["price"]).groupby([rows["product"], rows["period"]]).std(ddof=0) < line
     lines, periods = is_line.groupby("product").mean(), is_line.groupby("product").size()
     chance = 1 - is_line.mean() ** periods - (1 - is_line.mean()) ** periods
-    shares = {
-        "lines": lines == 1,
-        "clouds": lines == 0,
-        "mixed": lines % 1 > 0,
-        "by_chance": chance,
-    }
-    return pd.DataFrame(shares).mean()
+    shares = pd.DataFrame({"lines": lines == 1, "clouds": lines == 0, "mixed": lines % 1 > 0})
+    return shares.assign(by_chance=chance).mean()
 
 
 def ratios(ways: Mapping[str, Result]) -> Result:

@@ -11,6 +11,7 @@ from stickiness.report.prose import count, literal, number, so_many
 from stickiness.results import Result, described
 from stickiness.sums.bins import histograms
 
+MOST_STORES = 15  # beyond that, a figure of them says little
 # The columns of `series_summary` that we draw, and the thesis's figure of each.
 FIGURES = {"observed": "3.1", "volume": "3.2", "mean_price": "3.8", "price_sd": "3.6"}
 FIGURES |= {"mode_share": "3.7", "mean_cost": "3.10", "cost_sd": "", "markup": ""}
@@ -56,6 +57,12 @@ def extent(panel: pd.DataFrame) -> str:
     )
 
 
+def groupings(panel: pd.DataFrame) -> list[str]:
+    """The column of sellers, or else of categories, if it has several values."""
+    counts = {x: panel[x].nunique() for x in ("chain", "store", "category") if x in panel}
+    return [x for x, n in counts.items() if n > 1 and (x != "store" or n <= MOST_STORES)][:1]
+
+
 def introduction(panel: pd.DataFrame) -> str:
     """The data's extent, origin and credit; and for a user's own, how they were read."""
     source = panel.attrs.get("source", "")
@@ -79,11 +86,7 @@ def drift(panel: pd.DataFrame) -> Result:
     table = {"move": moves.mean(), "fell": by_product.lt(0).sum(), "products": by_product.count()}
     span = count(window, index.calendar.noun)
     title = f"From the first {span} to the last, in the series that are seen in both."
-    labels = {
-        "move": "Mean move (log points)",
-        "fell": "Products that fell",
-        "products": "Products",
-    }
+    labels = {"move": "Mean move (log points)", "fell": "Products that fell"}
     return described(pd.DataFrame(table), panel, title, labels)
 
 

@@ -64,7 +64,8 @@ def score(fit: Analysis, truth: pd.DataFrame) -> pd.Series:
     place = series * (truth["time"].max() + 2 * REACH) + truth["time"].to_numpy()
     stepped = truth.groupby(series)["true_regular"].diff().abs() > 0
     true, found = place[stepped], place[prices["period"].diff() > 0]
-    pairs = _matches(true, found)
+    # The true steps with a break in reach. They are too far apart to share one.
+    pairs = np.sum(found.searchsorted(true + REACH, "right") > found.searchsorted(true - REACH))
     count = 1 + np.bincount(series, stepped)
     error = (prices["reference_price"] / truth["true_regular"] - 1).abs()
     sale = truth["sale"]
@@ -76,10 +77,3 @@ def score(fit: Analysis, truth: pd.DataFrame) -> pd.Series:
         "Sales at a later mode": (prices["modal_order"][sale] > 1).mean(),
     }
     return 100 * pd.Series(shares)
-
-
-def _matches(true: np.ndarray, found: np.ndarray) -> int:
-    """How many true steps have a break within reach. Steps are too far apart to share one."""
-    return int(
-        (np.searchsorted(found, true + REACH, "right") > np.searchsorted(found, true - REACH)).sum()
-    )

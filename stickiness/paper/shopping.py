@@ -118,4 +118,4 @@ def caveat(result: Result) -> str:
 
 def _lines(table: pd.DataFrame, source: pd.DataFrame | str, title: str, axis: str) -> Result:
     about = {"draw": "basic.lines", "alt": f"{axis}: a line for each.", "details": {"axis": axis}}
-    return described(table, source, title, {}, **about)
+    return described(table, source, title, {name: name for name in table}, **about)

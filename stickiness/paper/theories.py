@@ -60,14 +60,10 @@ def marks(regular: pd.DataFrame, simulated: pd.DataFrame, **counting: Any) -> Re
     if not set(TESTED) <= set(data.dropna().index):
         raise NotEnoughData("There are too few products, or changes, to test a theory.")
     left = [name for name in NAMES.values() if not _excludes(data, facts[name])]
-    return described(
-        pd.concat({name: found.only(*MARKS) for name, found in facts.items()}, names=["prices"]),
-        data,
-        "The marks in the data, and in simulated copies of them under each theory.",
-        {**data.about.labels, "fact": "Mark"},
-        across="prices",
-        details={"left": left},
-    )
+    table = pd.concat({name: found.only(*MARKS) for name, found in facts.items()}, names=["prices"])
+    title = "The marks in the data, and in simulated copies of them under each theory."
+    labels = {**data.about.labels, "fact": "Mark"}
+    return described(table, data, title, labels, across="prices", details={"left": left})
 
 
 def verdict(marks: Result) -> str:

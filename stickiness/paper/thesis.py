@@ -49,9 +49,8 @@ def closest(panel: pd.DataFrame, thesis: Analysis) -> Analysis:
     cuts = _cuts(panel, thesis.settings.max_periods, thesis.settings.period_penalty)
     ungated = thesis.settings.model_copy(update={"kl_threshold": np.inf})  # fits no mixture
     periods = {penalty: measure(cut, ungated).periods for penalty, cut in cuts.items()}
-    penalty = min(
-        periods, key=lambda x: abs(periods[x]["duration"].median() - _quoted_duration(thesis))
-    )
+    quoted = _quoted_duration(thesis)
+    penalty = min(periods, key=lambda x: abs(periods[x]["duration"].median() - quoted))
     divergence = periods[penalty]["kl_divergence"]
     threshold = min(GRID["kl_threshold"][1], key=lambda x: abs((divergence > x).mean() - PASSING))
     chosen = {"period_penalty": penalty, "kl_threshold": threshold}
@@ -98,23 +97,19 @@ def sensitivity(panel: pd.DataFrame, thesis: Analysis) -> Result:
             settings = base.model_copy(update={name: value})
             fit = measure(cuts[settings.period_penalty], settings)
             modal = fit.periods[fit.periods["n_modes"] > 0]
+            at_a_mode = fit.prices["modal_order"].gt(0).sum()
             rows[name, value] = {
                 "duration": fit.periods["duration"].median(),
                 "with_mode": len(modal) / len(fit.periods),
                 "modes": modal["n_modes"].mean(),
-                "labelled": fit.prices["modal_order"].gt(0).sum()
-                / (modal["n_prices"].sum() or np.nan),
+                "labelled": at_a_mode / (modal["n_prices"].sum() or np.nan),
             }
-    return described(
-        pd.DataFrame(rows).T.rename_axis(["Parameter", "Value"]),
-        panel,
-        "Each parameter against the result that it bears on, under the thesis's rules. Rings mark "
-        "this run.",
-        LABELS,
-        draw="thesis.sensitivity",
-        alt="Four line charts of a result against a parameter.",
-        details={"settings": base, "outcomes": {name: x[-1] for name, x in GRID.items()}},
-    )
+    table = pd.DataFrame(rows).T.rename_axis(["Parameter", "Value"])
+    title = "Each parameter against the result that it bears on, under the thesis's rules."
+    details = {"settings": base, "outcomes": {name: x[-1] for name, x in GRID.items()}}
+    result = described(table, panel, f"{title} Rings mark this run.", LABELS, details=details)
+    alt = "Four line charts of a result against a parameter."
+    return result.but(draw="thesis.sensitivity", alt=alt)
 
 
 def fill_test(thesis: Analysis, closest: Analysis, placebo: pd.DataFrame) -> Result:
@@ -155,10 +150,8 @@ def signal(fit: Analysis) -> Result:
         terms |= {f"{name}_pairs": pairs, f"{name}_changes": pairs & moved}
 
     def frequencies(sums: pd.DataFrame) -> pd.DataFrame:
-        stickier, looser = (
-            sums[f"{x}_changes"] / sums[f"{x}_pairs"] for x in ("stickier", "looser")
-        )
-        return pd.DataFrame({"stickier": stickier, "looser": looser, "gap": looser - stickier})
+        rates = {x: sums[f"{x}_changes"] / sums[f"{x}_pairs"] for x in ("stickier", "looser")}
+        return pd.DataFrame(rates).eval("gap = looser - stickier")
 
     table = summarise([Cells(row_labels(index)).tally(terms)], frequencies, {"gap": signed})
     labels = {name: (name.capitalize(), ".1%") for name in ("stickier", "looser", "gap")}
@@ -184,7 +177,7 @@ def _other_clusters(thesis: Analysis) -> pd.DataFrame:
     periods, index = thesis.periods, index_series(thesis.prices)
     opens = (index.rows["period"].diff() != 0).to_numpy(copy=True)
     opens[index.offsets[:-1]] = True
-    cut = Segmentation(index, index.values("price"), opens, np.zeros(len(index), bool))
+    cut = Segmentation(index, opens, np.zeros(len(index), bool))
     measured = measure(cut, thesis.settings.model_copy(update={"rules": "default"}))
     filled = periods["entropy_rate"].where(periods["n_modes"] == 0, 0) ** 2
     by_series = filled.groupby([periods[name] for name in key_columns(periods)], sort=False)

@@ -1,7 +1,7 @@
 """Each period's modal prices, and the order of the mode that each price belongs to.
 
-Period p is rows `edges[p]` up to `edges[p + 1]`. Both rules fill `modes[p]` with the modal prices,
-most frequent first, and `order` with each row's label, which stays 0 if its price is not modal.
+Both rules fill `modes[period]` with the modal prices, most frequent first, and `order` with each
+row's label, which stays 0 if its price is not modal.
 """
 
 import numpy as np
@@ -15,12 +15,10 @@ WIDEST_NOISE = 0.03  # prices further apart than this never differ by "a cent or
 
 
 @kernel
-def divergences(
-    first: int, last: int, price: np.ndarray, edges: np.ndarray, coin: np.ndarray, kl: np.ndarray
-) -> None:
+def divergences(spans: np.ndarray, price: np.ndarray, coin: np.ndarray, kl: np.ndarray) -> None:
     """Equation 4.3, in bits: KL(P ‖ uniform) = log₂(distinct prices) − H(P), in whole coins."""
-    for period in range(first, last):
-        coins = np.floor(price[edges[period] : edges[period + 1]] / coin[period] + 0.5 + 1e-6)
+    for period, start, stop in spans:
+        coins = np.floor(price[start:stop] / coin[period] + 0.5 + 1e-6)
         counts = runs(ranked(coins))[1]
         divergence = np.log2(len(counts)) - entropy(counts)
         kl[period] = divergence if divergence > ROUNDING else 0.0
@@ -28,10 +26,8 @@ def divergences(
 
 @kernel
 def mixture_modes(
-    first: int,
-    last: int,
+    spans: np.ndarray,
     scores: np.ndarray,
-    edges: np.ndarray,
     passed: np.ndarray,
     mode_weight: float,
     mode_radius: float,
@@ -43,28 +39,28 @@ def mixture_modes(
     A mode is the mean μ of a component with at least λ times the largest weight. A price p takes
     the label of the heaviest mode with (p − μ)² ≤ η σ.
     """
-    for period in range(first, last):
+    for period, start, stop in spans:
         if not passed[period]:
             continue
-        values, counts = runs(ranked(scores[edges[period] : edges[period + 1]]))
-        start = first_guess(values, counts, modes.shape[1])
-        weight, mean, variance = fit_mixture(values, counts, start)
+        values, counts = runs(ranked(scores[start:stop]))
+        guess = first_guess(values, counts, modes.shape[1])
+        weight, mean, variance = fit_mixture(values, counts, guess)
         least = mode_weight * weight[np.argmax(weight)]
         for rank in range(len(weight)):
             k = np.argmax(weight)
             if weight[k] < least:
                 break
             modes[period, rank], weight[k] = mean[k], -1
-            for t in range(edges[period], edges[period + 1]):
+            for t in range(start, stop):
                 if order[t] == 0 and (scores[t] - mean[k]) ** 2 <= mode_radius * variance[k] ** 0.5:
                     order[t] = rank + 1
 
 
 @kernel
-def grain(first: int, last: int, price: np.ndarray, offsets: np.ndarray, out: np.ndarray) -> None:
+def grain(spans: np.ndarray, price: np.ndarray, out: np.ndarray) -> None:
     """Fill each series' column of `out` with its smallest coin, its median price and its noise."""
-    for series in range(first, last):
-        own = price[offsets[series] : offsets[series + 1]]
+    for series, start, stop in spans:
+        own = price[start:stop]
         out[0, series], out[1, series] = statistics.smallest_coin(own), median(own)
         out[2, series] = statistics.jitter(np.log(own))
 
@@ -82,10 +78,8 @@ def tolerances(price_tolerance: float, coin_share: np.ndarray, noise: np.ndarray
 
 @kernel
 def charged_modes(
-    first: int,
-    last: int,
+    spans: np.ndarray,
     price: np.ndarray,
-    edges: np.ndarray,
     noise: np.ndarray,
     tolerance: np.ndarray,
     mode_weight: float,
@@ -100,8 +94,7 @@ def charged_modes(
     fills each period's `middle`, the median of its prices outside sales, and `scatter`, the entropy
     of the prices at no mode.
     """
-    for period in range(first, last):
-        start, stop = edges[period], edges[period + 1]
+    for period, start, stop in spans:
         ordered = ranked(price[start:stop])
         deepest_noise = ordered[(stop - start) * 3 // 4] * np.exp(-max(4 * noise[period], 0.1))
         middle[period] = ordered[(np.searchsorted(ordered, deepest_noise) + stop - start - 1) // 2]

@@ -1,7 +1,6 @@
 """From prices to periods, modes and measures. The rules choose how each step is done."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,29 +19,14 @@ CENT = 0.01
 DESCRIPTIONS = ["name", "category", "chain"]
 
 
-@dataclass(frozen=True)
 class Segmentation:
-    """Every series cut into periods. `opens` marks the first row of each."""
+    """Every series cut into periods. Period p is rows `edges[p]` up to `edges[p + 1]`."""
 
-    index: SeriesIndex
-    price: np.ndarray
-    opens: np.ndarray
-    at_cap: np.ndarray
-
-    @cached_property
-    def edges(self) -> np.ndarray:
-        """Period p is rows `edges[p]` up to `edges[p + 1]`."""
-        return np.append(np.flatnonzero(self.opens), len(self.opens))
-
-    @cached_property
-    def firsts(self) -> np.ndarray:
-        """Each series' first period."""
-        return np.searchsorted(self.edges, self.index.offsets[:-1])
-
-    @cached_property
-    def series(self) -> np.ndarray:
-        """Each period's series."""
-        return np.searchsorted(self.index.offsets, self.edges[:-1], side="right") - 1
+    def __init__(self, index: SeriesIndex, opens: np.ndarray, at_cap: np.ndarray) -> None:
+        self.index, self.at_cap, self.price = index, at_cap, index.values("price")
+        self.edges = np.append(np.flatnonzero(opens), len(opens))
+        self.firsts = np.searchsorted(self.edges, index.offsets[:-1])  # each series' first period
+        self.series = np.searchsorted(index.offsets, self.edges[:-1], "right") - 1  # each period's
 
     def __len__(self) -> int:
         return len(self.edges) - 1
@@ -80,19 +64,18 @@ def segment(index: SeriesIndex, settings: Parameters) -> Segmentation:
     opens, at_cap = np.zeros(len(price), bool), np.zeros(len(index), bool)
     shortest = calendar.steps(settings.shortest_period, least=2 if calendar.shows_sales else 1)
     longest_sale = 2 * max(shortest, calendar.steps(8))
-    data = price, index.step, index.visit, index.offsets
-    limits = shortest, longest_sale, settings.break_penalty
-    in_chunks(segmentation.exact_periods, len(index), *data, *limits, opens, at_cap)
-    return Segmentation(index, price, opens, at_cap)
+    rule = price, index.step, index.visit, shortest, longest_sale, settings.break_penalty
+    in_chunks(segmentation.exact_periods, index.offsets, *rule, opens, at_cap)
+    return Segmentation(index, opens, at_cap)
 
 
 def thesis_cuts(index: SeriesIndex, max_periods: int, penalties: list[float]) -> list[Segmentation]:
     """The thesis's periods under each penalty γ, for the cost of one."""
     price, tries = index.values("price"), len(penalties)
     marks = np.zeros((tries, len(price)), bool), np.zeros((tries, len(index)), bool)
-    rule = _z_scores(price, index)[0], index.offsets, max_periods, np.array(penalties, float)
-    in_chunks(annealing.annealed_periods, len(index), *rule, *marks, chunk=8)
-    return [Segmentation(index, price, *each) for each in zip(*marks, strict=True)]
+    rule = _z_scores(price, index)[0], max_periods, np.array(penalties, float)
+    in_chunks(annealing.annealed_periods, index.offsets, *rule, *marks, chunk=8)
+    return [Segmentation(index, *each) for each in zip(*marks, strict=True)]
 
 
 def measure(cut: Segmentation, settings: Parameters) -> Analysis:
@@ -112,12 +95,12 @@ def measure(cut: Segmentation, settings: Parameters) -> Analysis:
 def _modes(cut: Segmentation, settings: Parameters) -> Modes:
     """Prices that were charged, and an entropy rate measured in every period."""
     coin, usual, noise = grain = np.empty((3, len(cut.index)))
-    in_chunks(modes.grain, len(cut.index), cut.price, cut.index.offsets, grain)
+    in_chunks(modes.grain, cut.index.offsets, cut.price, grain)
     tolerance = modes.tolerances(settings.price_tolerance, coin / usual, noise)
     prices, order = _blank_modes(cut, settings)
     middle, scatter = np.empty((2, len(cut)))
-    rule = cut.price, cut.edges, noise[cut.series], tolerance[cut.series], settings.mode_weight
-    in_chunks(modes.charged_modes, len(cut), *rule, prices, order, middle, scatter, chunk=2048)
+    rule = cut.price, noise[cut.series], tolerance[cut.series], settings.mode_weight
+    in_chunks(modes.charged_modes, cut.edges, *rule, prices, order, middle, scatter, chunk=2048)
     seen, moves = entropy.count_labels(order, cut.index.visit, cut.edges, order.max() + 1)
     rates = entropy.observed_rates(seen, moves, scatter)
     reference = np.where(np.isnan(prices[:, 0]), middle, prices[:, 0])
@@ -130,8 +113,8 @@ def _mixture_modes(cut: Segmentation, settings: Parameters) -> Modes:
     passed = kl > settings.kl_threshold
     scores, mean, spread = _z_scores(cut.price, cut.index)
     prices, order = _blank_modes(cut, settings)
-    rule = scores, cut.edges, passed, settings.mode_weight, settings.mode_radius
-    in_chunks(modes.mixture_modes, len(cut), *rule, prices, order)
+    rule = scores, passed, settings.mode_weight, settings.mode_radius
+    in_chunks(modes.mixture_modes, cut.edges, *rule, prices, order)
     prices = mean[cut.series, None] + spread[cut.series, None] * prices
 
     seen, moves = entropy.count_labels(order, cut.index.visit, cut.edges, order.max() + 1)
@@ -195,7 +178,7 @@ def _series_table(
 
 def _divergences(cut: Segmentation, coin: np.ndarray) -> np.ndarray:
     kl = np.empty(len(cut))
-    in_chunks(modes.divergences, len(cut), cut.price, cut.edges, coin, kl, chunk=2048)
+    in_chunks(modes.divergences, cut.edges, cut.price, coin, kl, chunk=2048)
     return kl
 
 

@@ -34,7 +34,6 @@ COLUMNS = {  # of `series` and `periods`
 }
 FIGURES: Labels = {
     **RULES,
-    "rules": "Rules",
     "periods": "Periods",
     "n_periods": "Periods a series",
     "duration": "Median {unit}s",
@@ -173,9 +172,7 @@ class Analysis:
     def __repr__(self) -> str:
         summary = self.summary()
         about, row = summary.about, summary.iloc[0].dropna()
-        lines = [
-            f"{about.label(name)}: {x:{about.spec(name) or ',.10g'}}" for name, x in row.items()
-        ]
+        lines = [f"{about.label(x)}: {row[x]:{about.spec(x) or ',.10g'}}" for x in row.index]
         title = (
             f"Analysis under the {self.rules} rules. Rows: {len(self.series):,} in .series, "
             f"{len(self.periods):,} in .periods, {len(self.prices):,} in .prices"

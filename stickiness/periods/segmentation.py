@@ -14,25 +14,22 @@ LEAST_PENALTY = 1e-6  # so that a clean step of a twentieth of one per cent is s
 
 @kernel
 def exact_periods(
-    first: int,
-    last: int,
+    spans: np.ndarray,
     price: np.ndarray,
     step: np.ndarray,
     visit: np.ndarray,
-    offsets: np.ndarray,
     shortest: int,
     longest_sale: int,
     break_penalty: float,
     opens: np.ndarray,
     at_cap: np.ndarray,
 ) -> None:
-    """Mark in `opens` each row that begins a period, for series `first` to `last`.
+    """Mark in `opens` each row that begins a period.
 
     The periods minimise squared error + penalty × periods. A series may have one period, and one
     more for each `shortest` steps of its life; `at_cap` says that it reached that many.
     """
-    for series in range(first, last):
-        start, stop = offsets[series], offsets[series + 1]
+    for series, start, stop in spans:
         life = step[stop - 1] - step[start] + 1
         brief = max(min(shortest, life // 2), 1)  # half of a series is no passing dip
         open_share = (visit[stop - 1] - visit[start] + 1) / life

@@ -10,23 +10,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from stickiness.errors import NotEnoughData
-from stickiness.plots.theme import (
-    DASHES,
-    INK,
-    canvas,
-    grid,
-    label,
-    shared_legend,
-    themed,
-    ticks,
-)
+from stickiness.plots import theme
+from stickiness.plots.theme import DASHES, INK, label
 from stickiness.results import Result
 
 
 def histograms(result: Result) -> Figure:
     """A panel for each measure of `sums.bins.histograms`, with a rule at any of its `marks`."""
     about, measures = result.about, result.index.unique("measure")
-    figure, axes = grid(len(measures), 4, 1.6)
+    figure, axes = theme.grid(len(measures), 4, 1.6)
     for ax, measure in zip(axes, measures, strict=True):
         counts = result.loc[measure]
         edges = np.array([*counts.index.get_level_values("from"), counts.index[-1][-1]])
@@ -42,30 +34,30 @@ def histograms(result: Result) -> Figure:
         ax.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
         ax.set_xlabel(textwrap.fill(about.label(measure), 80 // min(len(measures), 4)))
     figure.supylabel(about.details.get("axis", "Count"), fontsize="medium")
-    shared_legend(figure)
+    theme.shared_legend(figure)
     return figure
 
 
-@themed
+@theme.themed
 def lines(frame: pd.DataFrame, xlabel: str = "", ylabel: str = "") -> Figure:
     """One line a column, against the index."""
     frame, axis, percent = _worded(frame)
-    figure, ax = canvas()
+    figure, ax = theme.canvas()
     for (name, values), dashes in zip(frame.items(), cycle(DASHES), strict=False):
         ax.plot(values, ls=dashes, marker="o" if len(frame) <= 15 else None, label=label(name))
     _finish(ax, xlabel or label(frame.index.name or ""), ylabel or axis, frame.shape[1])
-    ticks(ax, frame.index)
+    theme.ticks(ax, frame.index)
     if percent:
         ax.yaxis.set_major_formatter(PercentFormatter(1))
     return figure
 
 
-@themed
+@theme.themed
 def bars(frame: pd.DataFrame | pd.Series, xlabel: str = "", percent: bool = False) -> Figure:
     """Horizontal bars: one cluster a row, one colour a column."""
     frame, axis, shares = _worded(frame)
     rows, groups = frame.shape
-    figure, ax = canvas(height=min(8, 1 + rows * (0.14 + 0.09 * groups)))
+    figure, ax = theme.canvas(height=min(8, 1 + rows * (0.14 + 0.09 * groups)))
     for group, (name, values) in enumerate(frame.items()):
         centres = np.arange(rows) + 0.8 * ((group + 0.5) / groups - 0.5)
         ax.barh(centres, values, 0.8 / groups, label=label(name))

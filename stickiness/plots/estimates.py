@@ -10,20 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from stickiness.plots.theme import (
-    BLUE,
-    DASHES,
-    GREY,
-    INK,
-    ORANGE,
-    PALETTE,
-    RED,
-    canvas,
-    grid,
-    label,
-    shared_legend,
-    ticks,
-)
+from stickiness.plots import theme
+from stickiness.plots.theme import BLUE, DASHES, GREY, INK, ORANGE, PALETTE, RED, label
 from stickiness.results import Result, ends
 
 MOST_GROUPS = 15
@@ -45,7 +33,8 @@ def curves(result: Result) -> Figure:
     about, levels = result.about, result.index.names[:-1]
     against, rows = about.details["against"], about.details["curves"]
     sides = _parts(result, *about.details["sides"] or [about.across])
-    figure, axes = grid(len(rows) * len(sides), 3 if len(sides) > 2 else 2, 1.8)
+    across, sharey = 3 if len(sides) > 2 else 2, "row" if about.details["sides"] else False
+    figure, axes = theme.grid(len(rows) * len(sides), across, 1.8, sharey=sharey)
     for ax, (ylabel, title) in zip(axes, product(rows, sides), strict=True):
         measures, lines = [name for name in rows[ylabel] if name in result], {}
         for (group, part), name in product(_parts(sides[title], *levels).items(), measures):
@@ -57,7 +46,7 @@ def curves(result: Result) -> Figure:
             if str(about.spec(name)).endswith("%"):
                 axis.set_major_formatter(PercentFormatter(1))
     if len({tuple(ax.get_legend_handles_labels()[1]) for ax in axes}) == 1:
-        shared_legend(figure)
+        theme.shared_legend(figure)
     return figure
 
 
@@ -65,7 +54,7 @@ def groups(result: Result) -> Figure:
     """The frequency in the largest groups of `price_facts`, with a panel for each price."""
     panels = _parts(result, result.about.across)
     names = [*panels.values()][-1].nlargest(MOST_GROUPS, "pairs").sort_values("frequency").index
-    figure, axes = grid(len(panels), len(panels), 0.3 + 0.17 * len(names), sharey=True)
+    figure, axes = theme.grid(len(panels), len(panels), 0.3 + 0.17 * len(names), sharey=True)
     figure.set_layout_engine("constrained", wspace=0.08)  # or the panels' ticks would touch
     for ax, (title, rows) in zip(axes, panels.items(), strict=True):
         shown, places = _band(rows.reindex(names), "frequency"), range(len(names))
@@ -106,10 +95,11 @@ def _draw_bands(ax: Axes, lines: dict[str, pd.DataFrame]) -> None:
         ax.fill_between(curve.index, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
     ax.update_datalim([(0, 0)], updatex=False)
     ax.autoscale_view()
-    ax.set_ylim(top=min(ax.get_ylim()[1], limit))
+    if pd.concat(lines.values())["high"].max() > limit:
+        ax.set_ylim(top=limit)
     if curve.index.dtype.kind == "f":
         ax.locator_params(axis="x", nbins=5)
-    ticks(ax, curve.index)
+    theme.ticks(ax, curve.index)
     if len(lines) > 1:
         ax.legend(fontsize="small")
 
@@ -117,7 +107,7 @@ def _draw_bands(ax: Axes, lines: dict[str, pd.DataFrame]) -> None:
 def survival(table: Result) -> Figure:
     """A panel for each finding of `robustness`, and a row for each method."""
     about, findings, methods = table.about, *map(table.index.unique, ["finding", "method"])
-    figure, axes = grid(len(findings), 4, 0.58 + 0.145 * len(methods), sharey=True)
+    figure, axes = theme.grid(len(findings), 4, 0.58 + 0.145 * len(methods), sharey=True)
     width = 1 + 84 // axes[0].get_gridspec().ncols  # type: ignore[union-attr]
     for ax, finding in zip(axes, findings, strict=True):
         _draw_finding(ax, table.loc[finding].reindex(methods), about.details["nulls"][finding])
@@ -151,7 +141,7 @@ def _draw_finding(ax: Axes, rows: pd.DataFrame, null: float | None) -> None:
 def tastes(densities: Result) -> Figure:
     """A panel for each coefficient, and a line for each model."""
     panels = list(_parts(densities, "covariate").items())[:SHOWN]
-    figure, axes = canvas(1, len(panels), height=2.1, squeeze=False)
+    figure, axes = theme.canvas(1, len(panels), height=2.1, squeeze=False)
     for ax, (name, panel) in zip(axes.flat, panels, strict=True):
         for (model, curve), dashes in zip(_parts(panel, "model").items(), cycle(DASHES)):
             if model == TRUTH:
@@ -168,7 +158,7 @@ def intervals(result: Result) -> Figure:
     panels = _parts(result, "rise")
     terms = next(iter(_parts(next(iter(panels.values())), "model").values())).index[:MOST_ROWS]
     height, rows = 1 + 0.15 * len(terms), np.arange(len(terms))
-    figure, axes = canvas(1, len(panels), height, squeeze=False, sharey=True)
+    figure, axes = theme.canvas(1, len(panels), height, squeeze=False, sharey=True)
     for ax, (rise, panel) in zip(axes.flat, panels.items(), strict=True):
         models = _parts(panel, "model")
         if (truth := models.pop(TRUTH, None)) is not None:
@@ -185,7 +175,7 @@ def intervals(result: Result) -> Figure:
 
 def _with_warning(figure: Figure, result: Result) -> Figure:
     """One legend for the figure, and any warning."""
-    shared_legend(figure, columns=3)
+    theme.shared_legend(figure, columns=3)
     if warning := result.about.details.get("warning"):
         figure.supxlabel(warning, color=RED, weight="bold", size="medium")
     return figure

@@ -8,17 +8,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from stickiness.panel.calendars import place
+from stickiness.plots import theme
 from stickiness.plots.theme import (
     BLUE,
     GREY,
     INK,
     ORANGE,
     PURPLE,
-    canvas,
-    grid,
     label,
-    shared_legend,
-    ticks,
 )
 from stickiness.results import Result
 
@@ -40,7 +37,7 @@ def draw_path(ax: Axes, rows: pd.DataFrame, unit: str, column: str = "price", **
     style: dict = {"color": GREY, "linewidth": 0.6, "drawstyle": "steps-mid", **line}
     ax.plot(path.index, path.to_numpy(float), **style)
     ax.set(xlabel=unit.capitalize(), ylabel=PRICE)
-    ticks(ax, path.index)
+    theme.ticks(ax, path.index)
 
 
 def draw_series(ax: Axes, rows: pd.DataFrame, unit: str) -> None:
@@ -63,12 +60,12 @@ def draw_series(ax: Axes, rows: pd.DataFrame, unit: str) -> None:
 def gallery(result: Result) -> Figure:
     """Several series or periods, each in the panel that the index names."""
     titles, across = result.index.unique("panel"), result.about.details.get("across", 1)
-    figure, axes = grid(len(titles), across, 1.6)
+    figure, axes = theme.grid(len(titles), across, 1.6)
     for ax, title in zip(axes, titles, strict=True):
         draw_series(ax, result.loc[title], result.about.unit)
         ax.set(title=label(title, 100 // across), ylabel="")
     figure.supylabel(PRICE, fontsize="medium")
-    shared_legend(figure, first=ORDERS)
+    theme.shared_legend(figure, first=ORDERS)
     return figure
 
 
@@ -76,7 +73,7 @@ def method(rows: Result) -> Figure:
     """One series above, and below, the prices of its four longest periods with their modes."""
     periods, unit = rows.about.details["periods"], rows.about.unit
     shown = periods.nlargest(4, "duration").sort_values("period")
-    figure, whole = canvas(height=4.4)
+    figure, whole = theme.canvas(height=4.4)
     whole.remove()
     top, *below = figure.subplot_mosaic([[0] * len(shown), list(shown["period"])]).values()
     draw_series(top, rows, unit)
@@ -90,7 +87,7 @@ def method(rows: Result) -> Figure:
         ax.set_title(f"Period {period.period}: KL {period.kl_divergence:.2f}")
         ax.xaxis.set_major_locator(MaxNLocator(4, integer=True))
     below[0].set_ylabel(PRICE)
-    shared_legend(figure, first=ORDERS)
+    theme.shared_legend(figure, first=ORDERS)
     return figure
 
 
@@ -107,18 +104,18 @@ def draw_regular(ax: Axes, rows: pd.DataFrame, unit: str) -> None:
 def methods(result: Result) -> Figure:
     """One series under each method, or several series under one."""
     names, is_one = result.index.unique("panel"), result["product"].nunique() == 1
-    figure, axes = grid(len(names), 3, 1.3, sharex=True, sharey=is_one)
+    figure, axes = theme.grid(len(names), 3, 1.3, sharex=True, sharey=is_one)
     for ax, name in zip(axes, names, strict=True):
         draw_regular(ax, result.loc[name], result.about.unit)
         ax.set(title=name, ylabel="")
     figure.supylabel(PRICE, fontsize="medium")
-    shared_legend(figure)
+    theme.shared_legend(figure)
     return figure
 
 
 def probabilities(rows: Result) -> Figure:
     """One series under the joint model, above its probabilities of a sale and of a change."""
-    figure, (top, *below) = canvas(3, height=4, sharex=True, height_ratios=[3, 1, 1])
+    figure, (top, *below) = theme.canvas(3, height=4, sharex=True, height_ratios=[3, 1, 1])
     unit = rows.about.unit
     draw_regular(top, rows, unit)
     for ax, name, colour in zip(below, ["sale", "change"], [PURPLE, INK], strict=True):
@@ -126,5 +123,5 @@ def probabilities(rows: Result) -> Figure:
         ax.set(ylim=(-0.05, 1.05), ylabel=f"P({name})")
     for ax in figure.axes:
         ax.label_outer()
-    shared_legend(figure)
+    theme.shared_legend(figure)
     return figure

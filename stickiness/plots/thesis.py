@@ -10,16 +10,13 @@ from matplotlib.ticker import PercentFormatter
 
 from stickiness.clusters import Comovement
 from stickiness.periods.result import SCALES
+from stickiness.plots import theme
 from stickiness.plots.theme import (
     BLUE,
     DIVERGING,
     GREY,
     INK,
     ORANGE,
-    canvas,
-    grid,
-    shared_legend,
-    themed,
 )
 from stickiness.results import Result
 
@@ -30,7 +27,7 @@ def groupings(table: Result) -> Figure:
     """Each correlation matrix, sorted by each grouping in turn, with the groups' bounds drawn."""
     results = table.about.details["comovements"]
     across = max(result.groups.shape[1] for result in results.values())
-    figure, axes = canvas(len(results), across, height=2.6 * len(results), squeeze=False)
+    figure, axes = theme.canvas(len(results), across, height=2.6 * len(results), squeeze=False)
     for row, (what, result) in zip(axes, results.items(), strict=True):
         for ax, name in zip(row, result.groups, strict=False):
             picture = _sorted_matrix(ax, result, name)
@@ -44,7 +41,7 @@ def groupings(table: Result) -> Figure:
 def stickiness(table: Result) -> Figure:
     """Series by reference-price variation and entropy norm, one panel for each set of rules."""
     about = table.about
-    figure, axes = grid(len(table), 2, 2.5)
+    figure, axes = theme.grid(len(table), 2, 2.5)
     looks = {"stickier": ("o", BLUE), "looser": ("^", ORANGE)}
     for ax, (rules, series) in zip(axes, about.details["series"].items(), strict=True):
         for name, (marker, colour) in looks.items():
@@ -53,7 +50,7 @@ def stickiness(table: Result) -> Figure:
             ax.plot(*points, marker, color=colour, ms=3, mew=0, alpha=0.6, label=name.capitalize())
         ax.set(title=about.label(rules), xlabel=f"Reference-price variation ({SCALES[rules]})")
         ax.set_ylabel("Entropy norm (bits)")
-    shared_legend(figure)
+    theme.shared_legend(figure)
     return figure
 
 
@@ -76,7 +73,7 @@ def _sorted_matrix(ax: Axes, result: Comovement, grouping: str) -> AxesImage:
 def sensitivity(table: Result) -> Figure:
     """For each parameter, the outcome that it bears on most. The ring marks this run's value."""
     about = table.about
-    figure, axes = grid(len(about.details["outcomes"]), 2, 1.75)
+    figure, axes = theme.grid(len(about.details["outcomes"]), 2, 1.75)
     for ax, (name, outcome) in zip(axes, about.details["outcomes"].items(), strict=True):
         curve, current = table.loc[name][outcome], getattr(about.details["settings"], name)
         ax.plot(curve, "o-", markersize=3)
@@ -87,10 +84,10 @@ def sensitivity(table: Result) -> Figure:
     return figure
 
 
-@themed
+@theme.themed
 def ridge_design(times: int, train_share: float, max_lag: int, unit: str) -> Figure:
     """Which times train and test the regression, and which costs predict one price."""
-    figure, ax = canvas(height=2)
+    figure, ax = theme.canvas(height=2)
     train = int(train_share * times)
     now = (train + times) // 2
     start = max(now - max_lag, 0)

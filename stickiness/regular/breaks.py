@@ -53,24 +53,15 @@ def critical_value(level: float) -> float:
 
 @kernel
 def regime_modes(
-    start: int,
-    stop: int,
-    offsets: np.ndarray,
-    price: np.ndarray,
-    step: np.ndarray,
-    week: int,
-    critical: float,
-    regular: np.ndarray,
+    spans: np.ndarray, price: np.ndarray, step: np.ndarray, week: int, critical: float
 ) -> None:
-    """Split each series into regimes. A regime's regular price is its mode.
+    """Split each series into regimes, and replace each price by the mode of its regime.
 
     The test takes prices to be independent draws, which those of one `week` are not. So it sees the
     first of each week, and a break is then dated back to the day on which that price was set.
     """
-    for i in range(start, stop):
-        rows = slice(offsets[i], offsets[i + 1])
-        p, r = price[rows], regular[rows]
-        weeks = (step[rows] - step[offsets[i]]) // week
+    for _, start, stop in spans:
+        p, weeks = price[start:stop], (step[start:stop] - step[start]) // week
         tested = np.searchsorted(weeks, runs(weeks + 1.0)[0] - 1)
         breaks, low = _breaks(p[tested], critical), 0
         for k in range(1, len(tested) + 1):
@@ -80,7 +71,7 @@ def regime_modes(
             while k < len(tested) and high - 1 > tested[k - 1] and p[high - 1] == p[high]:
                 high -= 1
             values, counts = runs(ranked(p[low:high]))
-            r[low:high] = values[::-1][np.argmax(counts[::-1])]
+            p[low:high] = values[::-1][np.argmax(counts[::-1])]
             low = high
 
 

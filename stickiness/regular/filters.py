@@ -11,6 +11,7 @@ from stickiness.periods.closing import closing
 from stickiness.threads import kernel
 
 RESTLESS = 3  # Nakamura and Steinsson's K: this many prices in quick succession are all regular
+type Setting = tuple[str, int, int]  # the method, its window, and the horizon of filter A
 
 
 @kernel
@@ -51,31 +52,22 @@ def running_mode(price: np.ndarray, step: np.ndarray, reach: int) -> tuple[np.nd
 
 @kernel
 def apply(
-    start: int,
-    stop: int,
-    offsets: np.ndarray,
-    price: np.ndarray,
-    step: np.ndarray,
-    visit: np.ndarray,
-    method: str,
-    window: int,
-    horizon: int,
-    regular: np.ndarray,
+    spans: np.ndarray, price: np.ndarray, step: np.ndarray, visit: np.ndarray, setting: Setting
 ) -> None:
-    """Run a `method` on each stretch of prices from `start` to `stop`."""
-    for i in range(start, stop):
-        rows = slice(offsets[i], offsets[i + 1])
-        p, r = price[rows], regular[rows]
+    """Replace each stretch of prices by its regular prices."""
+    method, window, horizon = setting
+    for _, start, stop in spans:
+        p, r, steps = price[start:stop].copy(), price[start:stop], step[start:stop]
         if method == "quarterly_mode":  # Eichenbaum, Jaimovich and Rebelo (2011)
             r[:] = mode(p, 0, len(p))
         elif method == "closing":  # not published: it is our baseline
-            r[:] = closing(p, step[rows], window)
+            r[:] = closing(p, steps, window)
         elif method == "kehoe_midrigan":
-            kehoe_midrigan(p, step[rows], visit[rows], window // 2, r)
+            kehoe_midrigan(p, steps, visit[start:stop], window // 2, r)
         elif method == "chahrour":
-            chahrour(p, step[rows], window // 2, r)
+            chahrour(p, steps, window // 2, r)
         else:
-            v_shaped(p, step[rows], window, horizon, r)
+            v_shaped(p, steps, window, horizon, r)
 
 
 @kernel

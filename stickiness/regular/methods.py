@@ -72,8 +72,7 @@ def regular_prices(
     if method not in LABEL_COLUMNS:
         notice_coarse(index.calendar)
     found = find_regular(index, price, settings, rates, path_count(len(panel)))
-    back = slice(None) if index.order is None else np.argsort(index.order)
-    added = {name: pd.Series(x[back], panel.index, copy=False) for name, x in found.items()}
+    added = {x: pd.Series(index.restored(found[x]), panel.index, copy=False) for x in found}
     stale = [*ADDED, "best_path", *path_columns(panel)]
     regular = panel.drop(columns=stale, errors="ignore").assign(**added)
     given = settings.model_dump(exclude_defaults=True, exclude={"regular_method"})
@@ -127,7 +126,7 @@ def _filter(method: str, index: SeriesIndex, price: np.ndarray, settings: Parame
         return regular
     if method == "stevens":
         test = calendar.steps(1), breaks.critical_value(settings.break_level)
-        in_chunks(breaks.regime_modes, len(index), index.offsets, price, index.step, *test, regular)
+        in_chunks(breaks.regime_modes, index.offsets, regular, index.step, *test)
         return regular
 
     # Nothing carries over the end of a quarter's block, or else over a gap longer than the window.
@@ -139,6 +138,6 @@ def _filter(method: str, index: SeriesIndex, price: np.ndarray, settings: Parame
     stretches = pd.unique(np.sort(np.append(index.offsets, 1 + np.flatnonzero(ends))))
     horizon = calendar.steps(3, least=3) if method == "v_shaped_a" else 0
     visit = index.visit if method == "kehoe_midrigan" else index.step  # only it needs to know
-    work = stretches, price, index.step, visit, method, window, horizon, regular
-    in_chunks(filters.apply, len(stretches) - 1, *work, chunk=2048)
+    work = regular, index.step, visit, (method, window, horizon)
+    in_chunks(filters.apply, stretches, *work, chunk=2048)
     return regular

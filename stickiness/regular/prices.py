@@ -22,7 +22,7 @@ def snapped_prices(index: SeriesIndex) -> np.ndarray:
     Revenue over quantity gives 1.99 one week and 1.9900000000000002 the next. Both get the first.
     """
     price = index.values("price")
-    in_chunks(_snap, len(index), index.offsets, price, chunk=1024)
+    in_chunks(_snap, index.offsets, price, chunk=1024)
     return price
 
 
@@ -44,15 +44,13 @@ def quarters(index: SeriesIndex, window: int | None) -> np.ndarray:
 
 
 @kernel
-def _snap(start: int, stop: int, offsets: np.ndarray, price: np.ndarray) -> None:
-    for i in range(start, stop):
-        for t in range(offsets[i] + 1, offsets[i + 1]):
+def _snap(spans: np.ndarray, price: np.ndarray) -> None:
+    for _, start, stop in spans:
+        for t in range(start + 1, stop):
             now = price[t]
             if now != price[t - 1]:
-                recent, match = price[max(t - MEMORY, offsets[i]) : t], 0
-                for earlier in range(len(recent)):  # with no early exit, this vectorises
-                    match = max(
-                        match, (abs(now - recent[earlier]) <= ROUNDING * now) * (earlier + 1)
-                    )
+                recent, match = price[max(t - MEMORY, start) : t], 0
+                for k in range(len(recent)):  # with no early exit, this vectorises
+                    match = max(match, (abs(now - recent[k]) <= ROUNDING * now) * (k + 1))
                 if match:
                     price[t] = recent[match - 1]

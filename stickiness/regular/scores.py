@@ -25,7 +25,6 @@ WRONG = 0.02  # a regular price is wrong if it is off by more than this share
 CLUES = {"memory": "With old prices", "digits": "With last digits", "weekdays": "With weekdays"}
 SCORES: Labels = {
     **LABELS,
-    "method": "Method",
     "wrong": ("Wrong", ".1%"),
     "too_high": ("Too high", ".1%"),
     "changes": ("Changes", ".2f"),
@@ -72,12 +71,9 @@ def score_prices(found: Found, truth: str = "stated_regular") -> Result:
     """
     first = next(iter(found.values()))
     index = index_series(first)
-    order = slice(None) if index.order is None else index.order
     true = np.where(index.values(truth) > 0, index.values(truth), index.values("price"))
-    sums = {
-        name: count_errors(index, x["regular_price"].to_numpy(float)[order], true, index.product)
-        for name, x in found.items()
-    }
+    prices = {name: x["regular_price"].to_numpy(float)[index.order] for name, x in found.items()}
+    sums = {name: count_errors(index, x, true, index.product) for name, x in prices.items()}
     table = _with_gaps(sums, price_scores, "wrong")
     meaning = (
         f"A price is wrong if it is off by more than {WRONG:.0%}, and changes is the number of "

@@ -94,16 +94,9 @@ def simulate_prices(
     seen = rng.random(shape) >= plan.gaps
     series, week = np.nonzero(seen)
     names = pd.RangeIndex(1, max(plan.products, plan.stores) + 1).astype(str)
-    panel = pd.DataFrame(
-        {
-            "product": names.take(product[series]),
-            "store": names.take(store[series]),
-            "time": week + 1,
-            "price": price[seen],
-            "sale": ((discount > 0) & ~spike)[seen],
-            "true_regular": regular[seen],
-        }
-    )
+    keys = {"product": names.take(product[series]), "store": names.take(store[series])}
+    truth = {"sale": ((discount > 0) & ~spike)[seen], "true_regular": regular[seen]}
+    panel = pd.DataFrame({**keys, "time": week + 1, "price": price[seen], **truth})
     panel.attrs["source"] = "simulated data"
     return Calendar.named("week").mark(panel if plan.stores > 1 else panel.drop(columns="store"))
 

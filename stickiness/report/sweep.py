@@ -82,12 +82,10 @@ def _headlines(
 def _figure(table: pd.DataFrame, axes: list[str]) -> bytes:
     """Each result against the first parameter, with one line for each setting of the others."""
     first, *others = axes
-    numeric = table[first].dtype.kind in "iuf"
-    table = (
-        table.sort_values(first, kind="stable")
-        if numeric
-        else table.assign(**{first: table[first].map(label)})
-    )
+    if table[first].dtype.kind in "iuf":
+        table = table.sort_values(first, kind="stable")
+    else:
+        table = table.assign(**{first: table[first].map(label)})
     table = table.assign(**{name: f"{name} = " + table[name].astype(str) for name in others})
     result = Result(table.set_index([*others, first]))
     if not result.measures:

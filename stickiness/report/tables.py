@@ -68,12 +68,10 @@ def _pivoted(cells: pd.DataFrame, across: str) -> pd.DataFrame:
 
 def markdown_table(frame: pd.DataFrame, formats: Formats = None) -> str:
     """A pipe table, with text escaped and numbers to the right."""
-    columns = _columns(frame, formats)
+    columns, numeric = _columns(frame, formats), _numeric(frame)
     # Pandoc shares the page among the columns in proportion to their dashes.
     dashes = ["-" * round(width) for width in _widths(columns, PAGE)]
-    rules = [
-        f"{x}:" if right else f":{x}" for x, right in zip(dashes, _numeric(frame), strict=True)
-    ]
+    rules = [f"{x}:" if right else f":{x}" for x, right in zip(dashes, numeric, strict=True)]
     header, *body = (list(map(literal, row)) for row in zip(*columns, strict=True))
     return "\n".join("| " + " | ".join(row) + " |" for row in [header, rules, *body])
 

@@ -12,7 +12,6 @@ from stickiness.sums.cells import By, Cells, row_labels, usual_period
 from stickiness.sums.jackknife import share, signed, summarise
 
 LABELS: Labels = {
-    "time": "Time",
     "all": "All series",
     "times_on_sale": ("Prices on sale", ".0%"),
     "depth": ("Mean depth of a sale", ".0%"),

@@ -18,7 +18,6 @@ NEEDED = ["household", "date", "store", "product", "quantity", "amount"]
 PARTS = ["gap", "timing", "brands", "stores"]
 DAILY = Calendar.named("day")
 LABELS: Labels = {
-    "time": "Time",
     "series": "Households",
     "all": "All",
     "gap": ("Paid less posted", ".1%"),

@@ -16,7 +16,6 @@ from stickiness.sums.regression import least_squares, less_effects, poisson
 
 SLOW = 0.05  # the share of its times at which a slow seller sells a single unit
 LABELS: Labels = {
-    "term": "Term",
     "estimate": ("Coefficient", ".2f"),
     "change": ("Change in units", "+.0%"),
     "regular_price": "Regular price 10% lower, β",

@@ -22,7 +22,6 @@ def histograms(
     With `log`, a measure with a wide range gets bins of equal ratio. `details` are for the figure.
     """
     counts = {measure: _counts(groups, log) for measure, groups in values.items()}
-    labels = {"measure": "Measure", "from": "From", "to": "To", **labels}
     table = pd.concat(counts, names=["measure"])
     result = described(table, source, title, labels, draw="basic.histograms", details=details)
     return result.but(alt=f"Histograms of: {'; '.join(map(result.about.label, values))}.")

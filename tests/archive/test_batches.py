@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 
 import stickiness as st
-from stickiness.files import analyze_files, input_files
+from stickiness.files import input_files
 from stickiness.files.archive.batches import TABLES
 from stickiness.files.export import csv_text
 from stickiness.panel import ledger, select_series
+from tests.archive.command import analyze_files
 
 
 def contents(folder):

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from stickiness import InputError
-from stickiness.files import analyze_files
+from tests.archive.command import analyze_files
 
 distributed = pytest.importorskip("distributed")
 from distributed.diagnostics.plugin import SchedulerPlugin  # noqa: E402

@@ -55,10 +55,8 @@ def _regressions(trips: pd.DataFrame, design: Design, history: bool) -> tuple[Ba
 
     poisson = latest = fitted(0, np.linalg.solve(x.T @ x, np.log(y + 0.5) @ x))
     for _ in range(2):
-        b = latest.coefficients.to_numpy()
-        best = optimize.minimize_scalar(
-            loss, None, (-12, 5), np.exp(x @ b), options={"xatol": 1e-3}
-        )
+        means = np.exp(x @ (b := latest.coefficients.to_numpy()))
+        best = optimize.minimize_scalar(loss, bounds=(-12, 5), args=means, options={"xatol": 1e-3})
         latest = fitted(np.exp(best.x), b)
     return poisson, latest
 

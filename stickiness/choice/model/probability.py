@@ -14,7 +14,7 @@ from scipy import special
 
 from stickiness.checks import checked
 from stickiness.errors import InputError
-from stickiness.threads import in_chunks
+from stickiness.threads import in_threads
 
 FLOOR_FREE = 4.0  # above this location the floor binds with probability under exp(-54)
 LARGEST = 1e9  # beyond it, rounding in μ swamps the Gumbel draws
@@ -34,8 +34,9 @@ def count_probability(
     """
     y, delta, mu = _arrays(count, share, location)
     pairs, pair = np.unique(mu.ravel() + 1j * delta.ravel(), return_inverse=True)
-    totals = in_chunks(lambda a, b: log_total(pairs[a:b].imag, pairs[a:b].real), len(pairs))
-    total = np.concatenate([[], *totals])[pair].reshape(y.shape)
+    cuts = range(256, len(pairs), 256)
+    totals = in_threads(lambda x: log_total(x.imag, x.real), np.split(pairs, cuts))
+    total = np.concatenate(totals)[pair].reshape(y.shape)
     result = np.minimum(log_floored(y, delta, mu) - total, 0)
     return result if log else np.exp(result)
 
@@ -68,9 +69,8 @@ def finite_form(count: Numbers, share: Numbers, location: Numbers) -> np.ndarray
 def _arrays(count: ArrayLike, share: ArrayLike, location: ArrayLike) -> tuple[np.ndarray, ...]:
     """The three arguments as float arrays of one shape."""
     try:
-        y, delta, mu = np.broadcast_arrays(
-            *(np.asarray(a, float) for a in (count, share, location))
-        )
+        given = (np.asarray(each, float) for each in (count, share, location))
+        y, delta, mu = np.broadcast_arrays(*given)
     except (TypeError, ValueError) as error:
         raise InputError(f"Give numbers, or arrays of them with matching shapes: {error}") from None
     if not np.all((y >= 0) & (y <= LARGEST) & (y == np.floor(y))):

@@ -26,7 +26,6 @@ LABELS = {
     "gap": ("Less the first model's", ".4f"),
     "gap_error": ("Standard error", ".4f"),
     "trips": "Trips to a store in a {unit}",
-    "test": "Test",
     "statistic": "χ²",
     "freedom": "Degrees of freedom",
     "p_value": ("p", ".2f"),

@@ -42,7 +42,7 @@ def marginal_effects(model: Models) -> Result:
     A trait moves the location by γ_z + γ_(price × z) Σ_j δ_j log p_j, and the location moves the
     expected intensity by 1 - exp(-exp μ), the chance that the floor does not bind.
     """
-    labels = {"trait": "Trait", "mean": ("Trips a {unit}", ".2f")}
+    labels = {"mean": ("Trips a {unit}", ".2f")}
     return measured(model, _effects, "Effect of each trait on expected trips a {unit}.", labels)
 
 

@@ -14,23 +14,17 @@ from stickiness.choice.model.draws import MEANS, Model, State, diagnose
 from stickiness.errors import unknown
 from stickiness.panel.trips import period_of
 from stickiness.results import Labels, Result, described
-from stickiness.threads import in_chunks
+from stickiness.threads import in_threads
 
 DRAWS = 200  # of the posterior, behind each interval
 NOT_CONVERGED, WARNING = "not converged", "The chains have not converged."
 WITH_SETS = "Intervals are 90% sets."
 LABELS: Labels = {
-    "model": "Model",
-    "mean": "Mean",
-    "median": "Median",
     "sd": "S.d.",
     "r_hat": "R-hat",
     "ess": "Effective draws",
-    "warning": "Warning",
-    "term": "Term",
     "covariate": "Coefficient",
     "group": "Households",
-    "store": "Store",
 }
 TITLES = {
     "gamma": "Effects of traits on utility and on the price coefficient.",
@@ -109,9 +103,9 @@ def densities(model: Models) -> Result:
         curves = {name: density(each, name) for name in each.design.covariates}
         return pd.concat(curves, names=["covariate", "value"]).to_frame("density")
 
-    title, labels = "Densities of the households' coefficients.", {"density": "Density"}
+    title = "Densities of the households' coefficients."
     about = {"draw": "estimates.tastes", "alt": "A density for each coefficient and model."}
-    return measured(model, measure, title, labels, notes=(), across=None, **about)
+    return measured(model, measure, title, {}, notes=(), across=None, **about)
 
 
 @checked
@@ -140,7 +134,7 @@ def over_draws(
     codes = np.indices([len(each) for each in labels]).reshape(len(labels), -1)
     index = pd.MultiIndex(labels, list(codes), names=list(levels))
     compute = np.errstate(invalid="ignore")(compute)  # a group may have no trips, or no solution
-    draws = in_chunks(lambda start, _: compute(states[start]).ravel(), len(states), chunk=1)
+    draws = in_threads(lambda state: compute(state).ravel(), states)
     return summarise(np.array(draws), index if len(levels) > 1 else index.get_level_values(0))
 
 

@@ -6,6 +6,7 @@ E is the household's spending in that period.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -82,15 +83,12 @@ def compensating_variation(
     """
     raisers = [name for name in store if name] or [busiest(first_of(model).trips)]
     sizes = list(dict.fromkeys(np.ravel(rises).tolist()))
-    return measured(
-        model,
-        lambda each: _variations(each, raisers, sizes),
-        f"What a rise in prices at {' and '.join(raisers)} costs the mean household.",
-        {"rise": "Rise", "mean": COSTS["cost"], **COSTS} | {x: f"{100 * x:g}%" for x in sizes},
-        notes=_notes(first_of(model)),
-        draw="estimates.intervals",
-        alt="The mean and interval of the cost, for each group and size of rise.",
-    )
+    title = f"What a rise in prices at {' and '.join(raisers)} costs the mean household."
+    labels = {"mean": COSTS["cost"], **COSTS} | {x: f"{100 * x:g}%" for x in sizes}
+    measure = partial(_variations, raisers=raisers, rises=sizes)
+    result = measured(model, measure, title, labels, notes=_notes(first_of(model)))
+    alt = "The mean and interval of the cost, for each group and size of rise."
+    return result.but(draw="estimates.intervals", alt=alt)
 
 
 def busiest(trips: pd.DataFrame) -> str:
@@ -120,9 +118,8 @@ def _outcomes(model: Model, changes: Mapping[str, float], by_group: bool) -> pd.
         """Trips a period, and shares; each by group and store."""
         each = members @ np.bincount(cells, trips, len(groups) * stores).reshape(-1, stores)
         each = np.column_stack([each, each.sum(axis=1)])
-        return np.array(
-            [each / (members @ np.diff(rows.first_month))[:, None], each / each[:, -1:]]
-        )
+        periods = members @ np.diff(rows.first_month)
+        return np.array([each / periods[:, None], each / each[:, -1:]])
 
     def outcomes(state: State) -> np.ndarray:
         now, then = predict(design, rows, state), predict(design, rows, state, log_rises)

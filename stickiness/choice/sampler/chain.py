@@ -46,9 +46,7 @@ class Chain:
         self.gamma_sd = options.prior_sd * design.term_units
         # Choices alone give a likelihood that is further from normal, where a second leap pays.
         self.own_step = NewtonStep(len(design.households), fewest_leaps=1 if design.counts else 2)
-        self.joint_step = NewtonStep(
-            turn=2.15 if self.classes.alpha else 1.6
-        )  # classes hold γ back
+        self.joint_step = NewtonStep(turn=2.15 if self.classes.alpha else 1.6)  # classes slow γ
         self.reshape, self.reshaping = Reshape(self.classes, rng), True
         self.stretch_steps = [NewtonStep() for _ in self.blocks]
 
@@ -190,9 +188,8 @@ class Chain:
             mixed = not blocks and tastes == "flexible"
             covariate_sd = options.class_sd if mixed else options.class_mean_sd
             spread = design.units * np.where(is_store, options.store_sd, covariate_sd)
-            base = Base(
-                mean_sd[places], spread[places], int(is_store[places].sum()), free=not mixed
-            )
+            stores = int(is_store[places].sum())
+            base = Base(mean_sd[places], spread[places], stores, free=not mixed)
             if mixed:
                 labels = scattered_labels(w[places[0]], FIRST_CLASSES, self.rng)  # as a rule, price
                 prior = options.alpha_shape, options.alpha_rate

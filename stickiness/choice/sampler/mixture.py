@@ -77,9 +77,8 @@ class Mixture:
 
     def _draw_parameters(self, points: np.ndarray, rng: np.random.Generator) -> None:
         sizes, members, precisions, base = self.sizes, self.members, self.precisions, self.base
-        root = np.linalg.cholesky(
-            np.linalg.inv(sizes[:, None, None] * precisions + np.diag(base.mean_sd**-2.0))
-        )
+        of_means = sizes[:, None, None] * precisions + np.diag(base.mean_sd**-2.0)
+        root = np.linalg.cholesky(np.linalg.inv(of_means))
         pull = np.matvec(root.mT, np.matvec(precisions, members @ points))
         self.means = np.matvec(root, pull + rng.standard_normal(pull.shape))
 
@@ -126,9 +125,8 @@ def claw(
     """
     rng, grid = np.random.default_rng(seed), np.linspace(-3, 3, 301)
     points = rng.normal(*CLAW[1:, rng.choice(CLAW.shape[1], size, p=CLAW[0])])[:, None]
-    mixture = Mixture(
-        Base(np.ones(1), np.full(1, 0.2)), scattered_labels(points[:, 0], 30, rng), alpha
-    )
+    base = Base(np.ones(1), np.full(1, 0.2))
+    mixture = Mixture(base, scattered_labels(points[:, 0], 30, rng), alpha)
     classes, densities = [], []
     for step in range(steps):
         mixture.update(points, rng)
@@ -139,15 +137,11 @@ def claw(
     estimate = np.mean(densities, axis=0)
     truth = CLAW[0] @ scipy.stats.norm.pdf(grid, *CLAW[1:, :, None])
     distance = np.trapezoid(np.abs(estimate - truth), grid) / 2
-    return described(
-        pd.DataFrame({"estimate": estimate, "truth": truth}, pd.Index(grid, name="Value")),
-        "simulated data",
-        f"The claw, and its estimate from {size:,} draws and {steps:,} steps.",
-        {"estimate": "Estimate", "truth": "Truth"},
-        draw="basic.lines",
-        alt="The true density, with five spikes, and its estimate.",
-        details={"classes": np.mean(classes), "distance": distance, "axis": "Density"},
-    )
+    table = pd.DataFrame({"estimate": estimate, "truth": truth}, pd.Index(grid, name="Value"))
+    title = f"The claw, and its estimate from {size:,} draws and {steps:,} steps."
+    details = {"classes": np.mean(classes), "distance": distance, "axis": "Density"}
+    result = described(table, "simulated data", title, {}, draw="basic.lines", details=details)
+    return result.but(alt="The true density, with five spikes, and its estimate.")
 
 
 class Cloud(NamedTuple):

@@ -81,15 +81,11 @@ def price_relatives(lines: pd.DataFrame) -> pd.DataFrame:
     product = sold["product"].factorize()[0]
     category = sold["category"].factorize()[0] if "category" in sold else product
     logs = np.log(sold["shelf"] / sold["quantity"])
-    return pd.DataFrame(
-        {
-            "outlet": sold["store"],
-            "time": sold["time"],
-            "category": category,
-            "relative": logs - logs.groupby(product).transform("mean"),
-            "discount": np.log(sold["regular"] / sold["shelf"]).clip(lower=0).round(9),
-            "weight": sold["shelf"].groupby(category).transform("sum"),
-        }
+    cells = pd.DataFrame({"outlet": sold["store"], "time": sold["time"], "category": category})
+    return cells.assign(
+        relative=logs - logs.groupby(product).transform("mean"),
+        discount=np.log(sold["regular"] / sold["shelf"]).clip(lower=0).round(9),
+        weight=sold["shelf"].groupby(category).transform("sum"),
     )
 
 

@@ -1,6 +1,5 @@
 """From files of any size to the tables of series, periods, prices and facts."""
 
-import os
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -8,8 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-from stickiness import parameters as p
-from stickiness.checks import checked
 from stickiness.files.archive.batches import TABLES, Batch, Learned, analyze_batch, cut
 from stickiness.files.archive.facts import gather
 from stickiness.files.archive.workers import Run, workers
@@ -21,7 +18,7 @@ from stickiness.files.prices.read import read_prices
 from stickiness.files.prices.sums import Inputs
 from stickiness.files.sources import Source, example_name, input_files, items
 from stickiness.files.sql import fresh, workspace
-from stickiness.panel.accounts import balanced, described
+from stickiness.panel.accounts import balanced, how_read
 from stickiness.panel.sample import covered, draw_products, none_covered
 from stickiness.parameters import Parameters
 from stickiness.regular.names import JOINT
@@ -42,61 +39,13 @@ class Written:
         return "\n".join([*lines, "", *(f"Wrote {path}" for path in self.files.values())])
 
 
-@checked
-def analyze_files(
-    sources: Source,
-    out: str | os.PathLike,
-    *,
-    date_order: p.DateOrder = "auto",
-    decimal: p.Decimal = "auto",
-    encoding: p.Encoding = "auto",
-    columns: p.Columns = {},  # noqa: B006
-    keep: p.Keep = (),
-    ignore: p.Ignore = (),
-    products: p.Products = None,
-    stores: p.Stores = None,
-    frequency: p.Frequency = "auto",
-    week_start: p.WeekStart = "auto",
-    observed: p.Observed = "auto",
-    clashes: p.Clashes = "refuse",
-    unreadable: p.Unreadable = "refuse",
-    jumps: p.Jumps = "refuse",
-    max_loss: p.MaxLoss = 0.25,
-    anonymise: p.Anonymise = False,
-    pool_stores: p.PoolStores = False,
-    min_coverage: p.MinCoverage = 0.8,
-    min_prices: p.MinPrices = 2,
-    rules: p.Rules = "default",
-    shortest_period: p.ShortestPeriod = 8,
-    break_penalty: p.BreakPenalty = 4.0,
-    price_tolerance: p.PriceTolerance = 0.01,
-    max_periods: p.MaxPeriods = 10,
-    period_penalty: p.PeriodPenalty = 0.15,
-    kl_threshold: p.KlThreshold = 1.2,
-    mode_radius: p.ModeRadius = 0.5,
-    mode_weight: p.ModeWeight = 0.1,
-    max_modes: p.MaxModes = 6,
-    regular_method: p.RegularMethod = None,
-    regular_window: p.RegularWindow = None,
-    sale_threshold: p.SaleThreshold = None,
-    break_level: p.BreakLevel = 0.05,
-    weight_by_revenue: p.WeightByRevenue = False,
-    weights: p.Weights = None,
-    least_change: p.LeastChange = 0.0,
-    across_gaps: p.AcrossGaps = False,
-    kurtosis_trim: p.KurtosisTrim = "scaled",
-    every: p.Every = None,
-    memory: p.Memory = 4.0,
-    format: p.Format = "csv",
-    scheduler: p.Scheduler = None,
-    by: p.By = (),
-) -> Written:
+def analyze_files(sources: Source, out: Path, settings: Parameters) -> Written:
     """Write the tables of `analyze(read_prices(sources))` into `out`, within `memory` gigabytes.
 
     A fourth table has the `price_facts` of all the series. Sums and batches wait on disk, in a
     hidden folder within `out`.
     """
-    settings, out = Parameters.among(locals()), Path(out).expanduser()
+    out = out.expanduser()
     files = {name: out / f"{name}.{settings.format}" for name in [*TABLES, "facts"]}
     names = [file.name for file in files.values()]
     inputs = input_files([*items(sources), *filter(None, [settings.products, settings.stores])])
@@ -118,7 +67,7 @@ def analyze_files(
             join(pieces[table], publisher.draft / file.name)
         publisher.publish()
     ledger = balanced([*attrs["ledger"], *(line for parts in results for line in parts.ledger)])
-    return Written(described(attrs), ledger, files)
+    return Written(how_read(attrs), ledger, files)
 
 
 def _read(

@@ -7,7 +7,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from stickiness.errors import BuildError, InputError
+from stickiness.errors import BuildError, InputError, need_extra
 
 PATIENCE = 20  # seconds to wait for a scheduler, or for a first worker
 
@@ -20,10 +20,9 @@ def workers(scheduler: str | None, shared: Sequence[Path]) -> Iterator[Run]:
     if scheduler is None:
         yield lambda title, task, arguments: map(task, _progress(title, arguments))
         return
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise InputError("scheduler needs Dask: pip install 'stickiness[dask]'.") from None
+    need_extra("dask", "A scheduler", "distributed")
+    from distributed import Client, KilledWorker
+
     try:
         client = Client(scheduler, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError):

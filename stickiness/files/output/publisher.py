@@ -118,9 +118,7 @@ def publishing(
             afterwards.enter_context(FileLock(out / LOCK, timeout=0))
         except Timeout:
             raise InputError(f"Another run is writing to {out}. Wait, or change --out.") from None
-        afterwards.callback(
-            _try, (out / LOCK).unlink
-        )  # Windows refuses, and there the lock does it
+        afterwards.callback(_try, (out / LOCK).unlink)  # on Windows, the lock does it
         scratch = afterwards.enter_context(scratch_folder(out))
         publisher = Publisher(out, work, privacy, inputs, scratch)
         publisher.check(names)

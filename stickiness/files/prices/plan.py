@@ -1,6 +1,7 @@
 """How to read one table, given its top rows: our columns, its time, and the columns that remain."""
 
 import re
+import shlex
 
 import pandas as pd
 
@@ -124,7 +125,10 @@ class Plan(Roles):
             unused = []  # a vendor's layout knows all its columns
         free = [i for i in unused if i not in self.unread and not mostly(top[i], CLOCK)]
         ignored = [i for i in free if header[i] in self.ignored]
-        self.suggested = suggest.other_prices(self, top, ignored)
+        self.suggested = {
+            name: f"{'-p' if use == 'keep' else '--column'} {shlex.quote(f'{use}={name}')}"
+            for name, use in suggest.other_prices(self, top, ignored).items()
+        }
         labels = {*self.positions("chain", "name", "category")} - {*self.positions(*KEYS)}
         spare = [i for i in free + sorted(labels) if suggest.may_name(header[i], top[i])]
         # These could name a seller, a year or a size.

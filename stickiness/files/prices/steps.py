@@ -63,10 +63,8 @@ class Dates:
             return self.fit(Calendar.named("week"))
         steps = set(map(Calendar.named, ["week", "month", "year"]))
         if len(days) > 2:  # enough to show a less usual step, such as the commonest gap
-            steps |= {
-                *map(Calendar.named, DAYS | MONTHS),
-                Calendar(int(np.bincount(days).argmax())),
-            }
+            steps.update(map(Calendar.named, DAYS | MONTHS))
+            steps.add(Calendar(days=int(np.bincount(days).argmax())))
             steps.add(Calendar(months=int(np.bincount(months).argmax()) or 1))
 
         def suits(x: Grid) -> bool:

@@ -72,40 +72,32 @@ def could_be_prices(values: pd.Series) -> bool:
 def sale_price(roles: Roles, top: pd.DataFrame) -> dict[str, str]:
     """The setting for an unused column that is named like a sale, and holds its prices."""
     unused = [i for i in top if i not in roles.positions() and SALE.search(plain(roles.header[i]))]
-    offers = [name for name, x in other_prices(roles, top, unused).items() if "sale_price=" in x]
+    offers = [name for name, use in other_prices(roles, top, unused).items() if use == "sale_price"]
     return {"sale_price": offers[0]} if len(offers) == 1 else {}
 
 
 def other_prices(roles: Roles, top: pd.DataFrame, unused: list[int]) -> dict[str, str]:
-    """The unused columns that look like another price or a sale, and the setting that uses each."""
+    """The unused columns that look like another price or a sale, each with its role or "keep"."""
     if len(at := roles.positions("price")) != 1:
         return {}
     price, found = as_numbers(top[at[0]]), {}
     for i in unused:
-        name, other = roles.header[i], as_numbers(top[i])
+        name, other, role = roles.header[i], as_numbers(top[i]), ""
         ratio = (other / price)[(other > 0) & (price > 0)]
         is_named = PRICE.search(plain(name)) or SALE.search(plain(name))
-        is_flag = mostly(top[i], "|".join(["0", "1", *YES, *NO]))
-        if is_flag and SALE.search(plain(name)):
-            role = "sale"
-        elif (
-            is_flag
-            or (ratio == 1).all()
-            or ratio.between(0.4, 2.5).mean() < 0.9
-            or not is_named
-            and not are_amounts(top[i], many=1)
-        ):
+        is_unlike = (ratio == 1).all() or ratio.between(0.4, 2.5).mean() < 0.9
+        if is_flag := mostly(top[i], "|".join(["0", "1", *YES, *NO])):
+            role = "sale" if SALE.search(plain(name)) else ""
+        elif is_unlike or not (is_named or are_amounts(top[i], many=1)):
             continue
         elif (ratio >= 1).mean() > 0.98 and (ratio > 1).sum() < 0.9 * price.count():
             role = "stated_regular"
         elif (ratio <= 1).mean() > 0.98 and (ratio < 1).sum() < 0.9 * price.count():
             role = "sale_price"
-        else:  # such as last week's price, or the same in another currency
-            role = ""
         if role and role not in roles.formulas and role not in roles.named:
-            found[name] = f"--column {shlex.quote(f'{role}={name}')}"
-        elif is_named and not is_flag:
-            found[name] = f"-p {shlex.quote(f'keep={name}')}"
+            found[name] = role
+        elif is_named and not is_flag:  # such as last week's price, or the same in another currency
+            found[name] = "keep"
     return found
 
 

@@ -182,10 +182,8 @@ def _sums(rows: str, plan: Plan, start: int | None) -> str:
     weight = "quantity" if "quantity" in columns else "1"
     for x in columns:
         if x in MONEY[1:]:
-            terms += [
-                f"min({x}) {x}_min, max({x}) {x}_max",
-                f"{exact(f'{x} * {weight}')} {x}_total",
-            ]
+            terms.append(f"min({x}) {x}_min, max({x}) {x}_max")
+            terms.append(f"{exact(f'{x} * {weight}')} {x}_total")
             terms.append(f"{exact(f'if({x} IS NULL, NULL, {weight})')} {x}_weight")
         elif x in ("sale", "measure", *plan.kept.values()):
             terms.append(f"max({x}) {x}")

@@ -120,11 +120,8 @@ class Table:
         columns = [i for i, _ in fields]
         kinds = PLAIN.keys() - ([] if mark == "point" else ["number"])
         tried = {i: PLAIN[kind] for i, kind in fields if kind in kinds and columns.count(i) == 1}
-        return {
-            i: x
-            for i, (x, form) in tried.items()
-            if self.top[i].dropna().str.match(f"^{form}$").all()
-        }
+        top = {i: self.top[i].dropna() for i in tried}
+        return {i: x for i, (x, form) in tried.items() if top[i].str.match(f"^{form}$").all()}
 
     def _mark(self, rows: str, columns: list[int]) -> str | None:
         """The decimal mark that more values demand, if any does."""

@@ -22,22 +22,19 @@ _vector_kernel = compiler(fastmath={"contract", "nnan", "ninf", "nsz"})
 
 @kernel
 def annealed_periods(
-    first: int,
-    last: int,
+    spans: np.ndarray,
     scores: np.ndarray,
-    offsets: np.ndarray,
     max_periods: int,
     penalties: np.ndarray,
     opens: np.ndarray,
     at_cap: np.ndarray,
 ) -> None:
-    """Mark each row that begins a period, for series `first` to `last`.
+    """Mark each row that begins a period.
 
     `opens` and `at_cap` have a row for each penalty γ, which only chooses among the same fits. With
     E_j the squared error of j periods, equation 4.2 minimises (E_j / j) / E_1 + γ j / J_max.
     """
-    for series in range(first, last):
-        start, stop = offsets[series], offsets[series + 1]
+    for series, start, stop in spans:
         labels = event_labels(scores[start:stop], max_periods)
         errors, j = squared_errors(scores[start:stop], labels), np.arange(1, len(labels) + 1)
         for row, penalty in enumerate(penalties):

@@ -15,7 +15,6 @@ from stickiness.sums.jackknife import overall, positive
 
 MOST_CLUSTERS = 100  # for spells, since each cell has a sum for every age
 LABELS: Labels = {
-    "measure": "Measure",
     "estimate": ("{Unit}s", ".1f"),
     "mean_frequency": "Implied by the overall frequency",
     "median_series": "Implied, for the median series",

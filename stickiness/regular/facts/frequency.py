@@ -41,8 +41,6 @@ LABELS: Labels = {
     "changes": ("Changes", ",.0f"),
     "pairs": ("Pairs of prices", ",.0f"),
     "gap_changes": ("Changes across gaps", ",.0f"),
-    "first": "First",
-    "second": "Second",
     "difference": "Second less first",
 }
 OVER_TIME = {

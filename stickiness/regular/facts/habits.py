@@ -8,6 +8,7 @@ from stickiness.checks import checked
 from stickiness.errors import NotEnoughData
 from stickiness.panel.calendars import Calendar
 from stickiness.panel.series import require
+from stickiness.parameters import Parameters
 from stickiness.regular.facts.frequency import duration
 from stickiness.regular.facts.pairs import Changes, find_changes, logs
 from stickiness.regular.facts.study import SHARED_LABELS, Column, Drawn, Study, price_note
@@ -24,7 +25,6 @@ LABELS: Labels = {
     "across_stores": "A product's stores",
     "within_store": "A store's products",
     "estimate": ("Synchronisation", ".2f"),
-    "stores": "Stores",
     "within_chains": "Within a chain",
     "between_chains": "Between chains",
     "pairs": ("Pairs", ",.0f"),
@@ -34,8 +34,6 @@ LABELS: Labels = {
     "other": "Any other",
     "share": ("Share of prices", ".0%"),
     "repeats": "Repeated months",
-    "correlation": "Correlation",
-    "seasonal": "Seasonal",
 }
 
 
@@ -51,7 +49,7 @@ def synchronisation(
     series of a group in whether they change. Within a store, times take the place of
     products in the jackknife.
     """
-    study = Study(panel, column, paths)
+    study = Study(panel, column, paths, Parameters())
     index = study.index
     stores = index.keys.get("store", pd.Series(0, index.keys.index))
     across = row_labels(index, group=index.product[index.series], moment=index.step)
@@ -92,8 +90,7 @@ def uniform_pricing(panel: pd.DataFrame, column: str = "price") -> Result:
     found = find_changes(panel, column)
     index, price = found.index, found.log_price.round(SAME)
     chain = pd.factorize(index.rows["chain"])[0] if "chain" in index.rows else -1
-    market = index.product[index.series] * len(index.times) + index.step
-    rows = pd.DataFrame({"market": market, "chain": chain, "price": price}).dropna()
+    rows = pd.DataFrame({"market": index.market, "chain": chain, "price": price}).dropna()
     cells = Cells(row_labels(index))
 
     def pairs(rows: pd.DataFrame, *shared: str) -> pd.DataFrame:

@@ -23,8 +23,6 @@ SCALES = {"hazard": share, "hazard_up": share, "hazard_down": share, "change": s
 LABELS: Labels = {
     "age": "Age of the price ({unit}s)",
     "mean_age": ("Mean age of the price ({unit}s)", ".1f"),
-    "frequency_group": "Frequency group",
-    "bin": "Bin",
     "at_risk": ("Prices at risk", ",.0f"),
     "hazard": ("Hazard, a {unit}", ".1%"),
     "hazard_up": ("Rises, a {unit}", ".1%"),

@@ -55,9 +55,7 @@ def category_scales(moments: pd.DataFrame, trim: str) -> pd.DataFrame:
 def z_powers(found: Changes, scales: pd.DataFrame, trim: str) -> dict[str, np.ndarray]:
     """Powers 0 to 4 of each standardised change, and its terms of the mixing. Zeros if left out."""
     categories, category, size = _sizes(found)
-    limit, mean, sd = (
-        each.to_numpy(float)[category] for _, each in scales.reindex(categories).items()
-    )
+    limit, mean, sd = scales.reindex(categories).to_numpy(float).T[:, category]
     z = (size - mean) / sd
     kept = _within_fixed_limits(size, trim) & (_band(size) <= limit) & np.isfinite(z)
     z[~kept] = 0

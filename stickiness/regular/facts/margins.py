@@ -20,8 +20,6 @@ from stickiness.sums.jackknife import overall, signed, summarise
 MARGINS = ["frequency", "direction", "size", "rises", "cuts"]
 FEWEST_PERIODS, MOST_PERIODS = 4, 60
 LABELS: Labels = {
-    "margin": "Margin",
-    "inflation": "Inflation",
     "frequency": "How many prices change",
     "direction": "How many of those rise",
     "size": "The size of rises and of cuts",

@@ -92,7 +92,7 @@ def guide_prices(index: SeriesIndex, against: str) -> Callable[[Changes], np.nda
     if against == "cost":
         cost = logs(numbers(index, "cost"))
         return lambda _: cost
-    market = pd.factorize(index.product[index.series] * len(index.times) + index.step)[0]
+    market = pd.factorize(index.market)[0]
 
     def other_stores(found: Changes) -> np.ndarray:
         known = np.isfinite(found.log_price)

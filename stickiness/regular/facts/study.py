@@ -1,14 +1,12 @@
 """What every fact shares: which prices it measures, and a result that says so."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from stickiness.errors import InputError, NotEnoughData
-from stickiness.panel.series import SeriesIndex, index_series
+from stickiness.panel.series import index_series
 from stickiness.parameters import Parameters
 from stickiness.regular.facts.pairs import Changes, logs, numbers
 from stickiness.regular.names import method_note, paths_of
@@ -20,24 +18,19 @@ KINDS = {"price": "posted", "regular_price": "regular"}
 SHARED_LABELS: Labels = {
     **{name: name.capitalize() for name in ("price", *KINDS.values(), "estimate", "fact", "all")},
     "stated_regular": "Stated",
-    "series": "Series",
     "time": "Start of the period",
     "duration": ("Implied duration ({unit}s)", ".1f"),
 }
 
 
-@dataclass(frozen=True)
 class Study:
     """The arguments that all facts take. The panel is indexed once, however many prices it has."""
 
-    panel: pd.DataFrame
-    column: Column
-    paths: pd.DataFrame | None = None
-    settings: Parameters = Parameters()
-
-    @cached_property
-    def index(self) -> SeriesIndex:
-        return index_series(self.panel)
+    def __init__(
+        self, panel: pd.DataFrame, column: Column, paths: pd.DataFrame | None, settings: Parameters
+    ) -> None:
+        self.panel, self.column, self.paths, self.settings = panel, column, paths, settings
+        self.index = index_series(panel)
 
     def result(self, measure: Callable[[Drawn], Any], title: str, labels: Labels) -> Result:
         """The table that `measure` makes of each column's changes."""
@@ -62,7 +55,7 @@ class Study:
             if frame.empty or not (frame.index.is_unique and rows.isin(frame.index).all()):
                 raise InputError(f"{name} must be a frame or series on the panel's index.")
             frame = frame.loc[rows]
-        return frame if self.index.order is None else frame.take(self.index.order)
+        return frame.iloc[self.index.order]
 
     def _drawn(self, column: str) -> Drawn:
         paths = paths_of(self.panel, column) if self.paths is None else self.paths

@@ -64,8 +64,7 @@ def draw_paths(
     index, price = index_prices(panel)
     notice_coarse(index.calendar)
     found = infer(index, price, rates.method if rates else "model", rates, draws, seed)
-    back = slice(None) if index.order is None else np.argsort(index.order)
-    paths = {number: found[f"path_{number}"][back] for number in range(1, draws + 1)}
+    paths = {number: index.restored(found[f"path_{number}"]) for number in range(1, draws + 1)}
     return pd.DataFrame(paths, panel.index).rename_axis(columns="path")
 
 
@@ -81,6 +80,5 @@ def _apply(
     change = np.where(np.diff(run, prepend=-1) != 0, reading.change[run], 0)
     drawn = reading.drawn.take(run, axis=1)
     places = rates.places(found)[np.searchsorted(found.series, np.arange(len(index)))]
-    work = index.offsets, price, rates.tables, places, seeds + 1, drawn
-    in_chunks(add_unseen_changes, len(index), *work)
+    in_chunks(add_unseen_changes, index.offsets, price, rates.tables, places, seeds + 1, drawn)
     return reading.best[run], reading.sale[run], change, drawn

@@ -46,11 +46,11 @@ def read(
         drawn=np.empty((draws, size)),
     )
     survival = sale_survival(rates.tables, found.calendar, stationary="ends" not in rates.without)
-    data = found.offsets, found.runs, rates.places(found)
     deep = np.where((found.kinds == WILD) | (rates.method == "labelled"), np.inf, DEEP)
     beams = np.where(found.kinds == NOISY, 10 * beam, beam)  # their readings are many, and alike
-    model = rates.tables, survival, length_columns(found.calendar), beams, deep
-    in_chunks(_read, len(found), *data, *model, found.calendar.steps(1), seeds, reading, chunk=32)
+    models = rates.tables, survival, length_columns(found.calendar), beams, deep
+    work = found.runs, rates.places(found), models, found.calendar.steps(1), seeds, reading
+    in_chunks(_read, found.offsets, *work, chunk=32)
     for chance in (reading.sale, reading.change):
         chance.clip(0, 1, out=chance)
     found.runs["was_sale"] = reading.sale
@@ -74,22 +74,17 @@ def read_twice(found: Stretches, rates: Rates, draws: int, seeds: np.ndarray) ->
 
 @kernel
 def _read(
-    start: int,
-    stop: int,
-    offsets: np.ndarray,
+    spans: np.ndarray,
     every_run: np.ndarray,
     places: np.ndarray,
-    tables: np.ndarray,
-    survival: np.ndarray,
-    lengths: np.ndarray,
-    beams: np.ndarray,
-    deep: np.ndarray,
+    models: tuple[np.ndarray, ...],
     week: int,
     seeds: np.ndarray,
     out: Reading,
 ) -> None:
-    for i in range(start, stop):
-        own = slice(offsets[i], offsets[i + 1])
+    tables, survival, lengths, beams, deep = models  # each `Model`'s fields, stacked
+    for i, start, stop in spans:
+        own = slice(start, stop)
         runs = every_run[own]
         model = Model(tables[places[i]], survival[places[i]], lengths, beams[i], deep[i])
         graph = lattice.build(runs, model)

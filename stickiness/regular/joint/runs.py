@@ -82,7 +82,7 @@ def find_stretches(
     np.minimum(runs["end"], latest, out=runs["end"], where=runs["label"] == FLAGGED)
 
     kinds = np.empty(len(offsets) - 1, np.int64)
-    in_chunks(_describe, len(kinds), offsets, runs, kinds)
+    in_chunks(_describe, offsets, runs, kinds)
     if "kinds" in without:
         kinds[:] = CALM
     run_of_row, series = np.repeat(np.arange(len(runs)), runs["rows"]), index.series[opens]
@@ -114,11 +114,9 @@ def _last_digits(price: np.ndarray, coin: np.ndarray | float) -> np.ndarray:
 
 
 @kernel
-def _describe(
-    start: int, stop: int, offsets: np.ndarray, runs: np.ndarray, kinds: np.ndarray
-) -> None:
-    for i in range(start, stop):
-        own, first_at = runs[offsets[i] : offsets[i + 1]], {0: 0}
+def _describe(spans: np.ndarray, runs: np.ndarray, kinds: np.ndarray) -> None:
+    for i, start, stop in spans:
+        own, first_at = runs[start:stop], {0: 0}
         for t, run in enumerate(own):
             run.level = first_at.setdefault(run.tick, t)
             if t > 1 and own[t - 1].rows == 1 and abs(own[t - 1].tick - run.tick) <= NEAR:

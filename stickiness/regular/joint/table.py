@@ -38,9 +38,7 @@ COLUMNS = 2 * EQUAL + 1
 _MIDDLES = (EDGES[1:] + EDGES[:-1]) / 2
 CENTRES = np.concatenate([-_MIDDLES[::-1], [0], _MIDDLES])
 WIDTHS = np.concatenate([np.diff(EDGES)[::-1], [EDGES[1]], np.diff(EDGES)])
-_BIN_OF_GRAIN = np.repeat(
-    np.arange(1, EQUAL + 1), np.rint(np.diff(EDGES) / TICK / GRAIN).astype(int)
-)
+_BIN_OF_GRAIN = np.arange(1, EQUAL + 1).repeat(np.rint(np.diff(EDGES) / TICK / GRAIN).astype(int))
 
 USUAL_SALE, LONGEST_SALE = 6, 13  # weeks at one price; between them, a sale grows less credible
 

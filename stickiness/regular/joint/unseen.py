@@ -15,9 +15,7 @@ HIDDEN = 0.97  # a price below this share of the regular one is no noisy reading
 
 @kernel
 def add_unseen_changes(
-    start: int,
-    stop: int,
-    offsets: np.ndarray,
+    spans: np.ndarray,
     price: np.ndarray,
     tables: np.ndarray,
     places: np.ndarray,
@@ -25,9 +23,9 @@ def add_unseen_changes(
     paths: np.ndarray,
 ) -> None:
     """Go through each path forwards and backwards."""
-    for i in range(start, stop):
+    for i, start, stop in spans:
         np.random.seed(seeds[i])
-        rows, table = slice(offsets[i], offsets[i + 1]), tables[places[i]]
+        rows, table = slice(start, stop), tables[places[i]]
         for path in paths:
             for way in (1, -1):
                 _split_changes(price[rows][::way], path[rows][::way], table[AGAIN, 1])
@@ -44,10 +42,8 @@ def _split_changes(price: np.ndarray, path: np.ndarray, hazard: float) -> None:
     end = 0
     for t in range(1, len(price)):
         if t > end and path[t] != path[t - 1]:
-            end = t
-            while (
-                end + 1 < len(price) and price[end] < HIDDEN * path[t] and path[end + 1] == path[t]
-            ):
+            end, new = t, path[t]
+            while end + 1 < len(price) and price[end] < HIDDEN * new and path[end + 1] == new:
                 end += 1
             for again in range(end, t, -1):
                 if np.random.random() < hazard / (2 - hazard):

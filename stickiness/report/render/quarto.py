@@ -12,6 +12,7 @@ from stickiness.errors import BuildError
 
 KEPT = ".render"  # in a report, what a render leaves for the next
 FIRST_WITH_PDF = (1, 9)  # which brought books to Typst
+HELPERS = {x.upper(): x for x in ("deno", "pandoc", "esbuild", "typst")} | {"DART_SASS": "sass"}
 # Quarto and Pandoc exit with 0 after these.
 _BROKEN = r"Unable to resolve (?:crossref|link).*|Unknown var.*|[Cc]itation \S+ not found"
 
@@ -61,10 +62,7 @@ def _conda_variables(quarto: Path) -> dict[str, str]:
         return {}
     folders = os.pathsep.join([str(tree / "bin"), str(prefix / "bin")])
     places: dict[str, str | Path | None] = {
-        **{
-            x.upper(): shutil.which(x, path=folders) for x in ("deno", "pandoc", "esbuild", "typst")
-        },
-        "DART_SASS": shutil.which("sass", path=folders),
+        **{name: shutil.which(program, path=folders) for name, program in HELPERS.items()},
         "DENO_DOM": next(tree.glob("lib/deno_dom.*"), None),
         "SHARE_PATH": tree / "share" / "quarto",
         "CONDA_PREFIX": prefix,
