@@ -13,7 +13,7 @@ from joblib import Parallel, delayed
 from numba import get_num_threads, set_num_threads
 
 from stickiness import choice
-from stickiness.paper.shopping import peaks
+from stickiness.paper.shoppers import peaks
 
 SETTINGS = {"chains": 2, "warmup": 70, "max_draws": 100, "progress": False}
 SETS = {

@@ -18,7 +18,7 @@ import numpy as np
 from _table import Table
 
 from stickiness import read_prices
-from stickiness.files.archive.run import analyze_files
+from stickiness.files.archive.batches import analyze_files
 from stickiness.paper.recovery import stepped_prices
 from stickiness.parameters import Parameters
 

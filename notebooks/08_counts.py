@@ -8,7 +8,7 @@ import numpy as np
 from scipy import stats
 
 import stickiness as st
-from stickiness.paper import shopping
+from stickiness.paper import shoppers
 from stickiness.report import listing, number, show
 
 show.setup()
@@ -118,7 +118,7 @@ show.answer(
 )
 
 # %% tags=["lesson"]
-digits = shopping.series_digits((2, 0.3, 4), (1, 0.9, 8), (12, 0.9, 20))
+digits = shoppers.series_digits((2, 0.3, 4), (1, 0.9, 8), (12, 0.9, 20))
 show.figure("series-error", digits)
 show.text(
     "With one trip and a large share the series is merely slow: it takes "
@@ -130,7 +130,7 @@ show.text(
 # the share grows?
 
 # %% tags=["solution"]
-digits = shopping.series_digits((1, 0.1, 8), (1, 0.3, 8), (1, 0.5, 8), (1, 0.7, 8), (1, 0.9, 8))
+digits = shoppers.series_digits((1, 0.1, 8), (1, 0.3, 8), (1, 0.5, 8), (1, 0.7, 8), (1, 0.9, 8))
 needed = (digits > 3).idxmax()  # answer
 show.text(
     f"To the next five, it needs {listing(map(number, needed))}, at shares of 0.1, 0.3 and so on. "

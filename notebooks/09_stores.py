@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special, stats
 
 import stickiness as st
-from stickiness.paper import shoppers, shopping
+from stickiness.paper import shoppers
 from stickiness.report import listing, number, show, stated
 
 show.setup()
@@ -142,9 +142,9 @@ show.text(
 where = "a simulated panel" if truth else "this panel"
 headlines = {
     "Mean price coefficient": means.pick("Flexible", "price"),
-    "Peaks in the price coefficient": len(shopping.peaks(mixture.density())),
+    "Peaks in the price coefficient": len(shoppers.peaks(mixture.density())),
 }
-show.answer(f"In {where}, {shopping.shape(mixture)}.{shopping.caveat(means)}", headlines)
+show.answer(f"In {where}, {shoppers.shape(mixture)}.{shoppers.caveat(means)}", headlines)
 
 # %% [markdown] tags=["exercise"]
 # **2.** How sure is each model of a household's price coefficient? Compare the mean `widths` of the
@@ -166,10 +166,10 @@ show.text(f"Flexible sets are {widths['Flexible']:.2f} wide, and normal {widths[
 with show.if_possible():
     scores = shoppers.forecast(fits, truth, held_out)
     show.table("held-out", scores.only("score", "gap", "gap_error"))
-    gain, words = shopping.gain(scores, "Normal")
+    gain, words = shoppers.gain(scores, "Normal")
     show.answer(
         f"Flexible tastes predict later trips {words} than normal ones: the gain in score is "
-        f"{stated(gain)}.{shopping.caveat(scores)}",
+        f"{stated(gain)}.{shoppers.caveat(scores)}",
         {"Held-out gain of flexible over normal tastes": gain},
     )
 
@@ -189,21 +189,21 @@ with show.if_possible():
 # %%
 early, late = shoppers.journey(held_out, quick)
 journey = shoppers.refit(normal, early, likelihood="joint", **shoppers.NO_COLUMNS)
-responses = shopping.discounts(journey)
+responses = shoppers.discounts(journey)
 show.table("discounts", responses)
 odd = " The discount's has the wrong sign."
 show.answer(
     "In Complete Journey, a cut in the regular price has a coefficient of "
     f"{stated(responses.pick('Regular price'))} and a discount one of "
     f"{stated(responses.pick('Discount'))}, but its prices cannot show cause."
-    f"{odd if responses.pick('Discount').estimate < 0 else ''}{shopping.caveat(responses)}",
+    f"{odd if responses.pick('Discount').estimate < 0 else ''}{shoppers.caveat(responses)}",
     {"Response to a discount less that to a regular cut": responses.pick("Difference")},
 )
 scores = st.choice.held_out_scores({"Normal": journey} | st.choice.fit_baselines(early), late)
-gain, words = shopping.gain(scores, "Negative binomial with history")
+gain, words = shoppers.gain(scores, "Negative binomial with history")
 show.text(
-    f"Households' own trips reveal {shopping.learnt(journey):.0%} of the variance of their tastes, "
-    f"against {shopping.learnt(normal):.0%} in our main panel. The rest comes from the prior, so "
+    f"Households' own trips reveal {shoppers.learnt(journey):.0%} of the variance of their tastes, "
+    f"against {shoppers.learnt(normal):.0%} in our main panel. The rest comes from the prior, so "
     f"here we fit only normal tastes. They predict later months {words} than a negative binomial "
     f"that knows each household's history: the gain is {stated(gain)}. ({journey.status})"
 )

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 import stickiness as st
-from stickiness.paper import shoppers, shopping
+from stickiness.paper import shoppers
 from stickiness.report import listing, literal, number, show, stated
 
 show.setup()
@@ -119,7 +119,7 @@ with show.if_possible("These trips cannot say what a rise costs."):
         f"In {'a simulated' if truth else 'this'} panel, a {costs.about.label(max(rises))} rise at "
         f"{literal(raiser)} costs the mean household {stated(cost)} a {costs.about.unit}, or "
         f"{number(percent)}% of its spending; with normal tastes {stated(largest.pick('Normal'))}. "
-        f"For {number(unsolved)} of households there is no solution.{shopping.caveat(costs)}",
+        f"For {number(unsolved)} of households there is no solution.{shoppers.caveat(costs)}",
         {
             "Cost of the largest price rise": cost,
             "Cost of the largest price rise, % of spending": percent,
@@ -128,7 +128,7 @@ with show.if_possible("These trips cannot say what a rise costs."):
     show.text(
         "For each group and rise we test whether the two models give the same mean cost "
         "[@hausman1978], with the two variances added, which is conservative. It rejects at 5% in "
-        f"{shopping.rejections(costs)}. The authors report a strong rejection."
+        f"{shoppers.rejections(costs)}. The authors report a strong rejection."
     )
 
 # %% [markdown] tags=["exercise"]

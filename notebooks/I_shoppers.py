@@ -5,7 +5,7 @@
 
 # %%
 import stickiness as st
-from stickiness.paper import shoppers, shopping
+from stickiness.paper import shoppers
 from stickiness.report import literal, number, show, stated
 
 show.setup()
@@ -68,7 +68,7 @@ fits = {"Flexible": mixture, "Normal": normal}
 # Like the authors, we show the panel of @sec-stores by its stores' price indices and trip counts.
 
 # %%
-prices, visits = shopping.by_store(panel)
+prices, visits = shoppers.by_store(panel)
 show.figure("store-prices", prices)
 show.figure("trip-counts", visits)
 
@@ -112,10 +112,10 @@ show.text(
 
 # %% tags=["lesson"]
 steps = min(claw_steps, 1000) if quick else claw_steps
-claws, words = shopping.claws(claw_alphas, claw_size, steps, seed)
+claws, words = shoppers.claws(claw_alphas, claw_size, steps, seed)
 show.figure("claw", claws)
 show.text(f"{words} The claw has six components, which the number of classes does not estimate.")
-peaks = len(shopping.peaks(claws.iloc[:, 1]))
+peaks = len(shoppers.peaks(claws.iloc[:, 1]))
 show.answer(
     f"Tried on a density with 5 peaks, the mixture behind flexible tastes finds {peaks}.",
     {"Peaks found in the claw density": peaks},
@@ -141,7 +141,7 @@ apart = shoppers.refit(normal, small, likelihood="choice", chains=2, **shoppers.
 means = apart.summary("beta_mean")
 show.text(
     f"The logit gives a mean price coefficient of {stated(means.pick('price'), '.2f')}, and the "
-    f"counts then give ω = {stated(shopping.omega(apart))}.{shopping.caveat(means)}"
+    f"counts then give ω = {stated(shoppers.omega(apart))}.{shoppers.caveat(means)}"
 )
 
 # %% [markdown]
@@ -161,7 +161,7 @@ with show.if_possible("These trips cannot show what traits do."):
         show.answer(
             f"The trait with the largest effect is *{literal(strongest)}*, at "
             f"{stated(effects.pick('Flexible', strongest), '+.1f')} trips a {effects.about.unit}."
-            f"{shopping.caveat(effects)}"
+            f"{shoppers.caveat(effects)}"
         )
 
 # %% [markdown]

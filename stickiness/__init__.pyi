@@ -10,8 +10,8 @@ from . import periods as periods
 from . import regular as regular
 from . import report as report
 from . import sales as sales
-from .across.data import compare as compare
-from .across.methods import robustness as robustness
+from .across import compare as compare
+from .across import robustness as robustness
 from .analysis import analyze as analyze
 from .errors import InputError as InputError
 from .errors import NotEnoughData as NotEnoughData

@@ -86,7 +86,7 @@ def new(args: Namespace) -> None:
 def analyze(args: Namespace) -> None:
     """Write the tables of series, periods and prices, with no notebooks."""
     settings = _checked(args)
-    from stickiness.files.archive.run import analyze_files
+    from stickiness.files.archive.batches import analyze_files
 
     print(analyze_files(args.files, args.out, settings))
 

@@ -12,7 +12,7 @@ from stickiness.checks import checked
 from stickiness.errors import InputError, NotEnoughData, notice
 from stickiness.panel.sample import select_series
 from stickiness.panel.series import SeriesIndex, index_series, require
-from stickiness.regular.facts.pairs import numbers
+from stickiness.regular.facts.changes import numbers
 from stickiness.results import Labels, Result, described
 
 BILATERAL = ["laspeyres", "paasche", "fisher", "tornqvist", "jevons"]

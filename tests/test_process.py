@@ -19,8 +19,7 @@ STALLED = """
 import time
 from stickiness.cli import console
 from stickiness.files import sql
-from stickiness.files.archive import run
-
+from stickiness.files.archive import batches
 def stall(sources, settings, scratch, run):
     with sql.workspace() as (_, temporary):
         for folder in scratch, temporary:
@@ -28,7 +27,7 @@ def stall(sources, settings, scratch, run):
         print("stalled", flush=True)
         time.sleep(100)
 
-run._read = stall
+batches._read = stall
 console()
 """
 

@@ -18,8 +18,8 @@ from .posterior.summaries import summary as summary
 from .posterior.welfare import compensating_variation as compensating_variation
 from .posterior.welfare import counterfactual as counterfactual
 from .sampler.mixture import claw as claw
-from .trips.anonymous import anonymise_trips as anonymise_trips
 from .trips.example_trips import complete_journey as complete_journey
 from .trips.example_trips import margarine as margarine
+from .trips.reading import anonymise_trips as anonymise_trips
 from .trips.reading import read_purchases as read_purchases
 from .trips.reading import read_trips as read_trips

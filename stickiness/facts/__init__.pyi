@@ -1,4 +1,4 @@
 from . import money as money
 from . import reference as reference
-from .components import draw_series as draw_series
+from .describe import draw_series as draw_series
 from .describe import series_summary as series_summary

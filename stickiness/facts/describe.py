@@ -1,9 +1,12 @@
-"""Summary statistics of a panel."""
+"""A first look at a panel's series: a sample of them, and a summary of each."""
 
 import numpy as np
 import pandas as pd
+from pydantic import PositiveInt
 
+from stickiness import parameters as p
 from stickiness.checks import checked
+from stickiness.panel.sample import fingerprints
 from stickiness.panel.series import index_series
 from stickiness.results import Labels, Result, described
 
@@ -58,3 +61,15 @@ def series_summary(panel: pd.DataFrame) -> Result:
         table["markup"] = mean(np.where(np.isnan(cost), np.nan, price)) / table["mean_cost"] - 1
     title = "Each series. Prices and costs are in the data's own currency."
     return described(table, panel, title, LABELS, single_series=True)
+
+
+@checked
+def draw_series(panel: pd.DataFrame, most: PositiveInt = 2000, seed: p.Seed = 0) -> pd.DataFrame:
+    """The rows of at most `most` series, drawn at random. Results from a sample say so."""
+    index = index_series(panel)
+    luck = pd.util.hash_array(fingerprints(index) + np.uint64(seed % 2**64))
+    kept = luck.argsort().argsort() < most
+    drawn = index.rows[kept[index.series]]
+    if not kept.all():
+        drawn.attrs["sample"] = f"A seeded sample of {most:,} series."
+    return drawn

@@ -7,7 +7,7 @@ from pydantic import PositiveInt
 from stickiness.checks import checked
 from stickiness.errors import NotEnoughData
 from stickiness.panel.series import key_columns, require
-from stickiness.regular.facts.pairs import find_changes
+from stickiness.regular.facts.changes import find_changes
 from stickiness.regular.methods import regular_prices
 from stickiness.regular.names import method_note
 from stickiness.regular.prices import quarters

@@ -1,4 +1,4 @@
-"""A panel as the flat arrays that compiled code reads."""
+"""A panel's columns, and its series as the flat arrays that compiled code reads."""
 
 from dataclasses import dataclass
 from functools import cached_property, partial, reduce
@@ -11,6 +11,10 @@ from stickiness.errors import InputError, NotEnoughData
 from stickiness.panel.calendars import Calendar, place
 from stickiness.threads import in_threads
 
+DESCRIPTIONS = ["product", "name", "category", "store", "chain"]
+VALUES = ["price", "quantity", "unit_value", "cost", "sale", "stated_regular"]
+PANEL_COLUMNS = [*DESCRIPTIONS, "time", *VALUES]
+MONEY = ["price", "unit_value", "cost", "stated_regular"]
 CHUNK = 2**19  # rows that a thread compares at a time
 HABIT = 4  # weeks of prices that show on which weekdays a shop is open
 

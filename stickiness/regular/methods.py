@@ -12,7 +12,7 @@ from stickiness.parameters import Parameters
 from stickiness.periods.pipeline import measure, segment
 from stickiness.periods.rules import notice_coarse, notice_unused
 from stickiness.periods.statistics import ROUNDING
-from stickiness.regular import breaks, filters
+from stickiness.regular import filters
 from stickiness.regular.joint import model
 from stickiness.regular.joint.rates import Rates
 from stickiness.regular.labels import lead_method, stated, through_flags
@@ -125,8 +125,8 @@ def _filter(method: str, index: SeriesIndex, price: np.ndarray, settings: Parame
     if not calendar.shows_sales and not (method in WITH_A_WINDOW and settings.regular_window):
         return regular
     if method == "stevens":
-        test = calendar.steps(1), breaks.critical_value(settings.break_level)
-        in_chunks(breaks.regime_modes, index.offsets, regular, index.step, *test)
+        test = calendar.steps(1), filters.critical_value(settings.break_level)
+        in_chunks(filters.regime_modes, index.offsets, regular, index.step, *test)
         return regular
 
     # Nothing carries over the end of a quarter's block, or else over a gap longer than the window.

@@ -19,10 +19,10 @@ import stickiness as st
 from stickiness import cache
 from stickiness.errors import BuildError, notice
 from stickiness.report import kernels
-from stickiness.report.cell import GROUPS, assignments, check_chapter, filled, parameters_in
 from stickiness.report.contents import Source
 from stickiness.report.inputs import Inputs
 from stickiness.report.notebook import KERNELSPEC, Executed, cell_parameters, facts, tagged
+from stickiness.report.parameters import GROUPS, assignments, check_chapter, filled, parameters_in
 from stickiness.report.upgrade import upgraded
 
 MOST_KERNELS = 4  # each holds its own copy of the panel

@@ -1,4 +1,4 @@
-"""Quarto's labels and cross-references, in a book that may lack some chapters."""
+"""Quarto's labels, cross-references and glossary links, in a book that may lack some chapters."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -17,6 +17,9 @@ _REFERENCE = re.compile(rf"(?<![\\\w])@({LABEL})")
 _BARE = re.compile(rf"(?<!\\)\[[^\[\]]*\](?![({{])|{_REFERENCE.pattern}")
 _ASIDE = re.compile(rf"\s+\((?:see )?@({LABEL})\)")
 _CITATION = re.compile(rf"(?<![\\\w])@(?!{LABEL})\w(?:[\w:-]*\w)?")
+_TERM = re.compile(r"^\[(.+)\]\{#(term-[\w-]+)\}$", re.MULTILINE)
+# Code, maths, anything in brackets or emphasis, and lines that are no plain prose.
+_UNLINKED = r"(?s:^```.*?^```+$|\$\$.*?\$\$|\[.*?\](?:\(.*?\))?)|([`$*]+).*?\1|\{.*\}|^[#|:!<].*"
 
 
 def prose_of(page: str) -> str:
@@ -82,3 +85,25 @@ def in_prose(page: str, change: Callable[[str], str]) -> str:
     pieces = _CODE.split(page)  # prose, code, the code's fence, prose, …
     prose, code = pieces[::3], [*pieces[1::3], ""]
     return "".join(change(words) + block for words, block in zip(prose, code, strict=True))
+
+
+def with_glossary(pages: Mapping[str, str], ours: list[str]) -> dict[str, str]:
+    """The pages, with the first plain use of each term with_glossary in each of `ours`."""
+    targets = {
+        term.lower(): f"{name}#{label}"
+        for name, page in pages.items()
+        for term, label in _TERM.findall(page)
+    }
+    wanted = [name for name in ours if name in pages and not _TERM.search(pages[name])]
+    return {**pages, **{name: _link(pages[name], targets) for name in wanted if targets}}
+
+
+def _link(page: str, targets: Mapping[str, str]) -> str:
+    unused = dict(targets)
+    terms = "|".join(map(re.escape, sorted(targets, key=len, reverse=True)))
+
+    def link(found: re.Match[str]) -> str:
+        target = unused.pop((found["term"] or "").lower(), None)
+        return f"[{found[0]}]({target}){{.term}}" if target else found[0]
+
+    return re.sub(rf"(?im){_UNLINKED}|(?<![\w@-])(?P<term>{terms})s?\b(?!-)", link, page)

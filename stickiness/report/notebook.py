@@ -15,9 +15,9 @@ from nbformat.v4 import new_markdown_cell
 
 from stickiness.errors import InputError
 from stickiness.files.output.publisher import write_files
-from stickiness.report.cell import assignments
 from stickiness.report.contents import Source
 from stickiness.report.markup import labels, relabelled
+from stickiness.report.parameters import assignments
 
 KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 

@@ -22,7 +22,7 @@ from IPython.display import display
 from stickiness import cache
 from stickiness.errors import InputError, NoEffect, NotEnoughData, Notice
 from stickiness.files.export import csv_text
-from stickiness.report.cell import check_cell
+from stickiness.report.parameters import check_cell
 from stickiness.report.prose import literal, stated
 from stickiness.report.readable import References
 from stickiness.report.tables import Formats, labelled, latex_table, markdown_table

@@ -20,10 +20,10 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from stickiness.book import BOOK
 from stickiness.errors import notice
-from stickiness.report.cell import COMPUTED
 from stickiness.report.contents import Source, our_book
 from stickiness.report.markup import relabelled, targets
 from stickiness.report.notebook import cell_parameters, read_notebook, tagged
+from stickiness.report.parameters import COMPUTED
 
 RELEASED = json.loads((BOOK / "notebooks" / "released.json").read_bytes())
 _IMPORT = re.compile(r"^(from \S+ import|import) \(?((?<=\()[^)]*|[^#\n]*).*\n?", re.MULTILINE)

@@ -1,7 +1,7 @@
 import pytest
 
 from stickiness import choice
-from stickiness.paper import shopping
+from stickiness.paper import shoppers
 from tests.report.test_kernel import Open, kernel  # noqa: F401
 
 SHORT = {"chains": 2, "warmup": 20, "max_draws": 20}
@@ -29,7 +29,7 @@ def test_a_wrong_store_gets_one_line_before_any_fit(chapter):
 def test_no_shape_is_claimed_for_trips_that_say_little():
     trips = choice.simulate(60, 6, 3, traits=0).trips
     flat = trips.assign(price=1 + (trips["price"] - 1) / 100)
-    assert "and so no shape" in shopping.shape(choice.fit(flat, progress=False, **SHORT))
+    assert "and so no shape" in shoppers.shape(choice.fit(flat, progress=False, **SHORT))
 
 
 def test_omega_follows_the_scale_of_the_counts():
@@ -38,12 +38,12 @@ def test_omega_follows_the_scale_of_the_counts():
     for factor in 1, 2:
         more = trips.assign(trips=factor * trips["trips"])
         fit = choice.fit(more, likelihood="choice", tastes="normal", progress=False, **SHORT)
-        assert shopping.omega(fit).estimate == pytest.approx(factor, rel=0.2)
+        assert shoppers.omega(fit).estimate == pytest.approx(factor, rel=0.2)
 
 
 def test_the_panels_figures_hold_its_prices_and_counts():
     trips = choice.simulate(20, 4, 3, traits=0).trips
-    prices, counts = shopping.by_store(trips)
+    prices, counts = shoppers.by_store(trips)
     own = trips[trips["store"] == "Chain 2"]
     assert list(prices["Chain 2"]) == pytest.approx(own["price"][:4])
     assert counts.loc[0, "Chain 2"] == pytest.approx(100 * (own["trips"] == 0).mean())

@@ -12,7 +12,7 @@ import xarray as xr
 from stickiness import InputError, NotEnoughData, Notice, choice
 from stickiness.choice.model.prediction import logit
 from stickiness.panel.trips import check_estimable
-from stickiness.paper.shopping import peaks
+from stickiness.paper.shoppers import peaks
 from stickiness.report.tables import labelled
 from tests.choice.intensity import expected_intensity
 from tests.choice.truth import true

@@ -3,7 +3,7 @@ import pytest
 from scipy import integrate, special, stats
 
 from stickiness import InputError, choice
-from stickiness.choice.model.lookup import draw_counts, log_probabilities
+from stickiness.choice.model.likelihood import draw_counts, log_probabilities
 from stickiness.choice.model.probability import log_floored
 from tests.choice.intensity import expected_intensity
 

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from stickiness import InputError, Notice, choice
-from stickiness.choice.model.terms import roles
-from stickiness.choice.trips.geography import arc_distance
+from stickiness.choice.model.design import roles
+from stickiness.choice.trips.households import arc_distance
 from stickiness.parameters import Parameters
 
 

@@ -12,15 +12,14 @@ from stickiness import choice
 from stickiness.choice.model import arithmetic
 from stickiness.choice.model.design import Design
 from stickiness.choice.model.draws import diagnose
-from stickiness.choice.model.likelihood import Likelihood
-from stickiness.choice.model.lookup import draw_counts
+from stickiness.choice.model.likelihood import Likelihood, draw_counts
 from stickiness.choice.model.prediction import logit
-from stickiness.choice.model.prior import Base
 from stickiness.choice.sampler import explore, mixture
 from stickiness.choice.sampler.chain import Chain
 from stickiness.choice.sampler.masses import Classes, Curve, Lattice, log_masses
+from stickiness.choice.sampler.mixture import Base
 from stickiness.choice.sampler.reshape import Reshape
-from stickiness.paper.shopping import peaks
+from stickiness.paper.shoppers import peaks
 from stickiness.parameters import Parameters
 
 HOUSEHOLDS = 8

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import stickiness as st
-from stickiness.across.methods import FINDINGS
+from stickiness.across import FINDINGS
 from stickiness.paper import findings
 from stickiness.regular import METHODS, simulate_prices
 from stickiness.results import described

@@ -5,8 +5,7 @@ import pytest
 import stickiness as st
 from stickiness import InputError
 from stickiness.clusters import comovement, correlations, stickiness_clusters
-from stickiness.facts.components import draw_series
-from stickiness.facts.describe import series_summary
+from stickiness.facts.describe import draw_series, series_summary
 from stickiness.panel import Calendar
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import stickiness as st
 from stickiness.regular import key_facts, price_facts, simulate_prices
-from stickiness.regular.facts.pairs import find_changes
+from stickiness.regular.facts.changes import find_changes
 from stickiness.sums.cells import Cells, row_labels
 from stickiness.sums.jackknife import contrast, share
 from tests.facts.panels import shocked

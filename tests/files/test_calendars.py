@@ -6,7 +6,7 @@ import pytest
 
 import stickiness as st
 from stickiness import InputError, read_prices
-from stickiness.files.prices import weeks
+from stickiness.files.prices import steps
 from tests.files.shops import entry, frequency, mondays, series, shelf
 
 STEPS = {
@@ -98,7 +98,7 @@ def till(first_day):
 @pytest.mark.parametrize("day", pd.date_range("2024-01-01", periods=7), ids=pd.Timestamp.day_name)
 def test_till_lines_are_cut_where_prices_change(day, large, monkeypatch):
     if large:
-        monkeypatch.setattr(weeks, "LARGE", 130)
+        monkeypatch.setattr(steps, "LARGE", 130)
     panel = read_prices(till(day))
     assert (panel["time"][0], frequency(panel)) == (day, 4 / 20)
     assert f"by week, from {day.day_name()}" in st.panel.reading(panel)
@@ -108,7 +108,7 @@ def test_a_large_till_summed_over_sellers_equals_a_small_one(monkeypatch):
     one = till("2024-01-04")
     lines = pd.concat([one.assign(store="a"), one.assign(store="b", quantity=4)]).sort_index()
     small = read_prices(lines, columns={"store": ""})
-    monkeypatch.setattr(weeks, "LARGE", 260)
+    monkeypatch.setattr(steps, "LARGE", 260)
     pd.testing.assert_frame_equal(
         read_prices(lines, columns={"store": ""}), small, check_exact=True
     )
@@ -120,7 +120,7 @@ def test_a_large_till_with_a_late_odd_spelling(save, monkeypatch):
     lines = till("2024-01-04").iloc[np.tile(np.arange(441), 30)].astype({"amount": str})
     expected = read_prices(lines)
     lines.iloc[-1, -1] = f"${lines.iloc[-1, -1]}"
-    monkeypatch.setattr(weeks, "LARGE", len(lines))
+    monkeypatch.setattr(steps, "LARGE", len(lines))
     pd.testing.assert_frame_equal(read_prices(save(lines.to_csv(index=False))), expected)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import stickiness as st
 from stickiness import InputError, Notice, read_prices
-from stickiness.files.archive.run import analyze_files
+from stickiness.files.archive.batches import analyze_files
 from stickiness.parameters import Parameters
 from tests.files.shops import advised, entry, frequency, mondays, series, shelf
 

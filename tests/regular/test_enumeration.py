@@ -13,7 +13,7 @@ import pytest
 
 from stickiness.regular import learn_rates, simulate_prices
 from stickiness.regular.joint import table as row
-from stickiness.regular.joint.passes import read
+from stickiness.regular.joint.posterior import read
 from stickiness.regular.joint.runs import find_stretches
 from stickiness.regular.prices import index_prices
 

@@ -8,7 +8,7 @@ from scipy.stats import ks_2samp
 import stickiness as st
 from stickiness.panel import Calendar
 from stickiness.regular import METHODS, simulate_prices
-from stickiness.regular.breaks import critical_value, likeliest_break
+from stickiness.regular.filters import critical_value, likeliest_break
 
 each_method = pytest.mark.parametrize("method", METHODS)
 

@@ -1,4 +1,4 @@
-from stickiness.report.render.glossary import linked
+from stickiness.report.markup import linked
 
 GLOSSARY = "[Regular price]{#term-regular}\n: Its meaning.\n\n[Hazard]{#term-hazard}\n: Another.\n"
 

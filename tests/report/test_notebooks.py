@@ -11,9 +11,9 @@ import pytest
 
 from stickiness.cli import main
 from stickiness.parameters import Parameters
-from stickiness.report.cell import GROUPS, HEADING, check_chapter, parameters_in
 from stickiness.report.contents import our_book
 from stickiness.report.notebook import cell_parameters, read_notebook, tagged
+from stickiness.report.parameters import GROUPS, HEADING, check_chapter, parameters_in
 
 OF_ANALYZE = ["by", "format", "memory", "scheduler"]  # that command runs no chapter
 DOCS = Path(__file__).parents[2] / "docs"

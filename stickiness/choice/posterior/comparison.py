@@ -14,7 +14,7 @@ from stickiness.choice.fitting import Trips, as_panel
 from stickiness.choice.model.baselines import Baseline
 from stickiness.choice.model.design import Rows
 from stickiness.choice.model.draws import diagnose
-from stickiness.choice.model.lookup import log_probabilities
+from stickiness.choice.model.likelihood import log_probabilities
 from stickiness.choice.model.prediction import logit
 from stickiness.choice.posterior.fitted import Fit
 from stickiness.choice.posterior.summaries import flagged

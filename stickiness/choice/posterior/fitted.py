@@ -101,7 +101,7 @@ def load(path: str | os.PathLike) -> Fit:
     tastes = settings.pop("tastes", "flexible")
     trips = pd.read_parquet(BytesIO(tree["panel/parquet"].to_numpy().tobytes()))
     if version == 1:
-        from stickiness.choice.trips.dating import with_unit
+        from stickiness.choice.trips.reading import with_unit
 
         tree["posterior"].attrs["watched"] = "gamma beta_mean theta_mean"
         settings, trips = settings | _columns_of_format_1(settings, trips), with_unit(trips)

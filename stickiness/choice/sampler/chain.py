@@ -18,10 +18,9 @@ import numpy as np
 
 from stickiness.choice.model.design import Design
 from stickiness.choice.model.likelihood import Likelihood, Point
-from stickiness.choice.model.prior import Base
 from stickiness.choice.sampler.margins import Margin, stretch
 from stickiness.choice.sampler.masses import Curve
-from stickiness.choice.sampler.mixture import Mixture, scattered_labels
+from stickiness.choice.sampler.mixture import Base, Mixture, scattered_labels
 from stickiness.choice.sampler.newton import NewtonStep, Survey
 from stickiness.choice.sampler.reshape import Reshape
 from stickiness.choice.sampler.stacks import inverse_root, joint_root, solve, times, with_normal

@@ -1,6 +1,7 @@
 """Read a panel of trips, or build one from purchase lines, with any files that describe them."""
 
 from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 
 import pandas as pd
@@ -8,17 +9,19 @@ import pandas as pd
 from stickiness import parameters as p
 from stickiness.cache import cached_with
 from stickiness.checks import checked
-from stickiness.choice.trips.dating import with_dates, with_unit
-from stickiness.choice.trips.geography import PLACE, nearest_outlets
-from stickiness.choice.trips.households import one_row_each, with_traits
+from stickiness.choice.trips.households import PLACE, nearest_outlets, one_row_each, with_traits
 from stickiness.choice.trips.purchases import monthly_trips, valued
 from stickiness.errors import InputError, unknown
+from stickiness.files.anonymous import Aliases, numbered
 from stickiness.files.prices.layouts import SPELLINGS as USUAL
 from stickiness.files.prices.layouts import layout_of
+from stickiness.files.prices.steps import Dates
 from stickiness.files.sources import Source, items
+from stickiness.files.tables.dates import BadTime, read_times
 from stickiness.files.tables.headers import counted_by, listing, notice_twins, position
 from stickiness.files.tables.named import read_tables
 from stickiness.files.tables.spellings import TOTAL
+from stickiness.panel.calendars import Calendar, stated_unit
 from stickiness.panel.trips import REQUIRED, check_trips, refuse
 from stickiness.parameters import Parameters
 
@@ -211,3 +214,47 @@ def _lines(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
         bare = products.str.replace(f"{chr(31)}.*", "", regex=True)  # without the version
         lines["category"] = pd.Series(bare.map(categories)).reindex(codes).array
     return lines
+
+
+def with_dates(trips: pd.DataFrame) -> pd.DataFrame:
+    """A panel whose times, such as Jan 2004 or month 1 of a `year`, are dates. Labels stay so."""
+    time, in_years = trips["time"], "year" in trips
+    if trips.columns.has_duplicates or time.dtype.kind in ("M" if in_years else "Miuf"):
+        return trips
+    stamps, clock = time.astype("str"), ""
+    if isinstance(time.dtype, pd.PeriodDtype):
+        return trips.assign(time=time.dt.start_time)
+    if time.dtype.kind in "iuf":  # if their length is unclear, such periods become 2024001
+        years, clock = pd.to_numeric(trips["year"], errors="coerce"), stated_unit(trips) or ""
+        stamps, time = years.astype("str") + "###" + stamps, 1000 * years + time
+    with suppress(BadTime):
+        time = read_times(stamps.dropna().unique(), clock, "auto").reindex(stamps).array
+    return trips.assign(time=time)
+
+
+def with_unit(trips: pd.DataFrame) -> pd.DataFrame:
+    """A checked panel with its step in `attrs["unit"]`, if that is known.
+
+    Dates show their own step. Numbers need a column `calendar` to say what they count.
+    """
+    dated = trips["time"].dtype.kind == "M"
+    trips = trips.drop(columns=["calendar"] if dated else [], errors="ignore")
+    trips.attrs.pop("unit", None)
+    if dated and trips["time"].nunique() > 1:
+        months = trips.drop_duplicates(["household", "time"])
+        days = months["time"].dt.tz_localize(None).dt.normalize()
+        seen = pd.DataFrame({"series": months["household"].factorize()[0], "day": days})
+        trips.attrs["unit"] = Dates(seen.drop_duplicates()).own_step().calendar.unit
+    elif unit := stated_unit(trips):
+        trips.attrs["unit"] = Calendar.named(unit).unit
+    return trips
+
+
+def anonymise_trips(trips: pd.DataFrame) -> tuple[pd.DataFrame, Aliases]:
+    """Number the households, the stores and every trait in words. Also give the stores' aliases."""
+    described = trips.drop(columns=["time", "calendar"], errors="ignore")
+    words = described.select_dtypes(exclude=["number", "bool"])
+    prefixes = dict.fromkeys(words, "Group ") | {"household": "Household ", "store": "Store "}
+    hidden, aliases = numbered(trips, prefixes, trips[["household", "store", "time", "trips"]])
+    hidden.attrs["anonymised"] = True
+    return hidden, aliases["store"]

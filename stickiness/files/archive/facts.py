@@ -18,9 +18,9 @@ from stickiness.files.sql import fresh
 from stickiness.panel.calendars import Calendar
 from stickiness.panel.series import index_series
 from stickiness.parameters import Parameters
+from stickiness.regular.facts.changes import Changes, logs
 from stickiness.regular.facts.frequency import facts_table, tally_facts
 from stickiness.regular.facts.kurtosis import category_scales, size_moments
-from stickiness.regular.facts.pairs import Changes, logs
 from stickiness.regular.methods import find_regular, path_count
 from stickiness.regular.prices import snapped_prices
 from stickiness.sums.cells import Cells, add, clusters, row_labels, spans, usual_period

@@ -22,7 +22,7 @@ from stickiness.files.sql import fetch
 from stickiness.files.tables.headers import plain
 from stickiness.files.tables.spellings import BETWEEN, TOTAL
 from stickiness.panel.accounts import balanced
-from stickiness.panel.changeovers import Changeover, find_changeovers, neighbours
+from stickiness.panel.leaps import Changeover, find_changeovers, neighbours
 from stickiness.panel.series import index_series
 
 FEWEST = 5  # rows or pairs of them, below which nothing is concluded

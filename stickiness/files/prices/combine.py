@@ -11,9 +11,9 @@ from stickiness.files.prices.sums import SCALE
 from stickiness.files.sql import Database, fetch
 from stickiness.panel.accounts import Entry
 from stickiness.panel.calendars import Calendar
-from stickiness.panel.changeovers import Changeover, converted
-from stickiness.panel.columns import DESCRIPTIONS, MONEY, PANEL_COLUMNS
-from stickiness.panel.pooling import tidy
+from stickiness.panel.leaps import Changeover, converted
+from stickiness.panel.sample import tidy
+from stickiness.panel.series import DESCRIPTIONS, MONEY, PANEL_COLUMNS
 
 CLASHES = "two prices at one time"
 LAST = "FILTER (is_last)"

@@ -13,8 +13,7 @@ from stickiness.files.prices.roles import FILE
 from stickiness.files.prices.suggest import command
 from stickiness.files.prices.sums import STRAY, UNSOLD, VALID, Cells, Inputs
 from stickiness.files.sql import SAMPLE, Database, fetch, parquet
-from stickiness.files.tables.cycles import BadTime
-from stickiness.files.tables.dates import read_times
+from stickiness.files.tables.dates import BadTime, read_times
 from stickiness.files.tables.headers import listing
 from stickiness.files.tables.table import Table
 from stickiness.parameters import Parameters

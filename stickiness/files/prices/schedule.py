@@ -7,8 +7,7 @@ import pandas as pd
 
 from stickiness.errors import InputError
 from stickiness.files.prices.dated import Dated
-from stickiness.files.prices.steps import MONDAY, Dates, Grid
-from stickiness.files.prices.weeks import WEEKDAYS, change_day, first_day
+from stickiness.files.prices.steps import MONDAY, WEEKDAYS, Dates, Grid, change_day, first_day
 from stickiness.panel.calendars import DAYS, DAYS_A_YEAR, MONTHS, Calendar
 
 MAX_TIMES = 20_000  # steps from the first time to the last

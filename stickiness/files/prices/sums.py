@@ -14,13 +14,13 @@ from stickiness.errors import InputError, notice, unknown
 from stickiness.files.prices.layouts import KEYS, SPELLINGS
 from stickiness.files.prices.plan import Plan, UnnamedPrices, lengthened
 from stickiness.files.prices.roles import FILE, Roles, key_parts
-from stickiness.files.prices.weeks import gathering
+from stickiness.files.prices.steps import gathering
 from stickiness.files.sources import Item
 from stickiness.files.sql import GIGABYTES, fresh, quoted, workspace
 from stickiness.files.tables.formats import Opener
 from stickiness.files.tables.headers import NoHeader
 from stickiness.files.tables.table import Table
-from stickiness.panel.columns import DESCRIPTIONS, MONEY, PANEL_COLUMNS
+from stickiness.panel.series import DESCRIPTIONS, MONEY, PANEL_COLUMNS
 from stickiness.parameters import Parameters
 
 SUMMARY = 4  # a sheet with so many times fewer rows than another may only sum it up

@@ -6,6 +6,7 @@ import lzma
 import shutil
 import struct
 import tarfile
+import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -17,6 +18,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pandas.errors import CategoricalConversionWarning
 from python_calamine import CalamineError
 
 from stickiness.errors import InputError
@@ -24,12 +26,12 @@ from stickiness.files.sources import Item, hidden
 from stickiness.files.sql import Database, fresh, paths, quoted
 from stickiness.files.tables.delimited import TextTable
 from stickiness.files.tables.headers import TITLE_ROWS, Lacks, NoHeader, find_header, is_subheading
-from stickiness.files.tables.stata import stata_chunks
 from stickiness.files.tables.table import Table
 
 COMPRESSED: dict[bytes, Callable] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7z": lzma.open}
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 DAMAGE = (EOFError, ValueError, struct.error, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+STATA_ROWS = 1_000_000  # read at a time
 
 
 @dataclass(frozen=True)
@@ -168,3 +170,26 @@ def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.0f}" if value.is_integer() else f"{value:.16e}"
     return str(value)
+
+
+def stata_chunks(path: Path) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
+    """Runs of rows: their codes, which serve as numbers and flags, and their labels, as names."""
+    with pd.read_stata(path, chunksize=STATA_ROWS, convert_categoricals=False) as chunks:
+        labelled = [name for name in chunks.variable_labels() if _names_its_codes(path, name)]
+        with pd.read_stata(path, chunksize=STATA_ROWS, columns=labelled) as labels:
+            for codes in chunks:
+                yield codes, _next_chunk(labels) if labelled else codes[[]]
+
+
+def _names_its_codes(path: Path, column: str) -> bool:
+    """Whether each code has a label of its own. Labels that repeat would merge products."""
+    with pd.read_stata(path, chunksize=STATA_ROWS, columns=[column]) as chunks:
+        try:
+            return _next_chunk(chunks)[column].dtype == "category"
+        except (ValueError, StopIteration):
+            return False
+
+
+def _next_chunk(chunks: Iterator[pd.DataFrame]) -> pd.DataFrame:
+    with warnings.catch_warnings(action="ignore", category=CategoricalConversionWarning):
+        return next(chunks)

@@ -7,8 +7,7 @@ import pandas as pd
 from stickiness.errors import InputError
 from stickiness.files.sources import Source, items
 from stickiness.files.sql import fetch, workspace
-from stickiness.files.tables.cycles import BadTime
-from stickiness.files.tables.dates import read_times
+from stickiness.files.tables.dates import BadTime, read_times
 from stickiness.files.tables.formats import Opener, those_that_open
 from stickiness.files.tables.headers import FIELD, NoHeader, counted_by
 from stickiness.files.tables.spellings import code, kind_of

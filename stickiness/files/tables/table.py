@@ -14,7 +14,7 @@ import pandas as pd
 from stickiness.errors import InputError
 from stickiness.files.sql import Database, fetch, quoted
 from stickiness.files.tables import spellings
-from stickiness.files.tables.cycles import BadTime
+from stickiness.files.tables.dates import BadTime
 from stickiness.files.tables.headers import FIELD
 
 TOP = 10_000  # rows

@@ -6,9 +6,9 @@ import pandas as pd
 from stickiness import parameters as p
 from stickiness.checks import checked
 from stickiness.parameters import Parameters
+from stickiness.regular.facts.changes import Column, Drawn, Study
 from stickiness.regular.facts.frequency import duration
 from stickiness.regular.facts.hazards import risk_terms
-from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Labels, Result
 from stickiness.sums.cells import PRODUCT, Cells, clusters, row_labels, side_by_side
 from stickiness.sums.jackknife import overall, positive

@@ -10,9 +10,8 @@ from stickiness.checks import checked
 from stickiness.errors import InputError, NotEnoughData
 from stickiness.panel.calendars import Calendar
 from stickiness.parameters import Parameters
+from stickiness.regular.facts.changes import Changes, Column, Drawn, Study
 from stickiness.regular.facts.kurtosis import category_scales, kurtosis, size_moments, z_powers
-from stickiness.regular.facts.pairs import Changes
-from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Labels, Result
 from stickiness.sums import jackknife
 from stickiness.sums.cells import By, Cells, row_labels, usual_period

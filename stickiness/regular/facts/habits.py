@@ -9,9 +9,17 @@ from stickiness.errors import NotEnoughData
 from stickiness.panel.calendars import Calendar
 from stickiness.panel.series import require
 from stickiness.parameters import Parameters
+from stickiness.regular.facts.changes import (
+    SHARED_LABELS,
+    Changes,
+    Column,
+    Drawn,
+    Study,
+    find_changes,
+    logs,
+    price_note,
+)
 from stickiness.regular.facts.frequency import duration
-from stickiness.regular.facts.pairs import Changes, find_changes, logs
-from stickiness.regular.facts.study import SHARED_LABELS, Column, Drawn, Study, price_note
 from stickiness.results import Labels, Result, described
 from stickiness.sums.cells import PRODUCT, SPAN, Cells, period_starts, row_labels
 from stickiness.sums.jackknife import overall, positive, share, summarise

@@ -11,8 +11,14 @@ from stickiness import parameters as p
 from stickiness.checks import checked
 from stickiness.errors import NotEnoughData
 from stickiness.parameters import Parameters
-from stickiness.regular.facts.pairs import Changes, guide_prices, mean_so_far
-from stickiness.regular.facts.study import Column, Drawn, Study
+from stickiness.regular.facts.changes import (
+    Changes,
+    Column,
+    Drawn,
+    Study,
+    guide_prices,
+    mean_so_far,
+)
 from stickiness.results import Labels, Result
 from stickiness.sums.cells import By, Cells, row_labels
 from stickiness.sums.jackknife import share, signed, summarise

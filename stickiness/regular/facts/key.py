@@ -9,9 +9,8 @@ from stickiness import parameters as p
 from stickiness.checks import checked
 from stickiness.parameters import Parameters
 from stickiness.regular.facts import frequency
+from stickiness.regular.facts.changes import Changes, Column, Drawn, Study, guide_prices
 from stickiness.regular.facts.hazards import GUIDES
-from stickiness.regular.facts.pairs import Changes, guide_prices
-from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Result
 from stickiness.sums.cells import Cells, row_labels
 from stickiness.sums.jackknife import heavy_tailed, most_influential, overall, positive

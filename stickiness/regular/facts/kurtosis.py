@@ -14,7 +14,7 @@ hundreds of changes each: with five, Calvo's kurtosis of 6 would come out as 2.
 import numpy as np
 import pandas as pd
 
-from stickiness.regular.facts.pairs import Changes
+from stickiness.regular.facts.changes import Changes
 from stickiness.sums.cells import Cells
 
 SMALLEST, LARGEST = 0.001, np.log(10 / 3)

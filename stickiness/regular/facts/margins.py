@@ -11,8 +11,8 @@ from stickiness.errors import NotEnoughData
 from stickiness.panel.calendars import Calendar
 from stickiness.panel.series import SeriesIndex
 from stickiness.parameters import Parameters
+from stickiness.regular.facts.changes import Column, Drawn, Study
 from stickiness.regular.facts.frequency import tally_directions
-from stickiness.regular.facts.study import Column, Drawn, Study
 from stickiness.results import Labels, Result
 from stickiness.sums import cells
 from stickiness.sums.jackknife import overall, signed, summarise

@@ -12,11 +12,19 @@ from stickiness.checks import checked
 from stickiness.errors import NotEnoughData, unknown
 from stickiness.panel.sample import draw_products, fingerprints
 from stickiness.panel.series import SeriesIndex, index_series
-from stickiness.regular.joint.kinds import CALM, DRIFTING, KINDS, NOISY
-from stickiness.regular.joint.passes import DEEP, read
+from stickiness.regular.joint.posterior import DEEP, read
 from stickiness.regular.joint.priors import first_guess, updated
 from stickiness.regular.joint.rates import PARTS, Rates
-from stickiness.regular.joint.runs import Stretches, find_stretches, sellers_of, usual_coin
+from stickiness.regular.joint.runs import (
+    CALM,
+    DRIFTING,
+    KINDS,
+    NOISY,
+    Stretches,
+    find_stretches,
+    sellers_of,
+    usual_coin,
+)
 from stickiness.regular.joint.table import TICK
 from stickiness.regular.labels import as_labelled
 from stickiness.regular.names import Joint

@@ -15,7 +15,7 @@ from stickiness.panel.sample import fingerprints
 from stickiness.panel.series import SeriesIndex
 from stickiness.periods.rules import notice_coarse
 from stickiness.regular.joint.learning import learn_rates
-from stickiness.regular.joint.passes import read_twice
+from stickiness.regular.joint.posterior import read_twice
 from stickiness.regular.joint.rates import Rates
 from stickiness.regular.joint.runs import find_stretches
 from stickiness.regular.joint.unseen import add_unseen_changes

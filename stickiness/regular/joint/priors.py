@@ -6,7 +6,7 @@ import numpy as np
 
 from stickiness.panel.calendars import Calendar
 from stickiness.regular.joint import table as row
-from stickiness.regular.joint.kinds import CALM, DRIFTING, KINDS, NOISY, WANDERING
+from stickiness.regular.joint.runs import CALM, DRIFTING, KINDS, NOISY, WANDERING
 from stickiness.regular.joint.table import CENTRES, COLUMNS, EQUAL, REGULAR, SALE, SPIKE
 
 SMALLEST_SALE, LARGEST_NOISE = 0.01, 0.11

@@ -8,8 +8,7 @@ import pandas as pd
 from stickiness.errors import InputError
 from stickiness.panel.calendars import Calendar
 from stickiness.regular.joint import table as row
-from stickiness.regular.joint.kinds import DRIFTING
-from stickiness.regular.joint.runs import Stretches
+from stickiness.regular.joint.runs import DRIFTING, Stretches
 from stickiness.regular.joint.table import REGULAR, SALE, SPIKE
 from stickiness.regular.names import Joint
 

@@ -17,7 +17,6 @@ from stickiness.report.contents import Book, Source
 from stickiness.report.inputs import Inputs
 from stickiness.report.notebook import Executed, facts, read_notebook
 from stickiness.report.prose import count, listing, literal, number, stated
-from stickiness.report.render import glossary
 from stickiness.report.render.pages import page
 from stickiness.report.upgrade import RELEASED
 from stickiness.results import Estimate
@@ -59,7 +58,7 @@ class Paper:
         texts = {x: text for x in self.book.pages if (text := self._text(x, web)).strip()}
         present = {label for text in texts.values() for label in markup.labels(text)}
         pages = {x.page: markup.mended(x.stem, texts[x], present, self.possible) for x in texts}
-        pages = glossary.linked(pages, [x.page for x in texts if x.is_ours])
+        pages = markup.with_glossary(pages, [x.page for x in texts if x.is_ours])
         # On an unnumbered web page, Quarto would spell out a chapter's title in mid-sentence.
         headings = {x.page: _heading(texts[x]) for x in texts if web and not x.appendix}
         numbered = [x for x in headings if not re.search(r"\.unnumbered|\{-\}", headings[x])]

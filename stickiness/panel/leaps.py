@@ -1,4 +1,7 @@
-"""Times at which all prices jump by one factor, as with a new currency or a file in cents."""
+"""Leaps that no seller made: all prices in a new currency or unit, or one with a slipped point.
+
+One of them can move a kurtosis or an index a long way.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -6,15 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from stickiness.panel.accounts import record
 from stickiness.panel.calendars import Calendar
-from stickiness.panel.columns import MONEY
-from stickiness.panel.pooling import tidy
-from stickiness.panel.series import SeriesIndex
+from stickiness.panel.sample import tidy
+from stickiness.panel.series import MONEY, SeriesIndex, index_series
 
 LARGE = np.log(1.4)  # beyond any change of VAT
 HUGE = np.log(5.5)  # beyond any promotion
 DISCOUNTED = np.array([*np.arange(0.2, 0.71, 0.05), 1 / 3, 2 / 3])  # what promotions leave to pay
 ROUNDING = 0.02  # of a converted price, in logs
+TENFOLD = 9  # with room for a small change on either side
 
 
 class Changeover(NamedTuple):
@@ -97,3 +101,24 @@ def _lasts(moves: pd.Series, time: Any, size: float, calendar: Calendar) -> bool
     is_round = np.abs(np.exp(-abs(size)) - DISCOUNTED).min() < 0.005
     is_seen = not is_round or min(len(before), len(after)) > calendar.steps(4)
     return bool(is_seen and after.min() - before.max() > abs(moves[time]) / 3)
+
+
+def without_slips(panel: pd.DataFrame) -> pd.DataFrame:
+    """Drop each price that jumps by a factor of ten, and comes back within two steps or weeks."""
+    index = index_series(panel)
+    price, series = index.values("price"), index.series
+    ratio = np.where(series[1:] == series[:-1], price[1:] / price[:-1], 1)
+    jumps = 1 + np.flatnonzero((ratio >= TENFOLD) | (ratio <= 1 / TENFOLD))
+    start, stop = jumps[:-1], jumps[1:]
+    returns = (series[start] == series[stop]) & ((ratio[start - 1] > 1) != (ratio[stop - 1] > 1))
+    is_brief = returns & (stop - start <= index.calendar.steps(2, least=2))
+
+    kept = np.ones(len(price), bool)
+    for first, last in zip(start[is_brief], stop[is_brief], strict=True):
+        # Between two slips lies a right price, which also jumps and returns.
+        usual = np.median(price[slice(*index.offsets[series[first] :][:2])])
+        kept[first:last] = abs(np.log(price[first] / usual)) < np.log(TENFOLD) / 2
+    if kept.all():
+        return panel
+    lost = [["dropped", "jumps tenfold and straight back", int((~kept).sum()), 0]]
+    return record(panel, index.rows[kept].reset_index(drop=True), lost, (len(panel), len(index)))

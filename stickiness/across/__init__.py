@@ -1,1 +1,0 @@
-"""The same facts side by side: across methods, and across data sets."""

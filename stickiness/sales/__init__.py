@@ -1,5 +1,0 @@
-"""What sales do: to the prices that shoppers pay, and to the quantities that they buy."""
-
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
