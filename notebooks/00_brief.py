@@ -53,7 +53,9 @@ show.table("facts", facts.only("frequency", "duration", "size", "rises", "kurtos
 
 # %%
 for group in origins.groupings(regular):
-    parts = st.regular.price_facts(regular, both, by=group, intervals=True, **counting)
+    parts = st.regular.price_facts(
+        regular, both, by=group, intervals=True, kurtosis_trim=kurtosis_trim, **counting
+    )
     show.figure(f"by-{group}", parts, f"How often prices change, by {group}.")
 
 # %%
@@ -61,7 +63,12 @@ with suppress(st.NotEnoughData):
     evidence = findings.evidence(table, "trend")
     show.text(f"## Over time\n\n{findings.claim(table, 'trend')} {evidence}")
     by_time = st.regular.price_facts(
-        regular, both, every=every or "auto", intervals=True, **counting
+        regular,
+        both,
+        every=every or "auto",
+        intervals=True,
+        kurtosis_trim=kurtosis_trim,
+        **counting,
     )
     show.figure("over-time", by_time.with_curves({"frequency": ["frequency"], "size": ["size"]}))
 

@@ -41,20 +41,16 @@ found = st.regular.every_method(drawn, rules=rules, **dividing, **filtering)
 #
 # Few data record the regular price, so it has to be inferred. One idea is that it is the
 # *commonest* price nearby. Another is that it is the *highest* price to which the shop keeps
-# returning. They part company when sales take most of the weeks.
-
+# returning. They part company when sales take most of the weeks. The *running mode* is the
+# commonest price in a window. The *closing* takes the highest in each window, and then the lowest
+# of those.
 # %% tags=["lesson"]
 toy = pd.Series([3.0, 3, 3, 2, 2, 3, 2, 2, 3, 2, 2, 3, 3, 3], range(1, 15))
 mode = toy.rolling(5, 1, center=True).apply(lambda prices: prices.mode().max())
 closing = toy.rolling(5, 1, center=True).max().rolling(5, 1, center=True).min()
 by_hand = pd.DataFrame({"Posted": toy, "Running mode": mode, "Closing": closing})
-show.table(
-    "two-filters",
-    by_hand.T.rename_axis("Week"),
-    "Two filters on invented prices, with a window of five weeks. The *running mode* is the "
-    "commonest price in the window. The *closing* takes the highest in each window, and then the "
-    "lowest of those.",
-)
+caption = "Two filters on invented prices, with a window of five weeks."
+show.table("two-filters", by_hand.T.rename_axis("Week"), caption)
 show.text(
     f"The running mode takes the sale price for the regular one in {(mode < 3).sum()} weeks, and "
     f"the closing in {(closing < 3).sum() or 'none'}."
@@ -170,12 +166,9 @@ show.text(
 with show.if_possible():
     show.table("rates", scoreboard.learned_rates(drawn))
     show.text(scoreboard.over_all_steps(found["model"]))
-    show.figure(
-        "joint-model",
-        examples.under_the_model(found),
-        "The joint model on the series of @fig-filters. Unlike a filter, it says how sure it is "
-        "of each sale and each change.",
-    )
+    caption = "The joint model on the series of @fig-filters."
+    show.figure("joint-model", examples.under_the_model(found), caption)
+    show.text("Unlike a filter, it says how sure it is of each sale and each change.")
 
 # %% [markdown] tags=["exercise"]
 # **2.** Switch off parts of the joint model, for a seller who has few sales and often undoes a

@@ -66,9 +66,8 @@ for name, series in toy.items():
 # %%
 with show.if_possible("No series has prices at two neighbouring times, so these data cannot say."):
     facts = st.regular.fact_intervals(regular, both, kurtosis_trim=kurtosis_trim, **counting)
-    show.table(
-        "facts", facts.only("frequency", "duration", "size", "rises", "below_2_5", "kurtosis")
-    )
+    shown = facts.only("frequency", "duration", "size", "rises", "below_2_5", "kurtosis")
+    show.table("facts", shown)
     posted, usual = facts.pick("posted", "frequency"), facts.pick("regular", "frequency")
     unit, duration = facts.about.unit, facts.pick("regular", "duration")
     show.answer(
@@ -102,12 +101,9 @@ with show.if_possible():
 # %% tags=["solution"]
 shop = st.regular.simulate_prices(pricing="menu_cost", sales="none", spikes=0, noisy=0.2, seed=seed)
 noisy = st.regular.price_facts(shop, ["true_regular", "price"])
-large = st.regular.price_facts(shop, least_change=0.025)  # answer
-show.table(
-    "noise",
-    noisy.only("frequency", "kurtosis").rename({"true_regular": "Without noise"}),
-    "A menu-cost economy, with errors of up to 1% in a fifth of weeks.",
-)
+large = st.regular.price_facts(shop, "price", least_change=0.025)  # answer
+table = noisy.only("frequency", "kurtosis").rename({"true_regular": "Without noise"})
+show.table("noise", table, "A menu-cost economy, with errors of up to 1% in a fifth of weeks.")
 show.text(
     f"The many tiny changes raise both. Without them, the frequency is "
     f"{number(large.pick('frequency'))} a week and kurtosis is {number(large.pick('kurtosis'))}."
@@ -131,7 +127,12 @@ with show.if_possible():
 # %%
 with show.if_possible():
     over_time = st.regular.price_facts(
-        regular, both, every=every or "auto", intervals=True, **counting
+        regular,
+        both,
+        every=every or "auto",
+        intervals=True,
+        kurtosis_trim=kurtosis_trim,
+        **counting,
     )
     show.figure("over-time", over_time)
 
@@ -146,7 +147,7 @@ if "category" in regular:
     show.text("## Across categories")
     with show.if_possible():
         categories = st.regular.price_facts(
-            regular, both, by="category", intervals=True, **counting
+            regular, both, by="category", intervals=True, kurtosis_trim=kurtosis_trim, **counting
         )
         show.figure("categories", categories, "How often prices change in the largest categories.")
 

@@ -113,7 +113,7 @@ with show.if_possible():
 
 # %% tags=["solution"]
 calvo = st.regular.simulate_prices(products=20, stores=8, together=0, common=0.8, seed=seed)
-tilted = st.regular.gap_hazard(calvo, bins=7)["hazard"]  # answer
+tilted = st.regular.gap_hazard(calvo, "price", bins=7)["hazard"]  # answer
 show.text(
     f"From the lowest gap to the highest it is {listing(f'{x:.0%}' for x in tilted)} a week. "
     "A price far below the other stores' is on sale, and a sale soon ends."

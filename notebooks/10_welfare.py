@@ -171,13 +171,9 @@ quoted = pd.DataFrame(
     },
     pd.Index(["10%", "20%", "30%"], name="Rise"),
 )
-show.table(
-    "compensation-quoted",
-    quoted,
-    "The authors' compensating variation in dollars a month, and the cost of the old purchases.",
-    ".2f",
-    source="quoted from the slides of @burda2010; the last column is ours",
-)
+title = "The authors' compensating variation in dollars a month, and the cost of the old purchases."
+source = "quoted from the slides of @burda2010; the last column is ours"
+show.table("compensation-quoted", quoted, title, ".2f", source=source)
 show.text(
     f"Their normal model's cost of a 10% rise is {quoted.iloc[0, 1] / quoted.iloc[0, 0]:.1f} times "
     "their flexible model's. In that normal benchmark, which they argue against, the mean cost "

@@ -82,9 +82,8 @@ show.text(f"They change in {juices[0]:.1%} and {juices[1]:.1%} of weeks.")
 
 # %%
 board = st.regular.scoreboard(dense)
-show.table(
-    "journey-scores", board.only("wrong", "changes", "gap"), "Each method against the stated price."
-)
+shown = board.only("wrong", "changes", "gap")
+show.table("journey-scores", shown, "Each method against the stated price.")
 largest = dense["category"].value_counts(normalize=True).head(2).sum()
 show.text(f"That rests on {origins.extent(dense)}. Two categories hold {largest:.0%} of them.")
 best = scoreboard.best_filter(board)

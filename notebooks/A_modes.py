@@ -153,13 +153,9 @@ show.table("toy-modes", modes.rename_axis("Period"), "The number of modes in inv
 # ## How common are they?
 
 # %%
-show.figure(
-    "divergences",
-    default.histograms("kl_divergence", beside=thesis),
-    "The divergence of each period. Under the thesis's rules, only periods to the right of the "
-    "dashed line can have modes.",
-    thesis="5.5",
-)
+divergences = default.histograms("kl_divergence", beside=thesis)
+show.figure("divergences", divergences, "The divergence of each period.", thesis="5.5")
+show.text("Under the thesis's rules, only periods to the right of the dashed line can have modes.")
 gate = thesis.settings.kl_threshold
 passing = (thesis.periods["kl_divergence"] > gate).mean()
 show.text(f"Of the thesis's periods, {passing:.1%} pass the gate.")

@@ -113,13 +113,11 @@ with show.if_possible("These data cannot give pass-through."):
 # value towards its mean. A gap takes the series' last value, and is never scored.
 
 # %% tags=["lesson"]
-show.figure(
-    "ridge-design",
-    ridge_design(panel["time"].nunique(), train_share, max_lag, st.panel.calendar_of(panel).noun),
-    "The design. The prices at one time are predicted from the costs then and just before.",
-    alt="Two timelines, for costs and prices, each split into a training and a test span.",
-    thesis="4.2",
-)
+unit = st.panel.calendar_of(panel).noun
+design = ridge_design(panel["time"].nunique(), train_share, max_lag, unit)
+title = "The design. The prices at one time are predicted from the costs then and just before."
+alt = "Two timelines, for costs and prices, each split into a training and a test span."
+show.figure("ridge-design", design, title, alt, thesis="4.2")
 
 # %%
 with show.if_possible():

@@ -81,11 +81,8 @@ with show.if_possible():
     halves = st.regular.hazard(
         regular, "regular_price", bins=6, frequency_groups=2, intervals=True, **counting
     )
-    show.figure(
-        "hazard-halves",
-        halves,
-        "The hazard in the stickier half of prices (1) and in the other (2).",
-    )
+    caption = "The hazard in the stickier half of prices (1) and in the other (2)."
+    show.figure("hazard-halves", halves, caption)
 
 # %% [markdown]
 # ## Habits

@@ -26,6 +26,7 @@ SMALL = 0.025
 FINDINGS: dict[str, float | None] = dict.fromkeys(["duration", "kurtosis", "money"])
 FINDINGS |= {"trend": 1, "hazard_slope": 1, "state_dependence": 1, "pass_through": 0}
 HEADINGS = {
+    "given": "As given",
     "pass_through": ("Pass-through of lasting changes in cost", ".2f"),
     "product": "Most influential product",
     "without_product": "Without it",
@@ -51,18 +52,18 @@ def robustness(
     The findings are the `key_facts` of regular prices, and the long run of `lasting_pass_through`
     to them. One that the data cannot give has no row. The first method is the lead. The last,
     "least_change", is the lead without its changes under 2.5%, which pass-through has no need
-    of. If the panel is a result of `regular_prices`, that is the lead, and the other methods take
-    its options. `about.details["posted"]` is the duration with sales left in.
+    of. If the panel has a `regular_price`, that is the lead, and the other methods take any options
+    that made it. `about.details["posted"]` is the duration with sales left in.
 
     Each row names the `product` and the span of time, from `start` to `end`, whose removal moves
     it most, and gives the estimate `without_product` and `without_span`.
     """
     counting = Parameters.among(locals()).taken_by(key_facts)
-    is_found = "regular_method" in panel.attrs and "regular_price" in panel
-    lead = panel if is_found else regular_prices(panel)
-    method, options = lead.attrs["regular_method"], lead.attrs.get("regular_options", {})
-    # The data's labels count only if the lead uses them.
-    labelled = [] if method in METHODS else [x for x in LABEL_COLUMNS if LABEL_COLUMNS[x] in lead]
+    lead = panel if "regular_price" in panel else regular_prices(panel)
+    method = lead.attrs.get("regular_method", "given")  # a merge drops the method's name
+    options = lead.attrs.get("regular_options", {})
+    uses_labels = method in ("labelled", *LABEL_COLUMNS)  # only then do the data's labels count
+    labelled = [x for x in LABEL_COLUMNS if uses_labels and LABEL_COLUMNS[x] in lead]
     found = {method: lead}
     for name in [x for x in [*labelled, *METHODS] if x != method]:
         with suppress(NotEnoughData):  # the joint model refuses a very short span
@@ -76,10 +77,13 @@ def robustness(
 
     facts = dict(zip(ways, in_threads(measure, list(ways)), strict=True))
     table, first = pd.concat(facts).swaplevel(), facts[method]
+    notes = first.about.notes[1:]  # the first names the method
     with suppress(NotEnoughData):
         prices = lead.assign(**{f"by {name}": x["regular_price"] for name, x in found.items()})
         passed = lasting_regressions(prices, {name: f"by {name}" for name in found})
         table = pd.concat([table, passed.rename({"long_run": "pass_through"}).swaplevel()])
+        if weight_by_revenue or weights or least_change or across_gaps:
+            notes += ("Pass-through is unweighted, and counts every change.",)
     wanted = [name for name in FINDINGS if (name, method) in table.index]
     table = table.loc[wanted].rename_axis(["finding", "method"])
 
@@ -89,7 +93,7 @@ def robustness(
     labels["least_change"] = f"Ours, from {100 * SMALL:g}% up"
     title = "Each finding on regular prices, by each way of removing sales. We lead with the first."
     alt = "A panel for each finding, with an estimate and an interval for each method."
-    result = described(table, first, title, labels, notes=first.about.notes[1:], details=details)
+    result = described(table, first, title, labels, notes=notes, details=details)
     return result.but(draw="estimates.survival", alt=alt)
 
 

@@ -90,12 +90,13 @@ def trim(within: Path, most_bytes: int) -> None:
             _remove(path)
 
 
-def cached[F: Callable[..., Any]](function: F, **files: Callable[[Any], list[Any]]) -> F:
+def cached[F: Callable[..., Any]](function: F, **listers: Callable[[Any], list[Any]]) -> F:
     """Keep the results of a function that depends on its arguments alone. Put it below `@checked`.
 
     It must not change its arguments. Its notices are given again with each use of a result.
     """
-    signature, name = inspect.signature(function), f"{function.__module__}.{function.__name__}"
+    signature, dotted = inspect.signature(function), f"{function.__module__}.{function.__name__}"
+    is_presentation = any(dotted.startswith(f"stickiness.{x}.") for x in PRESENTATION)
 
     @wraps(function)
     def call(*args: Any, **keywords: Any) -> Any:
@@ -107,13 +108,14 @@ def cached[F: Callable[..., Any]](function: F, **files: Callable[[Any], list[Any
         session.watch(given)
         if session.is_anonymised and not session.scratch:
             return function(*args, **keywords)
-        named = [x for x in files if not isinstance(given[x], NoneType | str) or given[x]]
-        paths = [x for each in named for x in files[each](given[each]) if isinstance(x, Path)]
-        code = [session.software, name.split(".")[1] in PRESENTATION and fingerprints.of_package()]
-        digest = of_value([name, given, paths, code])
+        # Those that are not None or "". A frame has no truth value.
+        named = [x for x in listers if not isinstance(given[x], NoneType | str) or given[x]]
+        paths = [x for each in named for x in listers[each](given[each]) if isinstance(x, Path)]
+        code = [session.software, is_presentation and fingerprints.of_package()]
+        digest = of_value([dotted, given, paths, code])
         path = (session.scratch or folder()) / f"{digest}.pickle"
         result, said = _once(path, partial(function, *args, **keywords))
-        # A reader's notice can quote a file's name or rows, which have no aliases yet.
+        # A reader's notice can quote a file's dotted or rows, which have no aliases yet.
         withheld = session.scratch and session.variables and (paths or "anonymise" in given)
         for message, kind in said:
             notice(WITHHELD if withheld else message, kind)
@@ -122,9 +124,9 @@ def cached[F: Callable[..., Any]](function: F, **files: Callable[[Any], list[Any
     return call  # type: ignore[return-value]
 
 
-def cached_with[F: Callable[..., Any]](**files: Callable[[Any], list[Any]]) -> Callable[[F], F]:
+def cached_with[F: Callable[..., Any]](**listers: Callable[[Any], list[Any]]) -> Callable[[F], F]:
     """`@cached` for a reader: for each argument that names files, give what lists them."""
-    return lambda function: cached(function, **files)
+    return lambda function: cached(function, **listers)
 
 
 def _remove(path: Path) -> None:

@@ -67,7 +67,7 @@ def comovement(
     named = [name for name in ("category", "product") if name in first_rows]
     groups = first_rows[[name for name in named if 1 < first_rows[name].nunique() < len(wide)]]
     nearest, shares, n_components = nearest_component(wide, variance_share)
-    groups = groups.fillna("unknown").reset_index(drop=True).assign(component=nearest)
+    groups = groups.astype("str").fillna("unknown").reset_index(drop=True).assign(component=nearest)
 
     half = wide.shape[1] // 2
     early = groups.assign(component=nearest_component(wide[:, :half], variance_share)[0])

@@ -71,10 +71,12 @@ def pass_through(
     x = np.array([*(cost.size[rows - lag] for lag in lags), np.ones(len(rows))])
     if len(rows) <= len(x) or np.linalg.matrix_rank(x @ x.T) < len(x):
         raise NotEnoughData(f"Costs change too seldom to estimate {max_lag} lags. Lower max_lag.")
-    tally, solve = least_squares(index, rows, dict(enumerate(x)), {"price": price.size[rows]})
+    tally, coefficients = least_squares(
+        index, rows, dict(enumerate(x)), {"price": price.size[rows]}
+    )
 
     def effects(sums: pd.DataFrame) -> pd.DataFrame:
-        effect = solve(sums)["price"][lags]
+        effect = coefficients(sums)["price"][lags]
         return pd.concat({"effect": effect, "total": effect.cumsum(axis=1)}, axis=1)
 
     table, fit = pd.DataFrame({"lag": lags}), overall([tally], effects, level=level)
@@ -120,7 +122,7 @@ def lasting_pass_through(regular: pd.DataFrame) -> Result:
     """
     table = lasting_regressions(_with_ratio(regular), PARTS)
     note = price_note(regular, "regular_price")
-    return table[["estimate", "low", "high"]].but(notes=(note,), across="part")
+    return table[["estimate", "low", "high"]].but(notes=(note, *table.about.notes), across="part")
 
 
 def lasting_regressions(panel: pd.DataFrame, parts: dict[str, str]) -> Result:
@@ -150,10 +152,10 @@ def lasting_regressions(panel: pd.DataFrame, parts: dict[str, str]) -> Result:
         raise NotEnoughData("Lasting costs change too seldom, or too alike, for pass-through.")
 
     y = {part: change(logs(numbers(index, column))) for part, column in parts.items()}
-    tally, solve = least_squares(index, earlier[0], x, y)
+    tally, coefficients = least_squares(index, earlier[0], x, y)
     # Changes that overlap tie all spans of time together, so the intervals go by product alone.
-    table = overall([tally.groupby(["series", PRODUCT]).sum()], solve)
-    table = table.join(most_influential([tally], solve, index)).rename_axis(["part", "cost"])
+    table = overall([tally.groupby(["series", PRODUCT]).sum()], coefficients)
+    table = table.join(most_influential([tally], coefficients, index)).rename_axis(["part", "cost"])
     title = "Pass-through of a product's own changes in cost, with 95% intervals."
     return described(table, index.rows, title, labels)
 
@@ -164,6 +166,7 @@ def _earlier_rows(index: SeriesIndex) -> dict[int, np.ndarray]:
     It holds only the rows whose series had a price exactly one horizon before.
     """
     ages = sorted({0, *map(index.calendar.steps, AGES)})
+    # Series lie over a horizon apart, so no search crosses from one into another.
     place = index.series * (len(index.times) + ages[-1]) + index.step
     while len(ages) > 1:
         start = np.searchsorted(place, place - ages[-1])

@@ -23,7 +23,8 @@ def _declare(dicts: list[Any], default: Any, **limits: Any) -> Any:
     return Field(default, json_schema_extra={"dicts": dicts}, **limits)
 
 
-alone, spelling = partial(_declare, []), partial(_declare, ["reading", "trip_reading"])
+# `alone` is in no such dict, and `both_readers` in those of prices and of trips.
+alone, both_readers = partial(_declare, []), partial(_declare, ["reading", "trip_reading"])
 DICTS = "reading", "selecting", "dividing", "filtering", "counting", "trip_reading", "fitting"
 reading, selecting, dividing, filtering, counting, trip_reading, fitting = (
     partial(_declare, [name]) for name in DICTS
@@ -76,11 +77,11 @@ type MaxSeries = Annotated[int, alone(2000, ge=2, le=10_000)]
 
 # Reading files
 
-type DateOrder = Annotated[Literal["auto", "dmy", "mdy", "ymd"], spelling("auto")]
+type DateOrder = Annotated[Literal["auto", "dmy", "mdy", "ymd"], both_readers("auto")]
 """The order of day, month and year in dates such as 01/02/24."""
-type Decimal = Annotated[Literal["auto", "point", "comma"], spelling("auto")]
+type Decimal = Annotated[Literal["auto", "point", "comma"], both_readers("auto")]
 """The decimal mark, for numbers such as 1.234 and 1,234."""
-type Encoding = Annotated[str, AfterValidator(_codec), spelling("auto")]
+type Encoding = Annotated[str, AfterValidator(_codec), both_readers("auto")]
 """The encoding of text files other than Unicode and Windows-1252."""
 type Columns = Annotated[Mapping[str, str | Sequence[str]], reading({})]
 """Your names for our columns; a key may have several. Empty: there is none."""

@@ -10,12 +10,13 @@ import pkgutil
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from stickiness.errors import NotEnoughData
+from stickiness.errors import NotEnoughData, unknown
 from stickiness.panel.calendars import Calendar, stated_unit
 
 if TYPE_CHECKING:
@@ -100,6 +101,7 @@ class Result(pd.DataFrame):
 
     def only(self, *names: Any) -> Self:
         """These measures with their intervals, or else the rows of these names, in this order."""
+        self._refuse_slips(names)
         if set(names) & set(self.columns):
             return self[[x for name in names for x in (name, *self.ends(name)) if x in self]]
         rows = [row for name in names for row in np.flatnonzero(self._named(name))]
@@ -107,6 +109,7 @@ class Result(pd.DataFrame):
 
     def pick(self, *names: Any) -> Estimate:
         """One number, named in any order by its column and its row, where there are several."""
+        self._refuse_slips(names)
         columns = [name for name in names if name in self.columns] or self.measures[:1]
         found = np.ones(len(self), bool)
         for name in set(names) - set(columns):
@@ -147,6 +150,14 @@ class Result(pd.DataFrame):
         result = self.copy(deep=False)
         result.about = replace(self.about, **changes)
         return result
+
+    def _refuse_slips(self, names: Sequence[Any]) -> None:
+        """A name that is nearly one of ours is a mistake. Any other may be lacking in the data."""
+        ours = [*self.columns, *self.index.to_frame().to_numpy().ravel()]
+        words = [x for x in dict.fromkeys(ours) if isinstance(x, str)]
+        for name in {x for x in names if isinstance(x, str)} - {*words, *self.about.labels}:
+            if get_close_matches(name, words, cutoff=0.7):
+                raise unknown("name", name, words)
 
     def _named(self, name: Any) -> np.ndarray:
         """Which rows have `name` at some level of the index."""

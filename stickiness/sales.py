@@ -242,7 +242,7 @@ def demand(
     terms = {"regular_price": usual, "discount": logs(index.paid()) - usual}
     terms |= {f"after_{k}": since_sale == k for k in range(1, after + 1)}
 
-    hidden = _hide_their_zeros(index, units)
+    hidden = _lack_zero_rows(index, units)
     usable = (run_lengths(found.paired) >= after) & np.isfinite(usual) & (units >= 0) & ~hidden
     for group in index.series, index.step:  # an effect alone explains a group that sells nothing
         usable &= np.bincount(group, usable & (units > 0))[group] > 0
@@ -271,7 +271,7 @@ def demand(
     return described(table, regular, title, {**TERMS, **labels}, notes=tuple(notes))
 
 
-def _hide_their_zeros(index: SeriesIndex, units: np.ndarray) -> np.ndarray:
+def _lack_zero_rows(index: SeriesIndex, units: np.ndarray) -> np.ndarray:
     """The rows of slow sellers, if the data lack the times at which those sold nothing.
 
     Till data do, and the price at such a time is lost too. For Poisson counts, however mixed, an
@@ -282,7 +282,7 @@ def _hide_their_zeros(index: SeriesIndex, units: np.ndarray) -> np.ndarray:
     is_count = ~((in_smallest - in_smallest.round()).abs() > 1e-6).groupby(series).transform("any")
     slow = (is_count & ((in_smallest == 1).groupby(series).transform("mean") > SLOW)).to_numpy()
     gaps = (~index.follows & (np.diff(series, prepend=-1) == 0)) | np.isnan(units)
-    hidden = slow & (gaps[slow].sum() > 10 * (units[slow] == 0).sum())
+    hidden = slow & (gaps[slow].sum() > 10 * (units[slow] == 0).sum())  # far more gaps than zeros
     if sold[hidden].sum() > sold.sum() / 2:
         raise NotEnoughData(
             "Most series sell so few units that a missing row may be a time with none, which would "

@@ -6,6 +6,7 @@ import pytest
 
 import stickiness as st
 from stickiness.report import number, stated
+from stickiness.report.render.front import TEMPLATES, _result
 from stickiness.report.tables import labelled
 from stickiness.results import described
 
@@ -71,3 +72,15 @@ def test_the_facts_average_over_paths_until_the_regular_price_is_changed():
     )
     changed = regular.assign(regular_price=regular["price"])
     assert st.regular.price_facts(changed, "regular_price").equals(st.regular.price_facts(panel))
+
+
+def test_a_slip_in_a_name_is_not_blamed_on_the_data(facts):
+    for slip in lambda: facts.pick("regular_price"), lambda: facts.only("duration", "frequncy"):
+        with pytest.raises(st.InputError, match="Did you mean") as error:
+            slip()
+        assert not isinstance(error.value, st.NotEnoughData)
+
+
+def test_a_kept_estimate_needs_no_format():
+    kept = {"estimate": 1.5, "low": None, "high": None, "spec": None, "unit": ""}
+    assert TEMPLATES.from_string("{{ x | stated }}").render(x=_result(kept)) == "1.5"

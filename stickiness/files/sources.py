@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -58,6 +59,11 @@ def example_name(source: Source) -> str | None:
 def hidden(name: str) -> bool:
     """Whether a file is one that systems and programs leave beside the data."""
     return Path(name).name.startswith((".", "~$", "_SUCCESS", "_metadata", "_common_metadata"))
+
+
+def stem(name: str) -> str:
+    """A file's name without its suffix, nor that of its compression."""
+    return re.sub(r"(?i)\.[a-z]\w*(\.(gz|bz2|xz|zst|zip))?$", "", name)
 
 
 def _parts(source: Source) -> list:

@@ -104,7 +104,7 @@ def _lasts(moves: pd.Series, time: Any, size: float, calendar: Calendar) -> bool
 
 
 def without_slips(panel: pd.DataFrame) -> pd.DataFrame:
-    """Drop each price that jumps by a factor of ten, and comes back within two steps or weeks."""
+    """Drop prices that jump tenfold and come back: two in a row at most, or 14 if daily."""
     index = index_series(panel)
     price, series = index.values("price"), index.series
     ratio = np.where(series[1:] == series[:-1], price[1:] / price[:-1], 1)

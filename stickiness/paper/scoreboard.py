@@ -58,6 +58,7 @@ def simulated_scores(products: int, stores: int, seed: int) -> pd.DataFrame:
     for place, (pricing, sales) in enumerate(product(KURTOSIS, KINDS)):
         design: dict[str, Any] = {"pricing": pricing, "sales": sales}
         panel = simulate_prices(seed=100 * seed + place, products=products, stores=stores, **design)
+        # The last two digits of a product number its case.
         panels[pricing, sales] = panel.assign(product=panel["product"].astype(int) * 100 + place)
     index, _ = board = index_prices(pd.concat(panels.values()))
     truth, case = index.values("true_regular"), index.keys["product"].to_numpy() % 100

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from stickiness.errors import InputError
 from stickiness.plots import theme
 from stickiness.plots.theme import BLUE, DASHES, GREY, INK, ORANGE, PALETTE, RED, label
 from stickiness.results import Result, ends
@@ -32,6 +33,9 @@ def curves(result: Result) -> Figure:
     """
     about, levels = result.about, result.index.names[:-1]
     against, rows = about.details["against"], about.details["curves"]
+    rows = {ylabel: names for ylabel, names in rows.items() if set(names) & set(result)}
+    if not rows or against not in [*result, *result.index.names]:
+        raise InputError("This selection lacks what its figure shows. Draw the whole result.")
     sides = _parts(result, *about.details["sides"] or [about.across])
     across, sharey = 3 if len(sides) > 2 else 2, "row" if about.details["sides"] else False
     figure, axes = theme.grid(len(rows) * len(sides), across, 1.8, sharey=sharey)
@@ -51,19 +55,22 @@ def curves(result: Result) -> Figure:
 
 
 def groups(result: Result) -> Figure:
-    """The frequency in the largest groups of `price_facts`, with a panel for each price."""
-    panels = _parts(result, result.about.across)
-    names = [*panels.values()][-1].nlargest(MOST_GROUPS, "pairs").sort_values("frequency").index
+    """The first fact in the largest groups of `price_facts`, with a panel for each price."""
+    panels, fact = _parts(result, result.about.across), result.measures[0]
+    last = [*panels.values()][-1]
+    names = last.nlargest(MOST_GROUPS, "pairs" if "pairs" in last else fact).sort_values(fact).index
     figure, axes = theme.grid(len(panels), len(panels), 0.3 + 0.17 * len(names), sharey=True)
     figure.set_layout_engine("constrained", wspace=0.08)  # or the panels' ticks would touch
     for ax, (title, rows) in zip(axes, panels.items(), strict=True):
-        shown, places = _band(rows.reindex(names), "frequency"), range(len(names))
+        shown, places = _band(rows.reindex(names), fact), range(len(names))
         ax.hlines(places, shown["low"], shown["high"], color=BLUE)
         ax.plot(shown["estimate"], places, "o", color=BLUE)
-        ax.set(title=label(title), xlabel=result.about.label("frequency"), xlim=(0, None))
+        ax.set(title=label(title), xlabel=result.about.label(fact))
+        ax.set_xlim(left=min(0, shown.min(axis=None)))
         ax.locator_params(axis="x", nbins=4, prune="upper")
         ax.set_yticks(places, map(label, names))
-        ax.xaxis.set_major_formatter(PercentFormatter(1))
+        if str(result.about.spec(fact)).endswith("%"):
+            ax.xaxis.set_major_formatter(PercentFormatter(1))
     return figure
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import Field
 
 from stickiness.checks import checked
-from stickiness.errors import NotEnoughData, notice
+from stickiness.errors import InputError, NotEnoughData, notice
 from stickiness.panel.calendars import calendar_of
 from stickiness.panel.series import SeriesIndex, index_series, require
 from stickiness.periods.statistics import ROUNDING
@@ -69,11 +69,12 @@ def score_prices(found: Found, truth: str = "stated_regular") -> Result:
     `changes` is the number of regular changes over the true number. `gap` is `wrong` less that of
     the first result, with its 95% interval in `gap_low` and `gap_high`.
     """
-    first = next(iter(found.values()))
-    index = index_series(first)
-    true = np.where(index.values(truth) > 0, index.values(truth), index.values("price"))
-    prices = {name: x["regular_price"].to_numpy(float)[index.order] for name, x in found.items()}
-    sums = {name: count_errors(index, x, true, index.product) for name, x in prices.items()}
+    first, sums = next(iter(found.values())), {}
+    for name, result in found.items():
+        index = index_series(result)
+        true = np.where(index.values(truth) > 0, index.values(truth), index.values("price"))
+        product = _products(index.keys, found)
+        sums[name] = count_errors(index, index.values("regular_price"), true, product)
     table = _with_gaps(sums, price_scores, "wrong")
     meaning = (
         f"A price is wrong if it is off by more than {WRONG:.0%}, and changes is the number of "
@@ -113,7 +114,7 @@ def score_flags(found: Found) -> Result:
         flag, called = known["sale"].to_numpy(bool), known["on_sale"].to_numpy()
         if flag.all() or not flag.any():
             raise NotEnoughData("The sale column is the same in every row, so it scores nothing.")
-        product = pd.factorize(known["product"])[0]
+        product = _products(known, found)
         marks = flag & called, flag, called, None
         sums[name] = np.array([np.bincount(product, x) for x in marks])
     table, labels = _with_gaps(sums, _flag_scores, "matthews"), {**SCORES, "gap": ("Gap", ".3f")}
@@ -133,6 +134,15 @@ def clue_by_clue(panel: pd.DataFrame) -> dict[str, pd.DataFrame]:
         title: regular_prices(panel, rates=learn_rates(panel, set(held) - set(clues)))
         for title, clues in variants.items()
     }
+
+
+def _products(rows: pd.DataFrame, found: Found) -> np.ndarray:
+    """Each row's product, by a number that is the same in all the results, whatever their order."""
+    first = next(iter(found.values()))
+    number = pd.Index(first["product"].unique()).get_indexer(rows["product"])
+    if number.min() < 0 or any(len(each) != len(first) for each in found.values()):
+        raise InputError("The results have different rows. Give those of one panel.")
+    return number
 
 
 def _gap_note(score: str, found: Found) -> str:

@@ -30,7 +30,7 @@ def build(
 
     Without `rendering`, the folder gets the results, and loses any pages that they outdate.
     """
-    keeping = only and parameters.edition != "brief"
+    keeping = bool(only) and parameters.edition != "brief"
     built = read_json(out / RECORD).get("chapters", {}) if keeping else {}
     chosen = [book.find(name).name for name in only]
     book = edition_of(book, parameters, asked=[*chosen, *built])
@@ -42,19 +42,19 @@ def build(
         last, draft = read_json(out / RECORD), publisher.draft
         if parameters.anonymise and not last.get("parameters", {}).get("anonymise"):
             last = {}  # an anonymised build takes nothing from one that has names
-        before = last["chapters"] if last.get("format") == FORMAT else {}
-        there = [x for x in book.chapters if x.name in before and (out / x.notebook).is_file()]
-        done = {source: Executed.load(source, out) for source in there}
+        old_entries = last["chapters"] if last.get("format") == FORMAT else {}
+        recorded = [x for x in book.chapters if x.name in old_entries]
+        done = {x: Executed.load(x, out) for x in recorded if (out / x.notebook).is_file()}
         stale = [x for x in book.chapters if x not in done or inputs.changes(done[x])]
-        lost = set(last.get("chapters", {})) - {source.name for source in done}
-        due = [x for x in book.chapters if x.name in {*chosen, *lost}] if chosen else stale
+        missing = set(last.get("chapters", {})) - {source.name for source in done}
+        due = [x for x in book.chapters if x.name in {*chosen, *missing}] if chosen else stale
         if due:
             kernels.warm_up()
         quarto, record = find_quarto(), {"format": FORMAT, **inputs.record}
         if rendering:
             record["renderer"] = f"quarto {quarto.version}" if quarto else "nbconvert"
         if not due and _still_holds(last, record, book, out):
-            return print("Nothing has changed.", where if rendering else _listed(before), sep="\n")
+            return print(f"Nothing has changed.\n{where if rendering else _listed(old_entries)}")
         with scratch_folder() as scratch:
             from stickiness.report.execute import execute  # slow to import
 
@@ -63,8 +63,8 @@ def build(
             entries = {x.source.name: _entry(x, x.source in due, inputs, draft) for x in chapters}
             if not rendering:
                 print(_listed(entries))
-            if before:
-                print(_moved(before, entries))
+            if old_entries:
+                print(_moved(old_entries, entries))
                 with suppress(FileNotFoundError):
                     shutil.copytree(out / KEPT, draft / KEPT)
             if rendering:

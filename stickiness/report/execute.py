@@ -40,11 +40,11 @@ def execute(sources: Sequence[Source], inputs: Inputs, scratch: Path) -> dict[So
     notebooks = {source: upgraded(source) for source in sources}
     cells = {source.name: cell_parameters(notebooks[source]) for source in sources}
     for name, cell in cells.items():
-        check_chapter(name, cell, inputs.values)
+        check_chapter(name, cell, inputs.real)
     pool = ThreadPoolExecutor(min(joblib.cpu_count(), MOST_KERNELS))
     futures = {x: pool.submit(_run, x, notebooks[x], inputs, scratch) for x in _in_turn(notebooks)}
     try:
-        _read_data(set().union(*cells.values()), inputs.values, scratch)  # while the kernels start
+        _read_data(set().union(*cells.values()), inputs.real, scratch)  # while the kernels start
         for future in as_completed(futures.values()):
             done = future.result()
             print(f"Ran {done.source.name} in {done.record['seconds']:.0f} s", flush=True)
@@ -81,8 +81,8 @@ def _in_turn(notebooks: dict[Source, NotebookNode]) -> list[Source]:
 
 def _run(source: Source, notebook: NotebookNode, inputs: Inputs, scratch: Path) -> Executed:
     started = time.perf_counter()
-    variables = {cache.ANONYMISED_BUILD: str(scratch) if inputs.values["anonymise"] else ""}
-    _inject(notebook, inputs.values)
+    variables = {cache.ANONYMISED_BUILD: str(scratch) if inputs.real["anonymise"] else ""}
+    _inject(notebook, inputs.real)
     try:
         with kernels.kernel(source, scratch, variables) as kernel:
             notebook = papermill.execute_notebook(notebook, None, progress_bar=False, km=kernel)
@@ -93,7 +93,7 @@ def _run(source: Source, notebook: NotebookNode, inputs: Inputs, scratch: Path) 
     stamp = inputs.stamp(source, parameters_in(cell_parameters(notebook)))
     record = {"stamp": stamp, "seconds": round(time.perf_counter() - started, 1)}
     notebook.metadata = NotebookNode(kernelspec=KERNELSPEC, stickiness=record)
-    _inject(notebook, inputs.parameters)  # as they may be published
+    _inject(notebook, inputs.publishable)  # as they may be published
     _tidy(notebook, is_brief=bool(source.without))
     return Executed(source, notebook)
 

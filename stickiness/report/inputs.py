@@ -21,27 +21,27 @@ class Inputs:
     """The inputs of one build, in a form that may be published: a file is known by its hash."""
 
     def __init__(self, book: Book, parameters: Parameters) -> None:
-        given = self.values = parameters.model_dump(mode="json")
+        given = self.real = parameters.model_dump(mode="json")
         files = {name: input_files(given[name]) for name in FILE_PARAMETERS if given[name]}
         self.files = list(chain(*files.values()))
         self.privacy: Privacy = "anonymised" if parameters.anonymise else "named"
         self.hashes = {name: _digest(paths) for name, paths in files.items()}
-        self.parameters = anonymise_parameters(parameters) if parameters.anonymise else dict(given)
+        self.publishable = anonymise_parameters(parameters) if parameters.anonymise else {**given}
         # What tells apart two values that are shown alike. A file's name may hold its date.
         self._unseen = {
             name: fingerprint(value, self.files)
             for name, value in given.items()
-            if value != self.parameters[name]
+            if value != self.publishable[name]
         }
         for name, paths in files.items():
             local = [str(x).removeprefix(os.getcwd()) for x in paths]  # the folder may move whole
             self._unseen[name] = fingerprint([self.hashes[name], *local], paths)
-            self.parameters[name] = _without_folders(self.parameters[name])
+            self.publishable[name] = _without_folders(self.publishable[name])
         self.versions, self.package = versions(), of_package()
         self._pages = {page: book.digest(page) for page in book.pages}
         pages = [(page.stem, page.part, page.appendix, each) for page, each in self._pages.items()]
         self.record: dict[str, Any] = {
-            "parameters": self.parameters,
+            "parameters": self.publishable,
             "sha256": self.hashes,
             "versions": self.versions,
             "book": hashlib.sha256(repr([book.settings, book.assets, pages]).encode()).hexdigest(),
@@ -50,7 +50,7 @@ class Inputs:
     def stamp(self, source: Source, uses: Iterable[str]) -> dict[str, Any]:
         """All that decides a chapter's results, given the parameters that it reads."""
         return {
-            **{name: [self.parameters.get(name), self._unseen.get(name)] for name in uses},
+            **{name: [self.publishable.get(name), self._unseen.get(name)] for name in uses},
             "its notebook": self._pages[source],
             "the edition": " ".join(source.without),
             "the package": self.package,
@@ -60,7 +60,7 @@ class Inputs:
     def changes(self, chapter: Executed) -> list[str]:
         """What differs between now and the chapter's run."""
         stamp = chapter.record["stamp"]
-        now = self.stamp(chapter.source, stamp)
+        now = self.stamp(chapter.source, uses=stamp)
         return [name for name in stamp if stamp[name] != now[name]]
 
 

@@ -88,7 +88,7 @@ def in_prose(page: str, change: Callable[[str], str]) -> str:
 
 
 def with_glossary(pages: Mapping[str, str], ours: list[str]) -> dict[str, str]:
-    """The pages, with the first plain use of each term with_glossary in each of `ours`."""
+    """The pages, with the first plain use of each term linked in each of `ours`."""
     targets = {
         term.lower(): f"{name}#{label}"
         for name, page in pages.items()

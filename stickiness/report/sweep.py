@@ -47,7 +47,7 @@ def run_sweep(
     first = Inputs(book, points[0])
     with publishing(out, "sweep", first.privacy, FILES, first.files) as publisher:
         numbers, worded = _headlines(book, points, list(axes), sources)
-        others = {name: value for name, value in first.parameters.items() if name not in axes}
+        others = {name: value for name, value in first.publishable.items() if name not in axes}
         record = {"grid": list(axes), "parameters": others, "versions": first.versions}
         files = {TABLE: csv_text(numbers), RECORD: json.dumps(record | {"files": FILES}, indent=1)}
         figure = _figure(numbers, list(axes))
@@ -70,7 +70,7 @@ def _headlines(
             used = {name for run in runs for name in run.record["stamp"]}
             if unused := [name for name in axes if name not in used]:
                 raise InputError(f"{unused[0]} has no effect on these chapters. Choose others.")
-            place = {name: _cell(inputs.parameters[name]) for name in axes}
+            place = {name: _cell(inputs.publishable[name]) for name in axes}
             headline = [each for run in runs for each in run.opening["headline"]]
             numbers.append(place | _numbers(headline))
             worded.append(place | {each["name"]: each["stated"] for each in headline})

@@ -98,7 +98,10 @@ def latex_table(frame: pd.DataFrame, formats: Formats = None) -> str:
 
 
 def _widths(columns: list[list[str]], room: int) -> np.ndarray:
-    """In digits: enough for any word or short cell, then for each interval, then for the rest."""
+    """In digits: enough for any word or short cell, then for each interval, then for the rest.
+
+    The first need is always met, so no `room` at all gives the least widths.
+    """
     unbroken = [[*" ".join(x).split(), *(cell[:14] for cell in x[1:])] for x in columns]
     intervals = [[cell for cell in x[1:] if re.fullmatch(_WORDED, cell)] for x in columns]
     widths = np.zeros(len(columns))

@@ -27,7 +27,7 @@ from stickiness.report.parameters import COMPUTED
 
 RELEASED = json.loads((BOOK / "notebooks" / "released.json").read_bytes())
 _IMPORT = re.compile(r"^(from \S+ import|import) \(?((?<=\()[^)]*|[^#\n]*).*\n?", re.MULTILINE)
-_FILLED = re.compile(r"^\s*(\w+)(?:(?:\.loc)?\[.*\] = |\.append\()", re.MULTILINE)
+_MUTATED = re.compile(r"^\s*(\w+)(?:(?:\.loc)?\[.*\] = |\.append\()", re.MULTILINE)
 
 
 def digest(cell: NotebookNode) -> str:
@@ -38,17 +38,17 @@ def digest(cell: NotebookNode) -> str:
 def upgraded(source: Source) -> NotebookNode:
     """The notebook to run. It is the file as it stands, unless that is an old copy of ours."""
     copy = read_notebook(source)
-    has = set(map(digest, copy.cells))
-    name = max(RELEASED["cells"], key=lambda name: len(has & set(RELEASED["cells"][name])))
-    then = set(RELEASED["cells"][name])
-    if source.is_ours or (name != source.name and len(has & then) <= len(then) / 3):
+    in_copy = set(map(digest, copy.cells))
+    name = max(RELEASED["cells"], key=lambda x: len(in_copy & set(RELEASED["cells"][x])))
+    in_release = set(RELEASED["cells"][name])
+    if source.is_ours or (name != source.name and len(in_copy & in_release) <= len(in_release) / 3):
         return copy
     notebook = read_notebook(replace(source, path=our_book().find(name).path))
-    now = set(map(digest, notebook.cells))
-    if len(has & (then - now)) <= len(has & (now - then)):  # a copy of today's, or of neither
+    in_today = set(map(digest, notebook.cells))
+    if len(in_copy & in_release) <= len(in_copy & in_today):  # a copy of today's, or of neither
         return copy
     with suppress(SyntaxError, _CannotCarry):  # then running the file says what is wrong
-        _join(notebook, _carried(copy.cells, then))
+        _join(notebook, _carried(copy.cells, in_release))
         cell = next(cell for cell in notebook.cells if tagged(cell, "parameters"))
         for key, value in cell_parameters(copy).items():
             if value not in (COMPUTED, cell_parameters(notebook).get(key, value)):
@@ -95,7 +95,7 @@ def _steps_to(needed: set[str], code: str) -> str:
     steps: list[str] = []
     for step in map(ast.unparse, reversed(ast.parse(code).body)):
         reads, sets = _names(step)
-        if needed & {*sets, *_FILLED.findall(step)}:
+        if needed & {*sets, *_MUTATED.findall(step)}:
             steps, needed = [step, *steps], needed | reads
     return "\n".join(steps)
 

@@ -69,22 +69,23 @@ def row_labels(
 
     Each series is in one of the `clusters`, and each time in one of the `spans`, unless they are
     given. A fact about one period is about that period, so it has one span, as `span=0` asks.
+    With no groups, there is one: "all", in the level `series`.
     """
     labels: dict[str, Any] = {}
     for name in [by] if isinstance(by, str) else by or []:
         labels |= _grouping(index, name)
     if every:
-        labels["time"] = _spread(period_starts(index.times, index.calendar, every), index.step)
+        labels["time"] = _by_row(period_starts(index.times, index.calendar, every), index.step)
     if {"time", "year"} & set(labels):
         span = 0
     elif span is None:
         span = spans(len(index.times), index.calendar)
     labels = {name: values[rows] for name, values in labels.items()} | further
     step = index.step[rows]
-    labels = labels or {"series": _spread(pd.Index(["all"]), np.zeros(len(step), np.int8))}
+    labels = labels or {"series": _by_row(pd.Index(["all"]), np.zeros(len(step), np.int8))}
     return labels | {
-        PRODUCT: _spread(clusters(index) if cluster is None else cluster, index.series[rows]),
-        SPAN: _spread(np.broadcast_to(span, len(index.times)), step),
+        PRODUCT: _by_row(clusters(index) if cluster is None else cluster, index.series[rows]),
+        SPAN: _by_row(np.broadcast_to(span, len(index.times)), step),
     }
 
 
@@ -145,14 +146,14 @@ def _add_up(cell: np.ndarray, values: np.ndarray, weight: Any, sums: np.ndarray)
         sums[cell[row]] += values[row] if weight is None else values[row] * weight[row]
 
 
-def _spread(values: Any, positions: np.ndarray) -> pd.Categorical:
+def _by_row(values: Any, positions: np.ndarray) -> pd.Categorical:
     """`values[positions]`, coded before there is one for every row."""
     return pd.Categorical(values).take(positions)
 
 
 def _coded(values: Any) -> tuple[np.ndarray, Any]:
     """Each value's position among the sorted distinct values, and those."""
-    if isinstance(values, pd.Categorical):  # from _spread
+    if isinstance(values, pd.Categorical):  # from _by_row
         return values.codes, values.categories
     whole = isinstance(values, np.ndarray) and values.dtype.kind == "i" and len(values) > 0
     if whole and 0 <= values.min() <= values.max() < len(values):  # counting beats hashing

@@ -87,14 +87,14 @@ def contrast(tallies: Tallies, statistic: Statistic, scales: Mapping[str, Scale]
         ends = [_end(scales[name], estimate[name], reach[name]) for name in estimate.index]
         return abs(estimate - np.array(ends))
 
-    first, of_first = symmetric([x["first"] for x in tallies], statistic)
-    second, of_second = symmetric([x["second"] for x in tallies], statistic)
+    first, reach_1 = symmetric([x["first"] for x in tallies], statistic)
+    second, reach_2 = symmetric([x["second"] for x in tallies], statistic)
     difference, reach = symmetric(tallies, lambda x: statistic(x["second"]) - statistic(x["first"]))
-    correlation = (of_first**2 + of_second**2 - reach**2) / (2 * of_first * of_second)
+    correlation = (reach_1**2 + reach_2**2 - reach**2) / (2 * reach_1 * reach_2)
     correlation = correlation.clip(-1, 1).fillna(0)
     table = {"first": first, "second": second, "difference": difference}
     for end, sign in ("low", -1), ("high", 1):
-        along, against = arm(second, sign * of_second), arm(first, -sign * of_first)
+        along, against = arm(second, sign * reach_2), arm(first, -sign * reach_1)
         square = (along - against) ** 2 + 2 * (1 - correlation) * along * against
         table[end] = difference + sign * np.sqrt(square)
     return pd.DataFrame(table)
@@ -136,19 +136,19 @@ class _Jackknife:
         products' part gains 1 + 1/M times the variance between them, as in multiple imputation.
         """
         tail, paths = (1 + level) / 2, len(self.tallies)
-        variance, freedom, count = self.spread(facts, PRODUCT)
+        variance, freedom, count = self.variance(facts, PRODUCT)
         if paths > 1:
             drawn = self.statistic(pd.concat(_by_group(tally).sum() for tally in self.tallies))
             variance += (1 + 1 / paths) * _by_group(drawn[facts]).var().fillna(0).to_numpy()
         square = stdtrit(freedom, tail) ** 2 * variance
         if SPAN in self.sums.index.names and len(self.sums.index.unique(SPAN)) > 1:
-            of_spans, freedom, _ = self.spread(facts, SPAN)
-            of_cells = self.spread(facts, PRODUCT, SPAN)[0]
+            of_spans, freedom, _ = self.variance(facts, SPAN)
+            of_cells = self.variance(facts, PRODUCT, SPAN)[0]
             square += np.fmax(0, stdtrit(freedom, tail) ** 2 * (of_spans - of_cells))
         reach = np.where(count < FEWEST_CLUSTERS, np.nan, np.sqrt(square))
         return dict(zip(facts, reach.T, strict=True))
 
-    def spread(self, facts: list[Any], *levels: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def variance(self, facts: list[Any], *levels: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The variance of groups × facts, its degrees of freedom, and the number G of clusters.
 
         With d the change in a fact when one cluster is left out, it is Σ d² (G − 1) / G (CV3 in

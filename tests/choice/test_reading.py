@@ -224,3 +224,14 @@ def test_a_misspelt_store_and_a_blank_amount_are_pointed_out(lines):
     with pytest.warns(Notice, match="'a' and 'A' count as two stores"):
         trips = choice.read_trips(lines)
     assert "Lines with no amount, counted as trips only: 1." in trips.attrs["notes"]
+
+
+def test_a_misspelt_column_is_refused(panel):
+    with pytest.raises(InputError, match="Did you mean 'net_price'"):
+        choice.read_trips(panel.assign(net_price=9.0), trip_columns={"price": "net_prise"})
+
+
+def test_a_table_of_products_leaves_the_categories_that_it_lacks(lines):
+    products = pd.DataFrame({"product": ["milk"], "category": ["dairy"]})
+    read = choice.read_purchases([lines.assign(category="food"), products])
+    assert dict(read[["product", "category"]].to_numpy()) == {"milk": "dairy", "tea": "food"}

@@ -88,3 +88,19 @@ def test_data_sets_are_compared_on_the_coarsest_calendar():
     assert st.compare({"Daily": daily}, frequency="quarter").about.unit == "quarter"
     with pytest.raises(st.InputError, match="'Monthly' goes by the month"):
         st.compare({"Daily": daily, "Monthly": monthly}, frequency="week")
+
+
+def test_regular_prices_still_lead_after_a_merge(shop):
+    regular = st.regular_prices(shop, "closing", regular_window=5)
+    merged = regular.merge(regular[["store"]].drop_duplicates().assign(size=1))
+    merged.attrs = {}
+    lead = st.robustness(merged).iloc[[0]].pick("duration", "given")
+    assert lead == st.regular.fact_intervals(regular, "regular_price").pick("duration")
+
+
+def test_the_caption_says_that_weights_do_not_reach_pass_through(shop):
+    costly = st.regular_prices(shop.assign(cost=0.7 * shop["true_regular"], quantity=1), "closing")
+    caption = st.robustness(costly, weight_by_revenue=True).about.caption
+    assert "weighted by revenue" in caption and "Pass-through is unweighted" in caption
+    drawn = st.facts.draw_series(costly, 60)
+    assert "sample of 60" in st.costs.lasting_pass_through(drawn).about.caption

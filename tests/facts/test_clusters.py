@@ -74,3 +74,10 @@ def test_too_many_pairs_are_refused():
     panel = pd.DataFrame({"product": range(10_001), "time": 1, "price": 2.0, "calendar": "week"})
     with pytest.raises(InputError, match="draw_series"):
         comovement(panel)
+
+
+def test_a_categorical_column_may_have_blanks():
+    shop = st.regular.simulate_prices(products=6, weeks=40)
+    category = shop["product"].map({"1": "a", "2": "a", "3": "b", "4": "b"}).astype("category")
+    groups = st.clusters.comovement(shop.assign(category=category)).groups
+    assert list(groups["category"]) == ["a", "a", "b", "b", "unknown", "unknown"]

@@ -1,5 +1,8 @@
+import numpy as np
 import pandas as pd
+import pytest
 
+import stickiness as st
 from stickiness.results import described
 
 
@@ -23,3 +26,13 @@ def test_a_result_draws_a_panel_for_each_price_and_a_line_for_each_group():
     right = figure.axes[1]
     assert (right.get_title("left"), right.get_xlabel()) == ("Regular", "Lag")
     assert [list(line.get_ydata()) for line in right.lines] == [[4, 5], [6, 7]]
+
+
+def test_a_selection_of_facts_draws_what_it_has():
+    shop = st.regular.simulate_prices(products=6, stores=2, weeks=104)
+    yearly = st.regular.price_facts(shop, every="year", intervals=True)
+    assert len(yearly.only("frequency", "pairs").figure().axes) == 1
+    [ax] = st.regular.price_facts(shop, by="store").only("kurtosis").figure().axes
+    assert ax.get_xlabel() == "Kurtosis"
+    with pytest.raises(st.InputError, match="Draw the whole result"):
+        st.regular.hazard(shop, bins=np.array([2, 4, 8])).only("hazard").figure()

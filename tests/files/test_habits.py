@@ -1,5 +1,7 @@
 """The habits of people who keep prices in spreadsheets give the true panel, or a refusal."""
 
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -135,3 +137,47 @@ def test_names_that_products_share_are_not_offered_as_their_keys():
     with pytest.raises(InputError, match="Fill them in") as refusal:
         read_prices(table)
     assert "by name" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Co Market 10", "Co Market 11"),
+        ("Tesco, Leeds", "Asda, Leeds"),
+        ("St.Louis", "St.Paul"),
+    ],
+)
+def test_each_file_names_its_own_store(names, save):
+    files = [save(SHELF.to_csv(index=False), f"{name}.csv") for name in names]
+    assert set(read_prices(files, columns={"store": "file"})["store"]) == set(names)
+
+
+def test_numbered_weeks_and_months_are_not_pooled():
+    weekly = pd.DataFrame({"product": "a", "week": range(1, 31), "price": 2.0})
+    monthly = pd.DataFrame({"product": "b", "month": range(1, 13), "price": 3.0})
+    with pytest.raises(InputError, match="counts weeks and .* counts months"):
+        read_prices([weekly, monthly])
+
+
+@pytest.mark.parametrize("start", ["2020-01-06", "2024-01-01"])
+@pytest.mark.parametrize(("order", "form"), [("ymd", "%y%m%d"), ("dmy", "%d%m%y")])
+def test_dates_of_six_digits_need_their_order(start, order, form):
+    dates = pd.date_range(start, periods=40, freq="7D")
+    table = pd.DataFrame({"product": "a", "date": dates.strftime(form).astype(int), "price": 2.0})
+    with pytest.raises(InputError, match="short year. Set date_order"):
+        read_prices(table)
+    assert list(read_prices(table, date_order=order)["time"]) == list(dates)
+
+
+def test_a_sheet_that_is_dated_only_by_its_name_is_not_dropped_in_silence(tmp_path):
+    latest = SHELF[SHELF["date"] == WEEKS[0]].drop(columns="date")
+    path = workbook(tmp_path / "year.xlsx", prices=SHELF, **{"2025-07": latest})
+    with pytest.warns(Notice, match="'2025-07' is left out"):
+        read_prices(path)
+
+
+def test_a_compressed_stata_file_in_an_archive(tmp_path):
+    SHELF.to_stata(tmp_path / "prices.dta.gz", write_index=False)
+    with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
+        archive.write(tmp_path / "prices.dta.gz", "prices.dta.gz")
+    assert frequency(read_prices(tmp_path / "all.zip")) == 0.1

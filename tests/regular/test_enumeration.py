@@ -30,7 +30,7 @@ def weight(table, price, moves, regular):
     """The chance of these prices with these moves and regular prices, up to a constant."""
 
     def place(ratio):
-        away = np.searchsorted(row.EDGES, abs(np.log(ratio)))
+        away = np.searchsorted(row.BOUNDS, abs(np.log(ratio)))
         return row.EQUAL + away * (1 if ratio > 1 else -1)
 
     def chance(histogram, ratio):

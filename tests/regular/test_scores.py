@@ -65,3 +65,12 @@ def test_a_span_too_short_for_the_model_still_scores_the_filters():
     panel = simulate_prices(products=120, weeks=10, sales="long")
     with pytest.warns(st.Notice, match="Joint model” is left out"):
         assert set(st.regular.every_method(panel)) == set(METHODS) - {"model"}
+
+
+def test_scores_do_not_depend_on_the_order_of_rows():
+    found = st.regular_prices(simulate_prices(products=12, seed=1), "closing")
+    both = {"sorted": found, "shuffled": found.sample(frac=1, random_state=0)}
+    for scores in score_prices(both, "true_regular"), score_flags(both):
+        assert np.allclose(scores[["gap", "gap_low", "gap_high"]], 0)
+    with pytest.raises(st.InputError, match="different rows"):
+        score_prices({"all": found, "some": found[:100]}, "true_regular")

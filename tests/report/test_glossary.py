@@ -1,10 +1,10 @@
-from stickiness.report.markup import linked
+from stickiness.report.markup import with_glossary
 
 GLOSSARY = "[Regular price]{#term-regular}\n: Its meaning.\n\n[Hazard]{#term-hazard}\n: Another.\n"
 
 
 def through(page):
-    pages = linked({"a.qmd": page, "b.qmd": page, "g.qmd": GLOSSARY}, ["a.qmd", "g.qmd"])
+    pages = with_glossary({"a.qmd": page, "b.qmd": page, "g.qmd": GLOSSARY}, ["a.qmd", "g.qmd"])
     assert (pages["b.qmd"], pages["g.qmd"]) == (page, GLOSSARY)
     return pages["a.qmd"]
 

@@ -38,7 +38,7 @@ SPELLINGS = {
     "distance": "distance dist distance_km distance_miles",
     "spending": "spending spend spent expenditure amount total_spent",
     "date": "date purchase_date transaction_date transaction_timestamp timestamp datetime day time",
-    "chain": f"{USUAL['chain']} {USUAL['store']}",
+    "chain": f"{USUAL['chain']} {USUAL['store']}",  # a purchase's store, unless it has a chain
     "basket": "basket basket_id trip_code_uc trip_id transaction_id receipt_id receipt order_id",
     "product": USUAL["product"],
     "quantity": USUAL["quantity"],
@@ -144,12 +144,15 @@ def _tables(source: Source, settings: Parameters) -> dict[str, pd.DataFrame]:
             spellings[alike].insert(0, theirs)
     found, wanted = defaultdict(list), partial(_formulas, spellings, {*settings.trip_columns})
     tables = read_tables(source, wanted, settings)
+    for theirs in filter(None, settings.trip_columns.values()):
+        if all(position(table.header, [theirs]) is None for table, _ in tables):
+            raise unknown("column", theirs, (x for table, _ in tables for x in table.header))
     for table, rows in tables:
         kind = _kind(table.header, spellings)
         is_total = rows.select_dtypes("str").apply(lambda x: x.str.fullmatch(f"{TOTAL}:?"))
-        is_blank = rows[KINDS[kind][0].split()].isna()
-        rows = rows[~(is_total.any(axis=1) & is_blank.any(axis=1))]
-        found[kind].append(rows.rename(columns={"chain": "store"} if "chain" in is_blank else {}))
+        required = KINDS[kind][0].split()
+        rows = rows[~(is_total.any(axis=1) & rows[required].isna().any(axis=1))]
+        found[kind].append(rows.rename(columns={"chain": "store"} if "chain" in required else {}))
     if not {"panel", "lines", "baskets", "purchases"} & set(found):
         raise InputError(f"{tables[0][0].label}: {_not_trips(tables[0][0].header, spellings)}")
     if any({"date", "amount"} <= set(table) for table in found.get("products", [])):
@@ -212,7 +215,8 @@ def _lines(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
         categories = tables["products"].drop_duplicates("product").set_index("product")["category"]
         codes, products = lines["product"].factorize()
         bare = products.str.replace(f"{chr(31)}.*", "", regex=True)  # without the version
-        lines["category"] = pd.Series(bare.map(categories)).reindex(codes).array
+        listed = pd.Series(bare.map(categories)).reindex(codes).set_axis(lines.index)
+        lines["category"] = listed.fillna(lines["category"]) if "category" in lines else listed
     return lines
 
 

@@ -42,7 +42,7 @@ def catalogue(db: Database, summed: Sequence[Cells], inputs: Inputs) -> Catalogu
         "week_start": found.week_start,
         "source": "your data",
         "anonymised": settings.anonymise,
-        "ledger": tally(dated, found),
+        "ledger": tally(dated, found),  # which makes the tables that `_series` and `_cells` query
     }
     series, aliases = _series(dated)
     times = pd.Index(found.times.unique()).sort_values()
@@ -108,4 +108,4 @@ def _cells(dated: Dated, takes_last: bool, among: str = "") -> str:
         picks += f", fault = {VALID} AND {rank} = 1 AS is_last"
     numbers = f"SELECT DISTINCT {written}, series FROM written JOIN numbers USING ({on}) {among}"
     return f"""(SELECT {picks} FROM timed JOIN ({numbers}) USING ({on})
-        WHERE {dated.counts} AND time IS NOT NULL)"""
+        WHERE {dated.is_used_sql} AND time IS NOT NULL)"""

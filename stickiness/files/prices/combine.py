@@ -52,7 +52,8 @@ def merging(columns: Sequence[str], sells: bool, takes_last: bool) -> dict[str, 
     terms |= {x: f"max({x})" for x in columns if x.startswith("kept")}
     if sells:
         terms["quantity"] = f"sum(price_weight) / {SCALE}"
-        if paid := "unit_value" if "unit_value_min" in columns else "price" * takes_last:
+        if takes_last or "unit_value_min" in columns:
+            paid = "unit_value" if "unit_value_min" in columns else "price"
             terms["unit_value"] = f"coalesce({average(paid, '')}, {terms['price']})"
     if "sale" in columns:
         terms["sale"] = f"coalesce(max(sale) {last}, false)"

@@ -41,7 +41,7 @@ class Dated:
         self.ignored = list(dict.fromkeys(name for plan in plans for name in plan.ignored))
         self.sells, self.is_log = "quantity" in self.columns, self.settings.observed == "changes"
         # In a log, a row with no price ends the last one.
-        self.counts = f"fault IN ({VALID}, {UNSOLD})" if self.is_log else f"fault = {VALID}"
+        self.is_used_sql = f"fault IN ({VALID}, {UNSOLD})" if self.is_log else f"fault = {VALID}"
 
         cells = parquet(part.path for part in self.parts)
         if "time" not in self.plan.formulas:
@@ -52,7 +52,7 @@ class Dated:
             cells = f"(FROM {cells} LEFT JOIN ({once}) USING (trip))"
         # A row with no product, such as a total, may have anything in the place of its date.
         query = f"""SELECT stamp, sum(rows)::BIGINT AS rows, min(file) AS file,
-            bool_or({self.counts}) AS is_used FROM {cells}
+            bool_or({self.is_used_sql}) AS is_used FROM {cells}
             WHERE stamp IS NOT NULL AND trim(product, ' ' || chr(31)) != '' GROUP BY 1"""
         stamps = fetch(db, query).set_index("stamp")
         self.days = self._days(stamps["file"])  # each stamp's date or number
@@ -104,8 +104,12 @@ class Dated:
                 "Name the right column with --column date=NAME."
             )
         codes, name = stamps.str.strip(), self.columns["time"][-1]
+        steps = {step: x.plan.label for x in self.parts if (step := x.plan.step or x.plan.unit)}
+        if len(steps) > 1 and codes.str.fullmatch(r"(.*#)?\d{1,6}").any():
+            counted = " and ".join(f"{label} counts {step}s" for step, label in steps.items())
+            raise InputError(f"{counted}. Give them dates, or read them apart.")
         are_codes = len(codes) > 1 and codes.str.fullmatch(r"(19|20)\d\d(0\d|1[0-2])").all()
-        if are_codes and not plan.clock and name != FILE and codes.str[:4].nunique() == 1:
+        if are_codes and not plan.step and name != FILE and codes.str[:4].nunique() == 1:
             raise InputError(
                 f"{self.label}: {codes.min()} to {codes.max()} could be weeks or months. Say "
                 f"which, with {command({'week': name})} or {command({'month': name})}."
@@ -113,7 +117,7 @@ class Dated:
         # Where a column does not say what it counts within a year, `frequency` may.
         asked = frequency if stamps.str.contains("#").any() and frequency != "auto" else ""
         try:
-            return read_times(stamps, plan.clock or plan.unit or asked, self.settings.date_order)
+            return read_times(stamps, plan.step or plan.unit or asked, self.settings.date_order)
         except BadTime as error:
             fault, label = error, files[error.stamp]
 

@@ -70,7 +70,8 @@ def _columns(
             raise InputError(f"there is no column {named[0]!r} among {listing(header)}.")
         if named or ours not in settings.columns or ours == key:
             usual = [*SPELLINGS[ours].split(), *MORE_SPELLINGS.get(ours, [])]
-            names["part 0" if ours == key else ours] = named + theirs[: ours == key] + usual
+            own = theirs[:1] if ours == key else []
+            names["part 0" if ours == key else ours] = named + own + usual
     kinds = dict.fromkeys(names, "text") | dict.fromkeys(kept, "any") | {"version": "number"}
     found = {x: position(header, names.get(x, [x])) for x in kinds}
     formulas = {x: f"{{{i}:{kinds[x]}}}" for x, i in found.items() if i is not None}

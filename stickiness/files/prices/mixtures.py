@@ -76,7 +76,7 @@ def _look(dated: Dated, products: list[str]) -> tuple[pd.DataFrame, pd.DataFrame
     summed = [name for name in others if position([name], settings.ignore) is not None]
     series = rows.groupby([*dated.keys, *(others[x] for x in summed)], dropna=False).ngroup()
     days = rows["stamp"].map(dated.days)
-    if any(part.gathered_from is not None for part in dated.parts):  # their sums have only weeks
+    if any(part.week_start is not None for part in dated.parts):  # their sums have only weeks
         days = days.fillna(pd.to_datetime(rows["stamp"], format="ISO8601", errors="coerce"))
     rows = rows[["price"]].assign(series=series, day=days).dropna()
     rows = rows.sort_values(["series", "day"], kind="stable")

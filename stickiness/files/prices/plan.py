@@ -36,7 +36,7 @@ class Plan(Roles):
             unfit = _unfit(Roles(table.header, table.label, settings), top)
             super().__init__(table.header, table.label, settings, unfit)
             self._require(top, settings, unfit)
-            self.clock = self._join_time(top)  # what whole numbers count, if their column says
+            self.step = self._join_time(top)  # what whole numbers count, if their column says
         except InputError as fault:
             raise type(fault)(f"{table.label}: {fault}") from None
         header, formulas, is_log = self.header, self.formulas, settings.observed == "changes"
@@ -47,8 +47,9 @@ class Plan(Roles):
             for name in ["quantity", "revenue"] if "price" in formulas else []:
                 formulas.pop(name, None)
         self.columns = {role: self.sources(role) for role in formulas if role in SPELLINGS}
-        sizes = (top[i] for i in self.positions("quantity") if not mostly(top[i], r"1(\.0+)?"))
-        is_till = timed and not any(self._per_product(top, x) == 1 for x in sizes)  # or a pack's
+        # A quantity that never varies within a product is the size of its pack.
+        counts = (top[i] for i in self.positions("quantity") if not mostly(top[i], r"1(\.0+)?"))
+        is_till = timed and not any(self._per_product(top, x) == 1 for x in counts)
         self.till = "quantity" in formulas and ("revenue" in formulas or bool(is_till))
         self.unit = _stated_unit(table)  # if it was once a panel
         self.is_empty = top.empty
@@ -95,9 +96,9 @@ class Plan(Roles):
         named = [x for x in parts if x in self.named | self.layout.formulas and x != "year"]
         units = [x for x in parts if x not in ("time", "year") and "time" not in whole]
         main = (named or units or parts)[0]
-        clock = counted_by(names[main]) if main == "time" else main
+        step = counted_by(names[main]) if main == "time" else main
 
-        needs = {"day": COARSER, "year": []}.get(clock, ["year"])
+        needs = {"day": COARSER, "year": []}.get(step, ["year"])
         beside = [x for x in needs if x in parts and (x in self.named or main not in whole)]
         if "week" in beside and pd.to_numeric(values[main], "coerce").max() > 7:
             beside.remove("week")  # these are not days of the week
@@ -107,7 +108,7 @@ class Plan(Roles):
         texts = [formulas[x].replace(":time}", ":text}") if x in beside else "''" for x in COARSER]
         prefix = f"""concat({", '#', ".join(texts)}, '#') || """ if beside else ""
         self.formulas["time"] = prefix + formulas[main]
-        return clock
+        return step
 
     def _sort_the_rest(self, top: pd.DataFrame, settings: Parameters) -> None:
         """Columns with no role are kept if the user asks, or else are ignored but watched."""

@@ -1,7 +1,5 @@
 """Read price data into a panel: the user's, or an example. data/README.md has their terms."""
 
-import re
-
 import pandas as pd
 
 from stickiness import parameters as p
@@ -13,7 +11,7 @@ from stickiness.files.prices.checks import announce
 from stickiness.files.prices.combine import combine
 from stickiness.files.prices.lookups import UNKNOWN
 from stickiness.files.prices.sums import Inputs
-from stickiness.files.sources import EXAMPLES, Item, Source, example_name, input_files, items
+from stickiness.files.sources import EXAMPLES, Item, Source, example_name, input_files, items, stem
 from stickiness.files.sql import workspace
 from stickiness.panel.accounts import entries, shrunk
 from stickiness.panel.calendars import Calendar, calendar_of
@@ -79,7 +77,7 @@ def _credit(source: Source, panel: pd.DataFrame, data_name: str) -> str:
         return panel.attrs["source"]
     if panel.attrs["anonymised"]:
         return "your data"
-    files = [re.sub(r"\.\w+(\.(gz|bz2|xz|zst|zip))?$", "", x.name) for x in input_files(source)]
+    files = [stem(x.name) for x in input_files(source)]
     return data_name or (files[0] if files else panel.attrs["source"])
 
 

@@ -4,20 +4,23 @@ import re
 from collections.abc import Collection, Sequence
 
 from stickiness.files.prices.layouts import KEYS, KINDS, NUMBERS, SPELLINGS, TIMES, layout_of
-from stickiness.files.tables.dates import MONTH
+from stickiness.files.sources import stem
 from stickiness.files.tables.headers import FIELD, position
 from stickiness.parameters import Parameters
 
 FILE = "file"  # stands for the name of the file or sheet, unless a column has that name
 ACROSS = "headings"  # likewise, for the names of columns that each hold a product's prices
 YEAR = r"(?<!\d)(?:19|20)\d\d"
+# Only a month's own name, so that "Market 10" is none.
+_MONTH = "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+_MONTH = rf"(?:{_MONTH}|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)(?![a-z])"
 _FORMS = [
     rf"{YEAR}[-_./ ]\d\d?[-_./ ]\d\d?",
     r"\d\d?[-_./]\d\d?[-_./](?:\d\d){1,2}",
     rf"{YEAR}[01]\d[0-3]\d",
     rf"{YEAR}[-_ ]?[wqm]\d\d?|q\d[-_ ]{YEAR}",
-    rf"(?:\d\d?[-_ ]?)?(?<![a-z]){MONTH}[-_ ]*(?:\d\d?[-_, ]+)?(?:\d\d){{1,2}}",
-    rf"{YEAR}[-_ ]?(?:[01]\d|{MONTH})",
+    rf"(?:\d\d?[-_ ]?)?(?<![a-z]){_MONTH}[-_ ]*(?:\d\d?[-_, ]+)?(?:\d\d){{1,2}}",
+    rf"{YEAR}[-_ ]?(?:[01]\d|{_MONTH})",
     r"(?<![a-z])w(?:eek|k)?[-_ ]?\d+",
 ]
 # A date within the name of a file, sheet or column. A time may follow it.
@@ -61,8 +64,8 @@ class Roles:
 
     def sources(self, role: str) -> list[str]:
         """The names of the columns that a role reads."""
-        by_label = "from_hex" in self.formulas[role]
-        return [FILE] * by_label + [self.header[i] for i in self.positions(role)]
+        is_from_name = "from_hex" in self.formulas[role]
+        return [FILE] * is_from_name + [self.header[i] for i in self.positions(role)]
 
     def field(self, name: str, ours: str) -> str:
         """The formula for the column that the user calls `name`, if the table has it."""
@@ -75,12 +78,14 @@ class Roles:
         own = self.own_name()
         dates = re.findall(DATE_IN_NAME, own) or re.findall(rf"{YEAR}(?!\d)", own)
         text = dates[-1] if dates and ours in TIMES else undated(own)
-        return f"decode(from_hex('{text.encode(errors='replace').hex()}'))"  # which is no field
+        # In hex, so that braces in a name are not read as a FIELD.
+        return f"decode(from_hex('{text.encode(errors='replace').hex()}'))"
 
     def own_name(self) -> str:
         """The name of the table's own sheet or file, without its archive and suffixes."""
         sheet = re.search(r", sheet .(.*).$", self.label)
-        return sheet[1] if sheet else re.sub(r"^.*, |(\.[A-Za-z]\w*)+$", "", self.label)
+        member = re.sub(r"(?i)^.*\.(zip|tgz|tar(\.\w+)?), ", "", self.label)
+        return sheet[1] if sheet else stem(member)
 
     def _add_named(self) -> None:
         if self.named.keys() & TIMES[1:-1]:  # the user's week or month is the time

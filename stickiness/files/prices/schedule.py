@@ -44,30 +44,32 @@ def schedule(dated: Dated) -> Schedule:
 
 
 def _dated(dated: Dated) -> Schedule:
+    """The step is the user's, else the one that the file states, else the dates' own."""
     settings, stated = dated.settings, dated.plan.unit
-    gathered = {x.gathered_from: x.plan.label for x in dated.parts if x.gathered_from is not None}
+    gathered = {x.week_start: x.plan.label for x in dated.parts if x.week_start is not None}
     if len(gathered) > 1:
         files = " and ".join(list(gathered.values())[:2])
         raise InputError(f"{files} change their prices on different weekdays. Set week_start.")
     dates, index = Dates(dated.seen), pd.Index(dated.used)
     grid = Grid(DAILY) if gathered else _own_grid(dates, dated)
-    own, is_cut = grid.calendar, settings.week_start != "auto"
+    own, has_week_start = grid.calendar, settings.week_start != "auto"
     unit = stated if settings.frequency == "auto" else settings.frequency
-    if own == DAILY and (dated.till or is_cut):
+    if own == DAILY and (dated.till or has_week_start):
         unit = unit or "week"
     wanted, week_start = Calendar.named(unit) if unit else own, None
 
     first = wanted.ordinal(index).min()
     if wanted.months and wanted != own:
         grid = dates.fit(wanted) if stated == unit else Grid(wanted)
-    elif wanted.days in (7, 14, 28) and (wanted != own or is_cut):
-        start = min(gathered) if gathered else first_day(dated.seen, settings)
-        grid, week_start = Grid(wanted, first - (first - start) % 7), WEEKDAYS[(start - MONDAY) % 7]
+    elif wanted.days in (7, 14, 28) and (wanted != own or has_week_start):
+        weekday = min(gathered) if gathered else first_day(dated.seen, settings)
+        grid = Grid(wanted, first - (first - weekday) % 7)
+        week_start = WEEKDAYS[(weekday - MONDAY) % 7]
     elif wanted != own:
         grid = Grid(wanted, first)
     # Asked for a step, we lose no row that has a quantity.
-    drops = grid.usual is not None and not (unit and dated.sells)
-    astray = dated.used.index[grid.place(index) != grid.usual].tolist() if drops else []
+    marks_strays = grid.usual is not None and not (unit and dated.sells)
+    astray = dated.used.index[grid.place(index) != grid.usual].tolist() if marks_strays else []
     steps = dated.seen.assign(day=grid.number(pd.Index(dated.seen["day"])))
     is_crowded = bool(unit and steps.duplicated(["series", "day"]).any())
     is_coarser = wanted.per_year < own.per_year or is_crowded
@@ -84,9 +86,9 @@ def _own_grid(dates: Dates, dated: Dated) -> Grid:
     own = dates.own_step(dated.till)
     calendar = own.calendar
     if dated.is_log:  # each change must keep its date
-        return own if own.punctual == 1 and calendar.unit in DAYS | MONTHS else Grid(DAILY)
+        return own if own.on_day == 1 and calendar.unit in DAYS | MONTHS else Grid(DAILY)
     _refuse_log(dated, own)
-    if dated.plan.clock == "week" and dated.used.index.str.contains("#").all():
+    if dated.plan.step == "week" and dated.used.index.str.contains("#").all():
         _refuse_calendar_years(dated)
     if dated.settings.frequency != "auto" or dated.plan.unit:
         return own
@@ -113,7 +115,7 @@ def _refuse_log(dated: Dated, own: Grid | None) -> None:
         dates, weekdays = days.to_numpy("M8[D]"), np.isin(np.arange(7), days.dt.weekday)
         steady = np.mean(np.busday_count(dates[:-1], dates[1:], weekdays)[paired] == 1)
     else:
-        steady = 1 if own.adjacent >= 0.95 else min(own.adjacent, own.punctual)
+        steady = 1 if own.adjacent >= 0.95 else min(own.adjacent, own.on_day)
         steady *= own.calendar.unit in DAYS | MONTHS
     if steady < ON_SCHEDULE and repeats.mean() <= (REPEATS_IF_SOLD if dated.sells else REPEATS):
         raise InputError(
@@ -156,7 +158,7 @@ def _numbered(dated: Dated) -> Schedule:
     _refuse_log(dated, None)
     numbers, settings = dated.used, dated.settings
     asked = None if settings.frequency == "auto" else settings.frequency
-    own = Calendar.named(dated.plan.unit or dated.plan.clock or asked or "week")
+    own = Calendar.named(dated.plan.unit or dated.plan.step or asked or "week")
     wanted = Calendar.named(asked) if asked else own
     rows = dated.seen["rows"]
     is_one_year = numbers.min() == 1 and abs(numbers.max() - own.per_year) < 1

@@ -35,10 +35,10 @@ class Grid:
     calendar: Calendar
     first: int = 0
     usual: int | None = None  # the `place` that most dates have
-    punctual: float = 0  # the share of dates in that place
+    on_day: float = 0  # the share of dates in that place
     crowded: float = 0  # the share of a series' neighbouring dates that are in one step,
     adjacent: float = 0  # that are one step apart,
-    regular: float = 0  # and that are so with both in the usual place
+    adjacent_on_day: float = 0  # and that are so with both in the usual place
 
     def number(self, dates: pd.Index) -> np.ndarray:
         return (self.calendar.ordinal(dates) - self.first) // self.calendar.length
@@ -83,17 +83,19 @@ class Dates:
             steps.add(Calendar(months=int(np.bincount(months).argmax()) or 1))
 
         def suits(x: Grid) -> bool:
-            if x.regular > 0.5 and (x.crowded <= FEW or (len(days) >= ENOUGH_PAIRS and not till)):
+            if x.adjacent_on_day > 0.5 and (
+                x.crowded <= FEW or (len(days) >= ENOUGH_PAIRS and not till)
+            ):
                 return True
             if x.crowded > FEW or x.calendar.unit not in DAYS | MONTHS:
                 return False
-            if x.punctual >= NEARLY_ALL or x.adjacent > (NEARLY_ALL if till else 0.5):
+            if x.on_day >= NEARLY_ALL or x.adjacent > (NEARLY_ALL if till else 0.5):
                 return True
             return x.calendar.unit in ("week", "month") and not x.crowded and not till
 
         def merit(x: Grid) -> tuple[float, float, bool, float]:
             adjacent = round(x.adjacent, 2) if x.adjacent > 0.5 else 0
-            return adjacent, round(x.punctual, 2), bool(x.calendar.months), -x.calendar.per_year
+            return adjacent, round(x.on_day, 2), bool(x.calendar.months), -x.calendar.per_year
 
         longest = min(1.3 * np.median(days), DAYS_A_YEAR)
         grids = (self.fit(step) for step in steps if 1 < DAYS_A_YEAR / step.per_year <= longest)
@@ -104,11 +106,11 @@ class Dates:
         grid = Grid(calendar, self._first(calendar))
         place, (early, late) = grid.place(self.days), grid.number(self.days)[self.pairs]
         usual = int(np.bincount(place, self.rows).argmax())
-        grid.punctual = float(np.average(place == usual, weights=self.rows))
-        grid.usual = usual if grid.punctual > 0.5 else None
+        grid.on_day = float(np.average(place == usual, weights=self.rows))
+        grid.usual = usual if grid.on_day > 0.5 else None
         is_next, on_time = late == early + 1, (place[self.pairs] == usual).all(axis=0)
         shares = (x.sum() / max(len(x), 1) for x in (late == early, is_next, is_next & on_time))
-        grid.crowded, grid.adjacent, grid.regular = shares
+        grid.crowded, grid.adjacent, grid.adjacent_on_day = shares
         return grid
 
     def _gaps(self, calendar: Calendar) -> np.ndarray:
@@ -164,7 +166,7 @@ def first_day(seen: pd.DataFrame, settings: Parameters) -> int:
     return (MONDAY + int(weekdays[0])) % 7 if len(weekdays) == 1 else change_day(seen)
 
 
-def gathering(db: Database, rows: str, settings: Parameters) -> int | None:
+def early_week_start(db: Database, rows: str, settings: Parameters) -> int | None:
     """The `first_day` of valid `rows`, if they are so many that it pays to sum weeks at once."""
     types = dict(db.sql(f"SELECT #1, #2 FROM (DESCRIBE FROM {rows})").fetchall())
     by_week = settings.frequency in ("auto", "week") and settings.observed != "changes"

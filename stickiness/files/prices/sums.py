@@ -14,7 +14,7 @@ from stickiness.errors import InputError, notice, unknown
 from stickiness.files.prices.layouts import KEYS, SPELLINGS
 from stickiness.files.prices.plan import Plan, UnnamedPrices, lengthened
 from stickiness.files.prices.roles import FILE, Roles, key_parts
-from stickiness.files.prices.steps import gathering
+from stickiness.files.prices.steps import early_week_start
 from stickiness.files.sources import Item
 from stickiness.files.sql import GIGABYTES, fresh, quoted, workspace
 from stickiness.files.tables.formats import Opener
@@ -23,7 +23,7 @@ from stickiness.files.tables.table import Table
 from stickiness.panel.series import DESCRIPTIONS, MONEY, PANEL_COLUMNS
 from stickiness.parameters import Parameters
 
-SUMMARY = 4  # a sheet with so many times fewer rows than another may only sum it up
+SUMMARY_RATIO = 4  # a sheet with so many times fewer rows than another may only sum it up
 HUGE = "1e100"
 SCALE = "1e8"  # sums are in whole numbers of its inverse
 ROUNDER = "6755399441055744e0"  # 1.5 × 2⁵². Doubles this large are whole, and adding is quick
@@ -48,7 +48,7 @@ class Cells(NamedTuple):
     path: Path
     item: int  # which input they came from
     plan: Plan
-    gathered_from: int | None  # the weekday on which days are already summed into weeks
+    week_start: int | None  # the weekday on which days are already summed into weeks
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Inputs:
             if not plan.layout.serves:
                 rows = valued(rows, plan)
                 valid = f"(FROM {rows} WHERE fault = {VALID})"
-                start = gathering(table.db, valid, self.settings) if plan.till else None
+                start = early_week_start(table.db, valid, self.settings) if plan.till else None
                 rows = _sums(rows, plan, start)
             table.db.execute(f"""SET preserve_insertion_order = false;
                 COPY (FROM {rows}) TO {quoted(path)} (FORMAT parquet);
@@ -90,7 +90,10 @@ class Inputs:
 
         found = self.each_table(number, sum_table)
         # Beside tables with dates of their own, one that has a date only in its name is a list.
-        return [x for x in found if x.plan.columns.get("time") != [FILE]] or found
+        dated = [x for x in found if x.plan.columns.get("time") != [FILE]] or found
+        for label in (x.plan.label for x in found if x not in dated):
+            notice(f"{label} is left out: unlike the others, it has no column of dates.")
+        return dated
 
     def each_table[T](self, number: int, task: Callable[[Table, Plan], T]) -> list[T]:
         """Do a task on each table of prices in one item. Other sheets and members are notes.
@@ -114,11 +117,12 @@ class Inputs:
                 shapes += [] if plan.layout.serves else [(set(table.header), len(table.top))]
                 results.append(task(table, plan))
         for table, misfit in (each for each in misfits if isinstance(each[1], UnnamedPrices)):
-            like = (
-                len(names & {*table.header}) > len(names) / 2 or len(table.top) > rows / SUMMARY
+            is_alike_or_long = (
+                len(names & {*table.header}) > len(names) / 2
+                or len(table.top) > rows / SUMMARY_RATIO
                 for names, rows in shapes
             )
-            if any(like) or not results:
+            if any(is_alike_or_long) or not results:
                 raise misfit
             notice(f"{table.label} is left out: it is short, and its columns have other names.")
         if misfits and not results:

@@ -55,7 +55,7 @@ def tally(dated: Dated, found: Schedule) -> list[Entry]:
         lines += _dates(db, f"timed WHERE fault = {STRAY}", "dropped", REASONS[STRAY])
     if read > valid:
         lines.append(["dropped", "series with no valid row", 0, read - valid])
-    off_day = f"odd WHERE is_astray AND fault = {VALID}"
+    off_day = f"odd WHERE is_off_day AND fault = {VALID}"
     return lines + noted + _dates(db, off_day, "noted", "dates off the usual day")
 
 
@@ -65,14 +65,15 @@ def _time_cells(db: Database, found: Schedule, on: str) -> None:
     Other rows off that day, as after a holiday, stay.
     """
     periods = found.times.rename_axis("stamp").reset_index(name="time")
-    periods["is_astray"] = periods["stamp"].isin(found.astray)
-    db.register("periods", periods.assign(is_odd=periods["time"].isin(found.times[found.astray])))
-    is_stray = f"is_astray AND fault = {VALID} AND min(day) OVER step < max(day) OVER step"
+    periods["is_off_day"] = periods["stamp"].isin(found.astray)
+    periods["has_off_day"] = periods["time"].isin(found.times[found.astray])
+    db.register("periods", periods)
+    is_stray = f"is_off_day AND fault = {VALID} AND min(day) OVER step < max(day) OVER step"
     db.execute(f"""CREATE TABLE odd AS SELECT * REPLACE (if({is_stray}, {STRAY}, fault) AS fault)
-        FROM dated JOIN periods USING (stamp) WHERE is_odd AND {bool(found.astray)}
+        FROM dated JOIN periods USING (stamp) WHERE has_off_day AND {bool(found.astray)}
         WINDOW step AS (PARTITION BY {on}, time, fault)""")
     db.execute("""CREATE VIEW timed AS FROM dated LEFT JOIN periods USING (stamp)
-        WHERE is_odd IS NOT true UNION ALL FROM odd""")
+        WHERE has_off_day IS NOT true UNION ALL FROM odd""")
 
 
 def _dates(db: Database, cells: str, step: str, reason: str) -> list[Entry]:
@@ -104,16 +105,17 @@ def _restore_zeros(db: Database, name: str, keys: list[str]) -> list[Entry]:
 def _mark_totals(db: Database, name: str, within: str) -> None:
     """A total sells as much as all the rest `within` each group, such as a category or a store.
 
-    Or it is a product so called that none outsells, or is called an average.
+    Or it is a product so called that none outsells, or is called an average. With "NULL" for
+    `within`, all rows are one group.
     """
     halves = (f"abs(2 * {x} / sum({x}) OVER peers - 1) < 1e-4" for x in ("units", "money"))
     is_called = f"{name == 'product'} AND regexp_full_match({name}, '{TOTAL}:?')"
     db.execute(f"""UPDATE written SET fault = {TOTALS} WHERE fault = {VALID} AND {name} IN (
         SELECT {name} FROM (
-            SELECT {name}, count(*) OVER peers > 2 AND coalesce({" AND ".join(halves)}
-                AND ({within == "NULL"} OR prices >= {FEWEST}), false)
-                OR count(*) OVER () > 2 AND (lower({name}) IN {AVERAGES}
-                OR {is_called} AND coalesce(units >= max(units) OVER (), true)) AS is_total
+            SELECT {name}, (count(*) OVER peers > 2 AND coalesce({" AND ".join(halves)}
+                AND ({within == "NULL"} OR prices >= {FEWEST}), false))
+                OR (count(*) OVER () > 2 AND (lower({name}) IN {AVERAGES}
+                OR {is_called} AND coalesce(units >= max(units) OVER (), true))) AS is_total
             FROM (SELECT {name}, {within} AS part, sum(units) AS units, sum(money) AS money,
                 sum(prices) AS prices FROM written
                 WHERE fault = {VALID} AND product IS NOT NULL GROUP BY 1, 2)

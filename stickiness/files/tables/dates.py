@@ -33,6 +33,7 @@ PART_OF_YEAR = (
 YEARS_MEAN = "m13"  # as statistical offices code it
 EVEN, RAGGED = 4, 20  # the longest gap between dates, in median gaps
 EXCEL_DAYS = (25_569, 73_050)  # 1970 to 2099, counted from 30 December 1899
+YEAR_CODES = (190_001, 210_053)  # a year, then a week or a month
 PARTS = [{*range(1, 5)}, {*range(1, 14)}]  # of a year: quarters, or periods of four weeks
 
 
@@ -44,31 +45,31 @@ class BadTime(InputError):
         super().__init__(f"{self.written!r} {problem}")
 
 
-def completed(parts: pd.DataFrame, clock: str) -> pd.Series:
+def completed(parts: pd.DataFrame, step: str) -> pd.Series:
     """Each stamp's `text`, with what its `year`, `month` and `week` add: text, date or number."""
     texts = parts["text"]
-    if clock == "year":
+    if step == "year":
         return texts.str.replace(r"^\D*(\d{4})[-/](?:\d\d){1,2}$", r"\1", regex=True)  # 2005-06
     year, month, week = (_numbers(parts, name) for name in ("year", "month", "week"))
     if year is not None:
         year = year.where(year > 99, (year + 30) % 100 + 1970)
     if texts.empty or not texts.str.fullmatch(r"[qmp]?\d{1,3}").all():
-        lacks_year = r"[a-z]+" if clock == "month" else r"[a-z]+|\w{1,3}\W+\d\d?|\d\d?\W+[a-z]+"
+        lacks_year = r"[a-z]+" if step == "month" else r"[a-z]+|\w{1,3}\W+\d\d?|\d\d?\W+[a-z]+"
         if year is None or not texts.str.fullmatch(lacks_year).all():
             return texts
         return texts + " " + year.astype("str")
 
     count = texts.str.lstrip("qmp").astype("int64")
-    if clock == "day" and week is not None and count.max() <= 7:
+    if step == "day" and week is not None and count.max() <= 7:
         if year is None or week.max() > LONGEST["week"]:
             return 7 * (week - 1) + count
         return mondays(year, week) + _days(count - count.min().clip(max=1))
-    if clock == "day" and month is not None and count.max() <= 31:
+    if step == "day" and month is not None and count.max() <= 31:
         dates = _dates(LEAP_YEAR if year is None else year, month, count)
         return dates.dt.dayofyear.astype("int64") if year is None else dates
     if year is None:
         return texts
-    unit = clock if count.max() <= LONGEST.get(clock, 0) else _unit(count, year)
+    unit = step if count.max() <= LONGEST.get(step, 0) else _unit(count, year)
     if not unit:
         return texts  # a running count
     if unit == "day":
@@ -132,33 +133,38 @@ def _days(count: pd.Series) -> pd.Series:
     return pd.to_timedelta(count, "D").astype("timedelta64[us]")
 
 
-def read_times(stamps: Iterable[str], clock: str, order: str) -> pd.Series:
+def read_times(stamps: Iterable[str], step: str, order: str) -> pd.Series:
     """The date or whole number of each stamp that is not blank.
 
-    `clock` is the unit that the column counts, if known. In `2024###7` the year, month and week
+    `step` is the unit that the column counts, if known. In `2024###7` the year, month and week
     are columns of their own, which 7 may need.
     """
     parts = _clean(stamps)
     codes = parts["text"].str.extract(r"^(?P<year>(?:19|20)\d\d)\.?(?P<text>\d\d?)$")
-    is_coded = clock in ("", "quarter") and codes.notna().all(axis=None)
+    is_coded = step in ("", "quarter") and codes.notna().all(axis=None)
     if is_coded and codes["year"].nunique() > 1 and set(codes["text"].astype(int)) in PARTS:
         parts = parts.assign(**codes)
-    texts = completed(parts, clock)
+    texts = completed(parts, step)
     if texts.dtype.kind in "Mi":
         return texts
-    weekly = clock == "week"
+    weekly = step == "week"
     if texts.str.fullmatch(r"\d{4}\.0\d").any():  # beside 2021.09, a number such as 2021.1 is .10
         texts = texts.str.replace(r"^(\d{4}\.\d)$", r"\g<1>0", regex=True)
     if not texts.empty and texts.str.fullmatch(r"-?\d{1,6}").all():
         numbers = texts.astype("int64")
         consecutive = (numbers + 1).isin(numbers).any()
-        if numbers.between(190_001, 210_053).all():  # a year, then a week or a month
-            weekly |= (numbers % 100).max() > 12 and clock != "month"
+        if _are_short_dates(numbers):
+            if order == "auto":
+                problem = "seems to be a date with a short year. Set date_order=ymd, dmy or mdy."
+                raise BadTime(numbers.idxmin(), problem)
+            texts = texts.str.zfill(6).str.replace(r"(..)", r"\1 ", regex=True)
+        elif numbers.between(*YEAR_CODES).all():
+            weekly |= (numbers % 100).max() > 12 and step != "month"
             texts = texts.str[:4] + " " + texts.str[4:]
-        elif numbers.between(1900, 2100).all() and clock in ("", "year"):
+        elif numbers.between(1900, 2100).all() and step in ("", "year"):
             texts = texts + " 1"
         elif not numbers.between(*EXCEL_DAYS).all() or (weekly and consecutive):
-            return _counted(numbers, clock)
+            return _counted(numbers, step)
     words = texts.str.findall(r"\d+|[a-z]+").str.join(" ").astype("str")
     words = words.str.replace(rf"\b{MONTH}", lambda month: month[0][:3], regex=True)
     words = words.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", regex=True)
@@ -188,8 +194,19 @@ def _first_month(part: re.Match) -> str:
     return f"{part['before'] or part['after']} {months * (int(part['number']) - 1) + 1}"
 
 
-def _counted(numbers: pd.Series, clock: str) -> pd.Series:
-    last = 12 if clock == "month" else 52
+def _are_short_dates(numbers: pd.Series) -> bool:
+    """Whether numbers such as 240131 make an even calendar of dates, over several months."""
+    forms = ["%y%m%d", "%d%m%y", "%m%d%y"] if numbers.max() > 99_999 else []
+    if numbers.between(*YEAR_CODES).all():
+        forms = forms[:1] if (numbers % 100).max() > 12 else []
+    texts = numbers.astype("str").str.zfill(6)
+    readings = (pd.to_datetime(texts, format=form, errors="coerce") for form in forms)
+    whole = (dates for dates in readings if dates.notna().all())
+    return any(dates.dt.month.nunique() > 1 and _unevenness(dates) < EVEN for dates in whole)
+
+
+def _counted(numbers: pd.Series, step: str) -> pd.Series:
+    last = 12 if step == "month" else 52
     new_year = (numbers % 100 == 1) & (numbers - 101 + last).isin(numbers)
     if new_year.any() and (numbers % 100).between(1, last + 1).all():
         problem = "seems to be a code that jumps at the new year. Write it as 2024-W01 or 2024-01."

@@ -93,7 +93,7 @@ class Opener:
         return those_that_open(self._unpacked(members[x], x, f"{label}, {x}") for x in names)
 
     def _unpacked(self, stream: Callable, name: str, label: str) -> Iterator[Table]:
-        copy = fresh(self.scratch, Path(name).suffix)
+        copy = fresh(self.scratch, "".join(Path(name).suffixes[-2:]))
         with stream() as source, copy.open("wb") as target:
             shutil.copyfileobj(source, target)
         try:

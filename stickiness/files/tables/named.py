@@ -53,9 +53,9 @@ def _frame(table: Table, wanted: dict[str, str], settings: Parameters) -> pd.Dat
     frame = table.scan(formulas, lambda rows: fetch(table.db, query + rows), settings.decimal, "")
     frame.columns = pd.Index(wanted)
     for name, column in times.items():
-        stamps, clock = frame[name].dropna().unique(), counted_by(table.header[column])
+        stamps, step = frame[name].dropna().unique(), counted_by(table.header[column])
         try:
-            frame[name] = read_times(stamps, clock, settings.date_order).reindex(frame[name]).array
+            frame[name] = read_times(stamps, step, settings.date_order).reindex(frame[name]).array
         except BadTime as fault:
             table.locate(column, fault)
             raise

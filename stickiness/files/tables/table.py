@@ -63,7 +63,8 @@ class Table:
     ) -> T:
         """Call `query` with a relation that has one column for each of `formulas`.
 
-        With `unreadable="drop"`, a number that cannot be read is infinite, and no error.
+        With `unreadable="drop"`, a number that cannot be read is infinite, and no error. With "",
+        the error does not offer that setting.
         """
         fields = sorted({(int(i), kind) for i, kind in FIELD.findall(" ".join(formulas.values()))})
         stored, lenient = self.types(self.direct({})), unreadable == "drop"

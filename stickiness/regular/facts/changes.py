@@ -49,14 +49,14 @@ class Changes:
         return self.paired & self.moved
 
     @cached_property
-    def where(self) -> np.ndarray:
+    def changed_rows(self) -> np.ndarray:
         """The numbers of the rows that changed."""
         return np.flatnonzero(self.changed)
 
     @cached_property
-    def series(self) -> np.ndarray:
+    def changed_series(self) -> np.ndarray:
         """The series of each of those."""
-        changes = np.diff(np.searchsorted(self.where, self.index.offsets))
+        changes = np.diff(np.searchsorted(self.changed_rows, self.index.offsets))
         return np.arange(len(self.index)).repeat(changes)
 
     @cached_property
@@ -218,6 +218,8 @@ class Study:
             yield f"Changes under {100 * settings.least_change:g}% do not count."
         if settings.across_gaps:
             yield "Prices are compared across gaps."
+        if settings.kurtosis_trim != "scaled":
+            yield f"Kurtosis has the trim “{settings.kurtosis_trim}”."
 
 
 def price_note(panel: pd.DataFrame, column: str, averaged: bool = False) -> str:

@@ -84,8 +84,9 @@ def _median(by_series: list[pd.DataFrame], weighted: bool) -> pd.DataFrame:
     under = weight * ((lasts < quantile(0.5)).astype(float) + (lasts <= quantile(0.5))) / 2
     sums = pd.DataFrame({"under": under, "weight": weight}).groupby(["path", PRODUCT]).sum()
     tallies = [path.rename(lambda _: "all", level="path") for _, path in sums.groupby("path")]
-    half = overall(tallies, lambda x: (x["under"] / x["weight"]).to_frame("median_series"))
-    return (0.5 + half - half.iloc[0, 0]).clip(0, 1).map(quantile, na_action="ignore")
+    share = overall(tallies, lambda x: (x["under"] / x["weight"]).to_frame("median_series"))
+    levels = 0.5 + share - share["estimate"].item()  # its interval, centred on a half
+    return levels.clip(0, 1).map(quantile, na_action="ignore")
 
 
 def _from_spells(sums: pd.DataFrame) -> pd.DataFrame:

@@ -150,13 +150,13 @@ def compare_facts(
             if not pd.api.types.is_bool_dtype(condition):
                 raise InputError(f'{name} must be a condition, such as panel["store"] == "2".')
             rows = study.in_order(condition, name).to_numpy(bool, na_value=False).ravel()
-        sides[name], rows = rows, ~rows
+        sides[name], rows = rows, ~rows  # by default, the second is the rest
     cells = {name: Cells(row_labels(study.index, chosen=1 * rows)) for name, rows in sides.items()}
 
     def tally(found: Changes) -> pd.DataFrame:
         if not all((found.paired & rows).any() for rows in sides.values()):
             raise NotEnoughData("One of the two sets of rows has no neighbouring prices.")
-        both = {name: tally_facts(found, cells[name]).loc[[1]] for name in sides}
+        both = {name: tally_facts(found, cells[name]).loc[[1]] for name in sides}  # the chosen
         return pd.concat(both, axis=1).fillna(0)
 
     def measure(drawn: Drawn) -> pd.DataFrame:
@@ -167,7 +167,7 @@ def compare_facts(
 
 def tally_facts(found: Changes, cells: Cells, scales: pd.DataFrame | None = None) -> pd.DataFrame:
     """The sums from which every fact follows. A part of a panel takes the `scales` of the whole."""
-    trim, index, changed = found.settings.kurtosis_trim, found.index, found.where
+    trim, index, changed = found.settings.kurtosis_trim, found.index, found.changed_rows
     if scales is None:
         scales = category_scales(size_moments(found, trim), trim)
     size, weight = found.size[changed], found.weight[changed]
@@ -186,7 +186,7 @@ def tally_facts(found: Changes, cells: Cells, scales: pd.DataFrame | None = None
 
 def tally_directions(found: Changes, cells: Cells) -> pd.DataFrame:
     """The weight of all pairs, of those that go up and down, and how far they go in all."""
-    changed = found.where
+    changed = found.changed_rows
     size, weight = found.size[changed], found.weight[changed]
     up, down = weight * (size > 0), weight * (size < 0)
     terms = {"up": up, "down": down, "risen": up * size, "fallen": -down * size}

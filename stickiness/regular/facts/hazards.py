@@ -1,11 +1,11 @@
 """The hazard, or chance that a price changes: by its age, and by how far out of line it is."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import PositiveInt
+from pydantic import BeforeValidator, PositiveInt
 
 from stickiness import parameters as p
 from stickiness.checks import checked
@@ -23,7 +23,8 @@ from stickiness.results import Labels, Result
 from stickiness.sums.cells import By, Cells, row_labels
 from stickiness.sums.jackknife import share, signed, summarise
 
-Bins = PositiveInt | Sequence[float]  # so many bins with equally many prices, or their cuts
+# So many bins with equally many prices, or their cuts.
+Bins = Annotated[PositiveInt | Sequence[float], BeforeValidator(lambda x: np.asarray(x).tolist())]
 Cuts = dict[str, np.ndarray]  # those of the first path, which every other path takes
 SCALES = {"hazard": share, "hazard_up": share, "hazard_down": share, "change": signed}
 LABELS: Labels = {
@@ -134,7 +135,7 @@ def risk_terms(found: Changes, rows: np.ndarray) -> dict[str, Any]:
 def _by_age(found: Changes, by: By, bins: Bins | None, groups: int, cuts: Cuts) -> pd.DataFrame:
     rows, labels = np.flatnonzero(found.age), {}
     if groups != 1:
-        began = found.where[np.searchsorted(found.where, rows) - 1]
+        began = found.changed_rows[np.searchsorted(found.changed_rows, rows) - 1]
         changed = np.where(found.paired, found.changed, np.nan)
         past = mean_so_far(found.index.offsets, changed)[began]
         labels["frequency_group"] = 1 + np.searchsorted(_cuts(past, groups, cuts, "past"), past)
@@ -163,7 +164,7 @@ def _cuts(values: np.ndarray, bins: Bins, known: Cuts, name: str) -> np.ndarray:
         cuts, repeats = np.unique(quantiles.astype(float), return_counts=True)
         # A value that fills a bin by itself, as a gap of zero does in a chain, is given one.
         known[name] = np.union1d(cuts, np.nextafter(cuts[repeats > 1], np.inf))
-    return known.get(name, values)
+    return known.get(name, np.empty(0))
 
 
 def _rates(tallies: list[pd.DataFrame], intervals: bool, lack: str) -> pd.DataFrame:

@@ -18,8 +18,8 @@ from stickiness.sums.jackknife import heavy_tailed, most_influential, overall, p
 # Each of these is the chance of a change in one set of pairs, over that in another.
 RATIOS = {
     "trend": ("late", "early"),
-    "hazard_slope": ("old", "aged"),
-    "state_dependence": ("wide", "gapped"),
+    "hazard_slope": ("old", "any_age"),
+    "state_dependence": ("wide", "any_gap"),
 }
 SCALES = {name: frequency.SCALES[name] for name in ("frequency", "duration", "size", "kurtosis")}
 SCALES |= {"money": heavy_tailed} | dict.fromkeys(RATIOS, positive)
@@ -55,17 +55,18 @@ def key_facts(
     against = against or ("cost" if "cost" in panel and panel["cost"].notna().any() else "rivals")
     cells, guide = Cells(row_labels(index)), guide_prices(index, against)
     steps = max(1, min(round(index.calendar.per_year), len(index.times) // 2))
-    years = {"early": index.step < steps, "late": index.step >= len(index.times) - steps}
+    ends = {"early": index.step < steps, "late": index.step >= len(index.times) - steps}
 
     def tally(found: Changes, cuts: dict[str, float]) -> pd.DataFrame:
         age, gap = found.age, np.abs(found.gap(guide(found)))
-        sets = years | {"aged": age > 0, "gapped": np.isfinite(gap)}
-        for name, among, values, level in ("old", "aged", age, 0.5), ("wide", "gapped", gap, 0.8):
+        sets = ends | {"any_age": age > 0, "any_gap": np.isfinite(gap)}
+        upper_parts = ("old", "any_age", age, 0.5), ("wide", "any_gap", gap, 0.8)
+        for name, among, values, level in upper_parts:
             if name not in cuts and sets[among].any():
                 cuts[name] = np.quantile(values[sets[among]], level, method="lower")
             sets[name] = values > cuts.get(name, 0)
-        ended = {f"{name}_ended": rows[found.where] for name, rows in sets.items()}
-        changes = cells.tally(ended, found.where, found.weight[found.where])
+        ended = {f"{name}_ended": rows[found.changed_rows] for name, rows in sets.items()}
+        changes = cells.tally(ended, found.changed_rows, found.weight[found.changed_rows])
         pairs = cells.tally(sets, weight=found.weight)
         return pd.concat([frequency.tally_facts(found, cells), pairs, changes], axis=1)
 

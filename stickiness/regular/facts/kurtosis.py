@@ -63,6 +63,7 @@ def z_powers(found: Changes, scales: pd.DataFrame, trim: str) -> dict[str, np.nd
     others = _at_other_times(found, square, kept)
     compared, others = kept & np.isfinite(others), np.nan_to_num(others) * kept
     powers = {"z0": kept, "z1": z, "z2": square, "z3": square * z, "z4": square * square}
+    # The mixing is E[z² w] / (E[z²] E[w]), where w is `others`: the product's z² at other times.
     mixing = {"own": compared * square, "others": others, "both": square * others}
     return powers | mixing | {"compared": compared}
 
@@ -77,8 +78,10 @@ def kurtosis(sums: dict[str, np.ndarray]) -> np.ndarray:
 
 def _at_other_times(found: Changes, values: np.ndarray, kept: np.ndarray) -> np.ndarray:
     """For each change, the mean value of its product's, less those that stores made with it."""
-    product = found.index.product[found.series]
-    moment = pd.factorize(product * len(found.index.times) + found.index.step[found.where])[0]
+    product = found.index.product[found.changed_series]
+    moment = pd.factorize(product * len(found.index.times) + found.index.step[found.changed_rows])[
+        0
+    ]
     total, count = (
         np.bincount(product, x)[product] - np.bincount(moment, x)[moment] for x in (values, kept)
     )
@@ -92,7 +95,7 @@ def _sizes(found: Changes) -> tuple[pd.Index, np.ndarray, np.ndarray]:
     if "category" in index.rows:
         names = index.rows["category"].take(first_rows).astype("str").fillna("")
     number, categories = pd.factorize(names)
-    return categories, number[found.series], found.size[found.where]
+    return categories, number[found.changed_series], found.size[found.changed_rows]
 
 
 def _within_fixed_limits(size: np.ndarray, trim: str) -> np.ndarray:

@@ -106,7 +106,7 @@ def margin_shares(
 
 def _period(index: SeriesIndex, every: str | None) -> Calendar:
     usual = cells.usual_period(index.calendar, len(index.times), MOST_PERIODS)
-    return Calendar.named(every or usual)
+    return Calendar.named(usual if every in (None, "auto") else str(every))
 
 
 def _shares(sums: pd.DataFrame) -> pd.DataFrame:

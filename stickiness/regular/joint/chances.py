@@ -89,7 +89,7 @@ def level_moves(
         timing, day = habit(table, row.SALE_DAY, runs[t].weekday, 7)
     elif changes:
         timing, day = habit(table, row.CHANGE_DAY, runs[t].weekday, 7)
-    # A sale hides a change at its start, and a series' opening sale hides one at its end.
+    # No price shows a change as a sale starts, or within or after the sale that opens a series.
     hidden = move == SALE if node.state != SALE else node.began == 0
     return chance * timing, (NO_CELL if hidden else cell(when, int(changes)), day)
 

@@ -12,12 +12,7 @@ import numpy as np
 from stickiness.regular.joint import chances
 from stickiness.regular.joint import table as row
 from stickiness.regular.joint.chances import GOES_ON, NO_CELLS
-from stickiness.regular.joint.table import (
-    FLAGGED,
-    REGULAR,
-    SALE,
-    TICK,
-)
+from stickiness.regular.joint.table import FLAGGED, REGULAR, SALE, TICK
 from stickiness.threads import inner_kernel, kernel
 
 WARY = 1000  # a node needs this many times the beam to be followed by a change
@@ -94,13 +89,13 @@ def onward(
 ) -> int:
     """Edges from the `sources` into run t: by each move, to one of the `levels` or at their own."""
     table, survival, lengths, beam, _ = model
-    count, total, in_hand = 0, 0.0, -1
+    count, total, weighed = 0, 0.0, -1
     for source in sources:
         node = nodes[source]
-        others = len(levels) if node.mass > WARY * beam else 0
-        if others and node.level != in_hand:
-            in_hand = node.level
-            _weigh_changes(runs, t, model, in_hand, levels, changes)
+        n_new = len(levels) if node.mass > WARY * beam else 0
+        if n_new and node.level != weighed:
+            weighed = node.level
+            _weigh_changes(runs, t, model, weighed, levels, changes)
         for move in range(GOES_ON + (node.state == SALE)):
             state = SALE if move == GOES_ON else move
             began = node.began if move == GOES_ON else t if move == SALE else 0
@@ -108,13 +103,13 @@ def onward(
             reached *= node.mass * (chances.sale_odds(runs[t], table) if state == SALE else 1.0)
             goes = chances.level_moves(runs, t, table, node, move, True)
             stays = chances.level_moves(runs, t, table, node, move, False)
-            for k in range(others + 1 if reached > 0 else 0):
-                level, (chance, of_move) = (levels[k], goes) if k < others else (node.level, stays)
-                change, of_change = _recall(changes[k]) if k < others else (1.0, NO_CELLS)
+            for k in range(n_new + 1 if reached > 0 else 0):  # the last keeps the node's level
+                level, (chance, of_move) = (levels[k], goes) if k < n_new else (node.level, stays)
+                change, of_change = _recall(changes[k]) if k < n_new else (1.0, NO_CELLS)
                 if move == GOES_ON:
                     fit, of_price = chances.prices_in_same_sale(runs, t, table, node.level, level)
                 else:
-                    fit, of_price = chances.prices_of_run(runs, t, table, state, level, k < others)
+                    fit, of_price = chances.prices_of_run(runs, t, table, state, level, k < n_new)
                 mass = reached * chance * change * fit
                 if mass > beam * total:
                     cells = of_state + of_move + of_change + of_price

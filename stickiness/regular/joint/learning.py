@@ -67,7 +67,8 @@ def learn_rates(
         )
 
     sellers = {} if "sellers" in without else _sellers(found, marks)
-    kind_of_table = np.array([*KINDS, *{n: kind for (kind, _), n in sellers.items()}.values()])
+    kind_at = {place: kind for (kind, _), place in sellers.items()}  # sellers may share a place
+    kind_of_table = np.array([*KINDS, *kind_at.values()])
     guesses = np.array([first_guess(calendar, kind, without) for kind in KINDS])
     # Among many noisy series, some seem to drift by chance.
     drift = DRIFTING if 3 * sum(found.kinds == DRIFTING) > sum(found.kinds == NOISY) else NOISY

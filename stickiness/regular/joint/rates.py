@@ -37,7 +37,7 @@ class Rates:
     series: int  # how many it was learned from
     without: frozenset[str]  # the `PARTS` that are switched off
     method: Joint  # "model", or "labelled" if they were learned with the labels
-    drift: int  # the kind as which drifting series are read
+    drifting_as: int  # the kind as which drifting series are read
 
     def check(self, method: str, calendar: Calendar) -> None:
         """Raise `InputError` unless these rates suit the method and the data."""
@@ -49,7 +49,7 @@ class Rates:
 
     def places(self, found: Stretches) -> np.ndarray:
         """Each stretch's table: its seller's for its kind, or else that of its kind."""
-        kinds = np.where(found.kinds == DRIFTING, self.drift, found.kinds)
+        kinds = np.where(found.kinds == DRIFTING, self.drifting_as, found.kinds)
         pairs = zip(kinds.tolist(), found.sellers, strict=True)
         return np.array([self.sellers.get(pair, pair[0]) for pair in pairs])
 

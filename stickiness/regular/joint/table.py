@@ -29,16 +29,16 @@ UNLABELLED, UNFLAGGED, FLAGGED, STATED = range(4)
 LABEL_ODDS = np.array([1, 1, 1e6, 0.05])  # that of UNFLAGGED is learned, in MISSED
 
 TICK = 1e-5  # log prices are whole numbers of ticks, so that equal prices are exactly equal
-GRAIN = 250  # ticks: every edge is a multiple of this
+GRAIN = 250  # ticks: every bin's bound is a multiple of this
 _PERCENT = [0.25, 0.5, 1, 1.5, 2, 3, 4, 6, 8, 11, 14, 18, 22, 27, 33, 40, 48, 58, 72, 100, 150, 300]
-EDGES = np.array([0, *_PERCENT]) / 100
+BOUNDS = np.array([0, *_PERCENT]) / 100
 # A histogram's columns run from the largest fall, through "exactly equal", to the largest rise.
 EQUAL = len(_PERCENT)
 COLUMNS = 2 * EQUAL + 1
-_MIDDLES = (EDGES[1:] + EDGES[:-1]) / 2
+_MIDDLES = (BOUNDS[1:] + BOUNDS[:-1]) / 2
 CENTRES = np.concatenate([-_MIDDLES[::-1], [0], _MIDDLES])
-WIDTHS = np.concatenate([np.diff(EDGES)[::-1], [EDGES[1]], np.diff(EDGES)])
-_BIN_OF_GRAIN = np.arange(1, EQUAL + 1).repeat(np.rint(np.diff(EDGES) / TICK / GRAIN).astype(int))
+WIDTHS = np.concatenate([np.diff(BOUNDS)[::-1], [BOUNDS[1]], np.diff(BOUNDS)])
+_BIN_OF_GRAIN = np.arange(1, EQUAL + 1).repeat(np.rint(np.diff(BOUNDS) / TICK / GRAIN).astype(int))
 
 USUAL_SALE, LONGEST_SALE = 6, 13  # weeks at one price; between them, a sale grows less credible
 

@@ -103,7 +103,7 @@ class Paper:
         """Name, value and meaning of each parameter that is used, and whether it is the default."""
         used = {name for chapter in self.chapters for name in chapter.record["stamp"]}
         rows = []
-        for name, value in self.inputs.parameters.items():
+        for name, value in self.inputs.publishable.items():
             field = Parameters.model_fields[name]
             row = {"name": name, "value": _shown(value), "meaning": literal(field.description)}
             rows.append(row | {"default": value == field.default})
@@ -120,7 +120,9 @@ class Paper:
             return f"{_heading(opening)}\n\nThis chapter has not been run.\n"
         text = source.path.read_text("utf-8").replace("{{<", '{{ "{{<" }}')  # Quarto's shortcodes
         try:
-            return TEMPLATES.from_string(text).render(paper=self, web=web, **self.inputs.parameters)
+            return TEMPLATES.from_string(text).render(
+                paper=self, web=web, **self.inputs.publishable
+            )
         except jinja2.TemplateError as error:
             raise BuildError(f"The template {source.path.name} failed: {error}") from None
 
@@ -129,7 +131,7 @@ def _result(kept: Any) -> Any:
     """JSON has only null for a missing number. A row without its estimate is no result."""
     if not isinstance(kept, dict):
         return kept
-    row = {name: math.nan if value is None else value for name, value in kept.items()}
+    row = {x: math.nan if kept[x] is None and x != "spec" else kept[x] for x in kept}
     return None if math.isnan(row["estimate"]) else row
 
 

@@ -59,16 +59,17 @@ def _rendered(
     kept: Files = {}
     with suppress(OSError, BadZipFile), ZipFile(last) as archive:
         kept = {name: archive.read(name) for name in archive.namelist()}
+    # Under the name of a page, the archive holds its digest.
     digests = {name: sha256((shared + text).encode()).digest() for name, text in pages.items()}
-    fresh = [name for name in pages if kept.pop(name, None) != digests[name]]
+    changed = [name for name in pages if kept.pop(name, None) != digests[name]]
     # By itself a page takes Quarto twice as long, so many changes are quicker as a whole book.
-    few = len(fresh) <= min(max(len(pages) // 3, 4), len(pages) - 1)
+    few = len(changed) <= min(max(len(pages) // 3, 4), len(pages) - 1)
     # A bibliography lists only the works cited by the pages that are rendered with it.
-    if few and not any(BIBLIOGRAPHY in pages[name] for name in fresh):
-        titles = {name: _title(text) for name, text in pages.items() if name not in fresh}
+    if few and not any(BIBLIOGRAPHY in pages[name] for name in changed):
+        titles = {name: _title(text) for name, text in pages.items() if name not in changed}
         write_files(kept | pages | titles, folder)
-        if fresh:
-            quarto.render(folder, "html", *fresh)
+        if changed:
+            quarto.render(folder, "html", *changed)
     else:
         write_files(pages, folder)
         quarto.render(folder, "html")
