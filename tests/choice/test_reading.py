@@ -4,7 +4,7 @@ import pytest
 
 from stickiness import InputError, Notice, choice
 from stickiness.choice.model.design import roles
-from stickiness.choice.trips.households import arc_distance
+from stickiness.choice.trips.geography import arc_distance
 from stickiness.parameters import Parameters
 
 

@@ -15,7 +15,7 @@ from stickiness.choice.model.design import Design
 from stickiness.choice.model.draws import Model, dataset
 from stickiness.choice.model.likelihood import draw_counts
 from stickiness.choice.model.prediction import logit
-from stickiness.choice.trips.households import nearest_outlets
+from stickiness.choice.trips.geography import nearest_outlets
 from stickiness.parameters import Parameters
 
 # The weights of their basket's 15 categories, from bread to yoghurt.

@@ -9,7 +9,8 @@ import pandas as pd
 from stickiness import parameters as p
 from stickiness.cache import cached_with
 from stickiness.checks import checked
-from stickiness.choice.trips.households import PLACE, nearest_outlets, one_row_each, with_traits
+from stickiness.choice.trips.geography import PLACE, nearest_outlets
+from stickiness.choice.trips.households import one_row_each, with_traits
 from stickiness.choice.trips.purchases import monthly_trips, valued
 from stickiness.errors import InputError, unknown
 from stickiness.files.anonymous import Aliases, numbered
