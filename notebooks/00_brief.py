@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import stickiness as st
 from stickiness.paper import findings, origins
+from stickiness.regular.names import method_note
 from stickiness.report import count, literal, number, show, stated
 
 show.setup()
@@ -104,13 +105,12 @@ show.figure("robustness", table)
 # ## Data and method
 
 # %%
-facts = st.regular.fact_intervals(regular, both, kurtosis_trim=kurtosis_trim, **counting)
 rows = st.panel.ledger(panel).groupby("step")["rows"].sum()
 dropped = f", and left out {number(rows['dropped'])}" if rows.get("dropped") else ""
 show.text(
     f"We read {count(rows['read'], 'row')}{dropped}, for {count(len(panel), 'price')}. "
     f"{' '.join(origins.ORIGINS.get(panel.attrs['source'], []))} A change is counted only between "
-    f"neighbouring prices of one product at one seller. {literal(facts.about.notes[0])} The "
+    f"neighbouring prices of one product at one seller. {literal(method_note(regular))} The "
     "*joint model* learns from the prices what a sale looks like, and each *path* is one history "
     "of regular prices that it finds likely."
 )

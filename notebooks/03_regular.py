@@ -168,7 +168,7 @@ with show.if_possible():
     show.text(scoreboard.over_all_steps(found["model"]))
     caption = "The joint model on the series of @fig-filters."
     show.figure("joint-model", examples.under_the_model(found), caption)
-    show.text("Unlike a filter, it says how sure it is of each sale and each change.")
+    show.text("Unlike a filter, the model says how sure it is of each sale and each change.")
 
 # %% [markdown] tags=["exercise"]
 # **2.** Switch off parts of the joint model, for a seller who has few sales and often undoes a

@@ -115,7 +115,7 @@ def cached[F: Callable[..., Any]](function: F, **listers: Callable[[Any], list[A
         digest = of_value([dotted, given, paths, code])
         path = (session.scratch or folder()) / f"{digest}.pickle"
         result, said = _once(path, partial(function, *args, **keywords))
-        # A reader's notice can quote a file's dotted or rows, which have no aliases yet.
+        # A reader's notice can quote a file's name or rows, which have no aliases yet.
         withheld = session.scratch and session.variables and (paths or "anonymise" in given)
         for message, kind in said:
             notice(WITHHELD if withheld else message, kind)

@@ -153,10 +153,10 @@ class Result(pd.DataFrame):
 
     def _refuse_slips(self, names: Sequence[Any]) -> None:
         """A name that is nearly one of ours is a mistake. Any other may be lacking in the data."""
-        ours = [*self.columns, *self.index.to_frame().to_numpy().ravel()]
-        words = [x for x in dict.fromkeys(ours) if isinstance(x, str)]
-        for name in {x for x in names if isinstance(x, str)} - {*words, *self.about.labels}:
-            if get_close_matches(name, words, cutoff=0.7):
+        for name in {x for x in names if isinstance(x, str)} - {*self.columns, *self.about.labels}:
+            values = (x for i in range(self.index.nlevels) for x in self.index.unique(i))
+            words = [x for x in (*self.columns, *values) if isinstance(x, str)]
+            if name not in words and get_close_matches(name, words, cutoff=0.7):
                 raise unknown("name", name, words)
 
     def _named(self, name: Any) -> np.ndarray:

@@ -86,7 +86,10 @@ def draw_products(panel: pd.DataFrame, rows: int) -> pd.DataFrame:
 
 
 def pool(panel: pd.DataFrame) -> pd.DataFrame:
-    """One series a product: its stores' unit value, or their mean price if none has a quantity."""
+    """One series a product: its stores' unit value, or their mean price if none has a quantity.
+
+    That is equation 3.3 of Hua (2017).
+    """
     if "store" not in panel:
         return panel
     index = index_series(panel)

@@ -93,14 +93,15 @@ class SeriesIndex:
         usual = np.median(np.diff(np.flatnonzero(self.open))) if len(self.times) > 1 else 1
         return np.diff(self.step, prepend=0).clip(max=3 * int(usual) + self.calendar.steps(1))
 
+    @cached_property
+    def back(self) -> np.ndarray | slice:
+        """The inverse of `order`: it puts a value for each of `rows` in the panel's own order."""
+        return self.order if isinstance(self.order, slice) else np.argsort(self.order)
+
     def values(self, column: str) -> np.ndarray:
         """A fresh float array of one column."""
         require(self.rows, column)
         return self.rows[column].to_numpy(float, copy=True)
-
-    def restored(self, values: np.ndarray) -> np.ndarray:
-        """A value for each of `rows`, back in the panel's own order."""
-        return values if isinstance(self.order, slice) else values[np.argsort(self.order)]
 
     def paid(self) -> np.ndarray:
         """Revenue over quantity, which on a coarse calendar differs from the time's last price."""

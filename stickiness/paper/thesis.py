@@ -177,7 +177,7 @@ def _other_clusters(thesis: Analysis) -> pd.DataFrame:
     periods, index = thesis.periods, index_series(thesis.prices)
     opens = (index.rows["period"].diff() != 0).to_numpy(copy=True)
     opens[index.offsets[:-1]] = True
-    cut = Segmentation(index, opens, np.zeros(len(index), bool))
+    cut = Segmentation(index, index.values("price"), opens, np.zeros(len(index), bool))
     measured = measure(cut, thesis.settings.model_copy(update={"rules": "default"}))
     filled = periods["entropy_rate"].where(periods["n_modes"] == 0, 0) ** 2
     by_series = filled.groupby([periods[name] for name in key_columns(periods)], sort=False)

@@ -22,8 +22,10 @@ DESCRIPTIONS = ["name", "category", "chain"]
 class Segmentation:
     """Every series cut into periods. Period p is rows `edges[p]` up to `edges[p + 1]`."""
 
-    def __init__(self, index: SeriesIndex, opens: np.ndarray, at_cap: np.ndarray) -> None:
-        self.index, self.at_cap, self.price = index, at_cap, index.values("price")
+    def __init__(
+        self, index: SeriesIndex, price: np.ndarray, opens: np.ndarray, at_cap: np.ndarray
+    ) -> None:
+        self.index, self.price, self.at_cap = index, price, at_cap
         self.edges = np.append(np.flatnonzero(opens), len(opens))
         self.firsts = np.searchsorted(self.edges, index.offsets[:-1])  # each series' first period
         self.series = np.searchsorted(index.offsets, self.edges[:-1], "right") - 1  # each period's
@@ -66,7 +68,7 @@ def segment(index: SeriesIndex, settings: Parameters) -> Segmentation:
     longest_sale = 2 * max(shortest, calendar.steps(8))
     rule = price, index.step, index.visit, shortest, longest_sale, settings.break_penalty
     in_chunks(segmentation.exact_periods, index.offsets, *rule, opens, at_cap)
-    return Segmentation(index, opens, at_cap)
+    return Segmentation(index, price, opens, at_cap)
 
 
 def thesis_cuts(index: SeriesIndex, max_periods: int, penalties: list[float]) -> list[Segmentation]:
@@ -75,7 +77,7 @@ def thesis_cuts(index: SeriesIndex, max_periods: int, penalties: list[float]) ->
     marks = np.zeros((tries, len(price)), bool), np.zeros((tries, len(index)), bool)
     rule = _z_scores(price, index)[0], max_periods, np.array(penalties, float)
     in_chunks(annealing.annealed_periods, index.offsets, *rule, *marks, chunk=8)
-    return [Segmentation(index, *each) for each in zip(*marks, strict=True)]
+    return [Segmentation(index, price, *each) for each in zip(*marks, strict=True)]
 
 
 def measure(cut: Segmentation, settings: Parameters) -> Analysis:

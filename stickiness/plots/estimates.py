@@ -93,7 +93,8 @@ def _band(table: pd.DataFrame, fact: str, against: str | None = None) -> pd.Data
 
 def _draw_bands(ax: Axes, lines: dict[str, pd.DataFrame]) -> None:
     """The axis reaches zero. It stops at three times the largest estimate, whatever the bands."""
-    estimates = pd.concat(lines.values())["estimate"].abs()
+    points = pd.concat(lines.values())
+    estimates = points["estimate"].abs()
     limit = 3 * np.max(estimates[np.isfinite(estimates)].to_numpy(), initial=0) or np.inf
     for (name, curve), dashes in zip(lines.items(), cycle(DASHES), strict=False):
         marker = "o" if len(curve) <= 15 else None
@@ -102,7 +103,7 @@ def _draw_bands(ax: Axes, lines: dict[str, pd.DataFrame]) -> None:
         ax.fill_between(curve.index, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
     ax.update_datalim([(0, 0)], updatex=False)
     ax.autoscale_view()
-    if pd.concat(lines.values())["high"].max() > limit:
+    if points["high"].max() > limit:
         ax.set_ylim(top=limit)
     if curve.index.dtype.kind == "f":
         ax.locator_params(axis="x", nbins=5)

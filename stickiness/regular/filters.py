@@ -203,7 +203,7 @@ def critical_value(level: float) -> float:
 def regime_modes(
     spans: np.ndarray, price: np.ndarray, step: np.ndarray, week: int, critical: float
 ) -> None:
-    """Split each series into regimes, and replace each price by the mode of its regime.
+    """Stevens (2020): split each series into regimes, and replace each price by its regime's mode.
 
     The test takes prices to be independent draws, which those of one `week` are not. So it sees the
     first of each week, and a break is then dated back to the day on which that price was set.

@@ -72,7 +72,7 @@ def regular_prices(
     if method not in LABEL_COLUMNS:
         notice_coarse(index.calendar)
     found = find_regular(index, price, settings, rates, path_count(len(panel)))
-    added = {x: pd.Series(index.restored(found[x]), panel.index, copy=False) for x in found}
+    added = {name: pd.Series(x[index.back], panel.index, copy=False) for name, x in found.items()}
     stale = [*ADDED, "best_path", *path_columns(panel)]
     regular = panel.drop(columns=stale, errors="ignore").assign(**added)
     given = settings.model_dump(exclude_defaults=True, exclude={"regular_method"})

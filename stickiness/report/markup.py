@@ -17,6 +17,7 @@ _REFERENCE = re.compile(rf"(?<![\\\w])@({LABEL})")
 _BARE = re.compile(rf"(?<!\\)\[[^\[\]]*\](?![({{])|{_REFERENCE.pattern}")
 _ASIDE = re.compile(rf"\s+\((?:see )?@({LABEL})\)")
 _CITATION = re.compile(rf"(?<![\\\w])@(?!{LABEL})\w(?:[\w:-]*\w)?")
+# A term of the glossary, such as `[Hazard]{#term-hazard}`.
 _TERM = re.compile(r"^\[(.+)\]\{#(term-[\w-]+)\}$", re.MULTILINE)
 # Code, maths, anything in brackets or emphasis, and lines that are no plain prose.
 _UNLINKED = r"(?s:^```.*?^```+$|\$\$.*?\$\$|\[.*?\](?:\(.*?\))?)|([`$*]+).*?\1|\{.*\}|^[#|:!<].*"

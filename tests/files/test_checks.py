@@ -6,8 +6,7 @@ import pytest
 
 import stickiness as st
 from stickiness import InputError, Notice, read_prices
-from stickiness.files.archive.batches import analyze_files
-from stickiness.parameters import Parameters
+from tests.archive.command import analyze_files
 from tests.files.shops import advised, entry, frequency, mondays, series, shelf
 
 pytestmark = pytest.mark.filterwarnings("ignore::stickiness.Notice")
@@ -77,8 +76,8 @@ def test_batches_are_checked_and_converted_alike(tmp_path, save, monkeypatch):
     monkeypatch.setattr("stickiness.files.archive.batches.PRICES_PER_GIGABYTE", 10)
     path = save(scaled(7.5345 / from_week(25, 7.5345)).to_csv(index=False), "in/prices.csv")
     with pytest.raises(InputError, match="jumps=convert"):
-        analyze_files(path, tmp_path / "out", Parameters())
-    written = analyze_files(path, tmp_path / "out", Parameters(jumps="convert", format="parquet"))
+        analyze_files(path, tmp_path / "out")
+    written = analyze_files(path, tmp_path / "out", jumps="convert", format="parquet")
     assert pd.read_parquet(written.files["prices"])["price"].equals(advised(path)["price"])
 
 

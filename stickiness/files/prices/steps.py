@@ -83,9 +83,8 @@ class Dates:
             steps.add(Calendar(months=int(np.bincount(months).argmax()) or 1))
 
         def suits(x: Grid) -> bool:
-            if x.adjacent_on_day > 0.5 and (
-                x.crowded <= FEW or (len(days) >= ENOUGH_PAIRS and not till)
-            ):
+            can_outvote = len(days) >= ENOUGH_PAIRS and not till
+            if x.adjacent_on_day > 0.5 and (x.crowded <= FEW or can_outvote):
                 return True
             if x.crowded > FEW or x.calendar.unit not in DAYS | MONTHS:
                 return False

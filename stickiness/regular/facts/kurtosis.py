@@ -55,7 +55,7 @@ def category_scales(moments: pd.DataFrame, trim: str) -> pd.DataFrame:
 def z_powers(found: Changes, scales: pd.DataFrame, trim: str) -> dict[str, np.ndarray]:
     """Powers 0 to 4 of each standardised change, and its terms of the mixing. Zeros if left out."""
     categories, category, size = _sizes(found)
-    limit, mean, sd = scales.reindex(categories).to_numpy(float).T[:, category]
+    limit, mean, sd = scales.reindex(categories).to_numpy(float).T.take(category, axis=1)
     z = (size - mean) / sd
     kept = _within_fixed_limits(size, trim) & (_band(size) <= limit) & np.isfinite(z)
     z[~kept] = 0
@@ -78,10 +78,9 @@ def kurtosis(sums: dict[str, np.ndarray]) -> np.ndarray:
 
 def _at_other_times(found: Changes, values: np.ndarray, kept: np.ndarray) -> np.ndarray:
     """For each change, the mean value of its product's, less those that stores made with it."""
-    product = found.index.product[found.changed_series]
-    moment = pd.factorize(product * len(found.index.times) + found.index.step[found.changed_rows])[
-        0
-    ]
+    index = found.index
+    product = index.product[found.changed_series]
+    moment = pd.factorize(product * len(index.times) + index.step[found.changed_rows])[0]
     total, count = (
         np.bincount(product, x)[product] - np.bincount(moment, x)[moment] for x in (values, kept)
     )

@@ -106,7 +106,7 @@ def margin_shares(
 
 def _period(index: SeriesIndex, every: str | None) -> Calendar:
     usual = cells.usual_period(index.calendar, len(index.times), MOST_PERIODS)
-    return Calendar.named(usual if every in (None, "auto") else str(every))
+    return Calendar.named(every if every and every != "auto" else usual)
 
 
 def _shares(sums: pd.DataFrame) -> pd.DataFrame:

@@ -71,7 +71,8 @@ def learn_rates(
     kind_of_table = np.array([*KINDS, *kind_at.values()])
     guesses = np.array([first_guess(calendar, kind, without) for kind in KINDS])
     # Among many noisy series, some seem to drift by chance.
-    drift = DRIFTING if 3 * sum(found.kinds == DRIFTING) > sum(found.kinds == NOISY) else NOISY
+    drifting, noisy = (found.kinds == DRIFTING).sum(), (found.kinds == NOISY).sum()
+    drift = DRIFTING if 3 * drifting > noisy else NOISY
     tables = guesses[CALM], guesses[kind_of_table]
     rates = Rates(*tables, sellers, calendar, coin, len(index), without, method, drift)
     return fit_rates(rates, found, kind_of_table)

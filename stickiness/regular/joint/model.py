@@ -64,7 +64,7 @@ def draw_paths(
     index, price = index_prices(panel)
     notice_coarse(index.calendar)
     found = infer(index, price, rates.method if rates else "model", rates, draws, seed)
-    paths = {number: index.restored(found[f"path_{number}"]) for number in range(1, draws + 1)}
+    paths = {number: found[f"path_{number}"][index.back] for number in range(1, draws + 1)}
     return pd.DataFrame(paths, panel.index).rename_axis(columns="path")
 
 
